@@ -9,6 +9,7 @@ use crate::passes::{
 };
 use crate::readback::Readbacks;
 use crate::scene::Layouts;
+use crate::stopwatch::Stopwatch;
 use crate::targets::{Targets, depth_pass};
 use crate::uniforms::{Projections, Uniforms};
 use crate::{Quality, Scene};
@@ -53,6 +54,7 @@ pub(crate) struct Painter {
     hud: HudPass,
     computer: Computer,
     pub readbacks: Readbacks,
+    pub stopwatch: Stopwatch,
     stats: FrameStats,
 }
 
@@ -65,17 +67,23 @@ impl Painter {
         let halos = self.quality.bloom && glows;
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        self.stopwatch.lap(&mut encoder, "upload");
         if !projections.cascades.is_empty() {
             self.draw_shadows(&mut encoder, scene, &projections);
+            self.stopwatch.lap(&mut encoder, "shadows");
         }
         if self.uniforms.occlusion_radius(view) > 0.0 {
             self.draw_occlusion(&mut encoder, &list.opaque);
+            self.stopwatch.lap(&mut encoder, "occlusion");
         }
         self.draw_world(&mut encoder, scene, view, &list);
+        self.stopwatch.lap(&mut encoder, "world");
         if halos {
             self.stats.draw_calls += self.bloom.draw(&mut encoder);
+            self.stopwatch.lap(&mut encoder, "bloom");
         }
         self.draw_output(&mut encoder, to, halos);
+        self.stopwatch.lap(&mut encoder, "output");
         self.gpu.queue.submit([encoder.finish()]);
         if let Some(promise) = view.capture.clone() {
             self.capture(promise, to.texture().format(), halos);
@@ -121,6 +129,7 @@ impl Painter {
         pass.set_bind_group(0, &self.uniforms.camera.group, &[]);
         self.meshes.draw(&self.gpu, &mut pass, Purpose::Depth, opaque, &mut self.stats);
         drop(pass);
+        self.stopwatch.lap(encoder, "depth");
         self.stats.draw_calls += self.occlusion.draw(encoder, &self.targets);
     }
 
@@ -188,6 +197,7 @@ impl Painter {
             particles: ParticlePass::new(&gpu),
             computer: Computer::default(),
             readbacks: Readbacks::default(),
+            stopwatch: Stopwatch::default(),
             labels: None,
             lines: LinePass::new(&gpu, quality, &uniforms),
             compose: Compose::new(&gpu, format, &targets, &bloom),

@@ -52,7 +52,9 @@ impl Gpu {
         let least =
             if has_compute { with_compute } else { wgpu::Limits::downlevel_webgl2_defaults() };
         let required_limits = least.using_resolution(adapter.limits());
-        let descriptor = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+        let required_features = adapter.features() & crate::stopwatch::FEATURES;
+        let descriptor =
+            wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let opened = adapter.request_device(&descriptor).await;
         let (device, queue) = opened.map_err(|cause| Error::Device(one_line(cause)))?;
 

@@ -37,6 +37,7 @@ mod readback;
 mod renderer;
 mod scene;
 mod shaders;
+mod stopwatch;
 mod targets;
 mod uniforms;
 

@@ -132,10 +132,7 @@ impl Output {
     /// Waits for the GPU, and copies the last frame out of it.
     pub fn read(&self, gpu: &Gpu) -> Result<tickwind_assets::Image, Error> {
         let Self::Offscreen(texture) = self else { return Err(Error::NotOffscreen) };
-        let staging = crate::readback::Staging::of_texture(gpu, texture);
-        gpu.check()?;
-        gpu.wait()?;
-        let bytes = staging.bytes().unwrap_or_else(|| Err("the picture never came back".into()));
-        Ok(crate::readback::picture(texture, &bytes.map_err(Error::Device)?))
+        let bytes = crate::readback::Staging::of_texture(gpu, texture).wait(gpu)?;
+        Ok(crate::readback::picture(texture, &bytes))
     }
 }

@@ -46,6 +46,15 @@ impl Staging {
         Self { buffer, mapped }
     }
 
+    /// Blocks until the bytes have come.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn wait(&self, gpu: &Gpu) -> Result<Vec<u8>, crate::Error> {
+        gpu.check()?;
+        gpu.wait()?;
+        let bytes = self.bytes().unwrap_or_else(|| Err("a read-back never came".into()));
+        bytes.map_err(crate::Error::Device)
+    }
+
     /// The bytes, if they have come.
     pub fn bytes(&self) -> Option<Result<Vec<u8>, String>> {
         let read =

@@ -76,6 +76,19 @@ impl Renderer {
         self.output.read(&self.painter.gpu)
     }
 
+    /// Draws one frame, waits for it, and returns how long the GPU spent on each pass that ran. The
+    /// list is empty if the device has no clock to tell that by.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn time_passes(
+        &mut self,
+        view: &View,
+    ) -> Result<Vec<(&'static str, std::time::Duration)>, Error> {
+        self.painter.stopwatch = crate::stopwatch::Stopwatch::started(&self.painter.gpu);
+        let drawn = self.draw(view);
+        let stopwatch = std::mem::take(&mut self.painter.stopwatch);
+        drawn.and_then(|_| stopwatch.read(&self.painter.gpu))
+    }
+
     /// Blocks until the GPU has finished every frame so far, as for timing one, and hands over all
     /// that they read back.
     #[cfg(not(target_family = "wasm"))]

@@ -1,5 +1,6 @@
 //! Two crowds in which everything moves, at 30 ticks and 120 frames a second.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::time::{Duration, Instant};
 use tickwind_assets::{Node, Skin, Transform};
@@ -14,6 +15,8 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const FRAMES_PER_TICK: u32 = 4;
 /// Ticks are measured for this long, but at least twice and after one to warm up.
 const BUDGET: Duration = Duration::from_secs(5);
+/// How many frames are timed pass by pass.
+const TIMED_FRAMES: usize = 5;
 const BONES: usize = 32;
 /// The two ways must draw the same picture, but for this share of its bytes.
 const TOLERANCE: f64 = 0.01;
@@ -109,7 +112,22 @@ impl Crowd {
             figures.push((format!("render.{name}_{when}_prepare_ms"), median(&times.prepare)));
             figures.push((format!("render.{name}_{when}_frame_ms"), median(&times.whole)));
         }
+        for (pass, times) in self.pass_times()? {
+            figures.push((format!("render.{name}_{pass}_gpu_ms"), median(&times)));
+        }
         Ok(figures)
+    }
+
+    /// By the GPU's own clock, for frames between two ticks.
+    fn pass_times(&mut self) -> Result<BTreeMap<&'static str, Vec<f64>>> {
+        self.hand_over();
+        let mut passes = BTreeMap::<_, Vec<_>>::new();
+        for _ in 0..TIMED_FRAMES {
+            for (pass, time) in self.renderer.time_passes(&self.view)? {
+                passes.entry(pass).or_default().push(time.as_secs_f64() * 1e3);
+            }
+        }
+        Ok(passes)
     }
 
     fn check_that_both_ways_agree(&mut self) -> Result<()> {
