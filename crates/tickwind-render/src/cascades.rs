@@ -35,10 +35,17 @@ pub(crate) fn fit(
         Lens::Perspective { .. } => distance / SLICE_RATIO.powi((count - slices) as i32),
         Lens::Orthographic { .. } => distance * slices as f32 / count as f32,
     };
-    let cascade = |index| {
+    let sphere = |index| {
         let (depth, radius) = sphere_round(camera, aspect, slice_end(index), slice_end(index + 1));
-        cover(camera, camera.forward() * depth, radius * OVERLAP, to_sun, texels)
+        (camera.forward() * depth, radius * OVERLAP)
     };
+    // Every map is as deep as all of them need, so only where a point lies across the sun's rays
+    // decides which map it is read from.
+    let heights = (0..count).map(sphere).map(|(centre, radius)| (centre.dot(to_sun), radius));
+    let bottom = heights.clone().map(|(middle, radius)| middle - radius).fold(0.0, f32::min);
+    let top = heights.map(|(middle, radius)| middle + radius).fold(0.0, f32::max) + CASTER_REACH;
+    let depth = to_sun.extend(-bottom) / (top - bottom);
+    let cascade = |index| cover(camera, sphere(index), to_sun, depth, texels);
     (0..count).map(cascade).collect()
 }
 
@@ -50,7 +57,13 @@ fn sphere_round(camera: &Camera, aspect: f32, near: f32, far: f32) -> (f32, f32)
     (depth, (far - depth).hypot(corner(far)))
 }
 
-fn cover(camera: &Camera, centre: Vec3, radius: f32, to_sun: Vec3, texels: u32) -> Cascade {
+fn cover(
+    camera: &Camera,
+    (centre, radius): (Vec3, f32),
+    to_sun: Vec3,
+    depth: Vec4,
+    texels: u32,
+) -> Cascade {
     let texel = 2.0 * radius / texels as f32;
     let (right, up) = to_sun.any_orthonormal_pair();
     let row = |axis: Vec3| {
@@ -60,7 +73,6 @@ fn cover(camera: &Camera, centre: Vec3, radius: f32, to_sun: Vec3, texels: u32) 
         let snapped = ((eye + f64::from(centre.dot(axis))) / step).round() * step;
         axis.extend((eye - snapped) as f32) / radius
     };
-    let depth = to_sun.extend(radius - centre.dot(to_sun)) / (2.0 * radius + CASTER_REACH);
     let clip_from_world = Mat4::from_cols(row(right), row(up), depth, Vec4::W).transpose();
     Cascade { clip_from_world, texel }
 }

@@ -1,9 +1,10 @@
 //! Chooses what a pass draws, and in which order.
 
-use crate::scene::{Batch, Bounds, Drawable, Part, Scene};
+use crate::scene::{Batch, Bounds, Crowd, Drawable, Part, Scene};
 use std::ops::Range;
 use tickwind_assets::AlphaMode;
 use tickwind_math::{DVec3, Mat4, Vec4};
+use tickwind_view::Finish;
 
 /// One draw call: one material's share of a mesh, for a run of instances.
 pub(crate) struct Draw<'a> {
@@ -19,8 +20,13 @@ impl Draw<'_> {
         &self.drawable.geometry.parts[self.part]
     }
 
+    /// The crowd whose lists take the place of `slots`, if there is one.
+    pub fn crowd(&self) -> Option<&Crowd> {
+        self.batch.crowd.as_ref().filter(|_| !self.see_through)
+    }
+
     pub fn glows(&self) -> bool {
-        self.batch.glows() || self.part().material.emissive.max_element() > 0.0
+        self.batch.has(Finish::Glow) || self.part().material.emissive.max_element() > 0.0
     }
 }
 

@@ -4,8 +4,8 @@ use crate::code::{Computer, DrawingPass};
 use crate::draw_list::{self, Draw, Frustum, List};
 use crate::gpu::{CLEAR, Gpu, TextureShape, color_pass, view_of};
 use crate::passes::{
-    Bloom, Compose, HudPass, LabelPass, LinePass, MeshPass, Occlusion, ParticlePass, Purpose, Sky,
-    SpritePass,
+    Bloom, Compose, HudPass, LabelPass, LinePass, MeshPass, Muster, Occlusion, ParticlePass,
+    Purpose, Sky, SpritePass,
 };
 use crate::readback::Readbacks;
 use crate::scene::Layouts;
@@ -23,7 +23,7 @@ use wgpu::CommandEncoder;
 pub struct FrameStats {
     /// In all passes, shadows included.
     pub draw_calls: u32,
-    /// Triangles of meshes that culling left, in all passes.
+    /// Triangles of meshes that the CPU's culling left, in all passes. The GPU may draw far fewer.
     pub triangles: u64,
     /// Bytes of instances and model poses sent to the GPU. Between two ticks this is 0.
     pub uploaded_bytes: usize,
@@ -40,6 +40,8 @@ pub(crate) struct Painter {
     targets: Targets,
     uniforms: Uniforms,
     layouts: Layouts,
+    /// Made for the first crowd.
+    muster: Option<Muster>,
     meshes: MeshPass,
     occlusion: Occlusion,
     sky: Sky,
@@ -68,6 +70,7 @@ impl Painter {
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.stopwatch.lap(&mut encoder, "upload");
+        self.muster_crowds(&mut encoder, scene);
         if !projections.cascades.is_empty() {
             self.draw_shadows(&mut encoder, scene, &projections);
             self.stopwatch.lap(&mut encoder, "shadows");
@@ -112,6 +115,16 @@ impl Painter {
         self.uniforms.write(&self.gpu, view, self.targets.size, self.pixel_ratio)
     }
 
+    fn muster_crowds(&mut self, encoder: &mut CommandEncoder, scene: &Scene) {
+        let crowds: Vec<_> =
+            scene.batches().filter_map(|(_, batch)| batch.crowd.as_ref()).collect();
+        if let Some([layout, _]) = self.layouts.crowd.as_ref().filter(|_| !crowds.is_empty()) {
+            let make = || Muster::new(&self.gpu, &self.uniforms, layout);
+            self.muster.get_or_insert_with(make).run(encoder, &crowds);
+            self.stopwatch.lap(encoder, "muster");
+        }
+    }
+
     fn draw_shadows(&mut self, encoder: &mut CommandEncoder, scene: &Scene, from: &Projections) {
         let pass = &mut depth_pass(encoder, "shadows", &self.uniforms.shadow_maps);
         let side = self.quality.shadow_size as f32;
@@ -120,7 +133,7 @@ impl Painter {
             let casters = draw_list::opaque(scene, &frustum);
             pass.set_viewport(index as f32 * side, 0.0, side, side, 0.0, 1.0);
             pass.set_bind_group(0, &self.uniforms.suns[index].group, &[]);
-            self.meshes.draw(&self.gpu, pass, Purpose::Shadow, &casters, &mut self.stats);
+            self.meshes.draw(&self.gpu, pass, Purpose::Shadow(index), &casters, &mut self.stats);
         }
     }
 
@@ -193,11 +206,12 @@ impl Painter {
             occlusion: Occlusion::new(&gpu, &uniforms, &targets),
             sky: Sky::new(&gpu, quality, &uniforms),
             sprites: SpritePass::default(),
-            drawings: DrawingPass::new(&gpu, quality),
+            drawings: DrawingPass::new(&gpu),
             particles: ParticlePass::new(&gpu),
             computer: Computer::default(),
             readbacks: Readbacks::default(),
             stopwatch: Stopwatch::default(),
+            muster: None,
             labels: None,
             lines: LinePass::new(&gpu, quality, &uniforms),
             compose: Compose::new(&gpu, format, &targets, &bloom),

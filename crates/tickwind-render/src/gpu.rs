@@ -19,9 +19,11 @@ pub(crate) enum Binding {
     DepthTexture,
     Sampler,
     DepthSampler,
-    /// A game's buffer, to read. With its size given here, a shader that wants more fails to build
+    /// A buffer to read. With its size given here, a shader that wants more fails to build
     /// and never fails a frame.
     Storage(Option<wgpu::BufferSize>),
+    /// A buffer that a kernel reads and writes.
+    Scratch,
 }
 
 pub(crate) struct Gpu {
@@ -176,9 +178,24 @@ impl Gpu {
     }
 
     pub fn layout(&self, label: &str, bindings: &[Binding]) -> wgpu::BindGroupLayout {
-        let entry = |(binding, kind): (u32, &Binding)| {
-            let (visibility, ty) = kind.describe();
-            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+        self.layout_for(label, bindings.iter().map(|binding| binding.describe()))
+    }
+
+    pub fn kernel_layout(&self, label: &str, bindings: &[Binding]) -> wgpu::BindGroupLayout {
+        let in_kernel = |binding: &Binding| (wgpu::ShaderStages::COMPUTE, binding.describe().1);
+        self.layout_for(label, bindings.iter().map(in_kernel))
+    }
+
+    fn layout_for(
+        &self,
+        label: &str,
+        bindings: impl Iterator<Item = (wgpu::ShaderStages, wgpu::BindingType)>,
+    ) -> wgpu::BindGroupLayout {
+        let entry = |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility,
+            ty,
+            count: None,
         };
         let entries = &(0..).zip(bindings).map(entry).collect::<Vec<_>>();
         let descriptor = wgpu::BindGroupLayoutDescriptor { label: Some(label), entries };
@@ -196,11 +213,7 @@ impl Gpu {
     }
 
     pub fn pipeline(&self, recipe: Pipeline) -> wgpu::RenderPipeline {
-        let label = Some(recipe.label);
-        let source = wgpu::ShaderSource::Wgsl(recipe.source.into());
-        let module =
-            self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-        self.pipeline_of(&module, recipe)
+        self.pipeline_of(&self.module(recipe.label, recipe.source), recipe)
     }
 
     /// The same from a module that is already made, in place of the recipe's source.
@@ -210,11 +223,7 @@ impl Gpu {
         recipe: Pipeline,
     ) -> wgpu::RenderPipeline {
         let label = Some(recipe.label);
-        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &recipe.groups.iter().copied().map(Some).collect::<Vec<_>>(),
-            immediate_size: 0,
-        });
+        let layout = self.pipeline_layout(recipe.groups);
         let targets = recipe.color.map(|format| {
             let target = wgpu::ColorTargetState { blend: recipe.blend, ..format.into() };
             Some(target)
@@ -241,27 +250,61 @@ impl Gpu {
             cache: None,
         })
     }
+
+    /// A compute pipeline for each of these entry points.
+    pub fn kernels<const N: usize>(
+        &self,
+        label: &str,
+        source: &str,
+        groups: &[&wgpu::BindGroupLayout],
+        entry_points: [&str; N],
+    ) -> [wgpu::ComputePipeline; N] {
+        let (module, layout) = (&self.module(label, source), self.pipeline_layout(groups));
+        entry_points.map(|entry_point| {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(label),
+                layout: Some(&layout),
+                module,
+                entry_point: Some(entry_point),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        })
+    }
+
+    fn module(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let (label, source) = (Some(label), wgpu::ShaderSource::Wgsl(source.into()));
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source })
+    }
+
+    fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+        self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &groups.iter().copied().map(Some).collect::<Vec<_>>(),
+            immediate_size: 0,
+        })
+    }
 }
 
 impl Binding {
     fn describe(self) -> (wgpu::ShaderStages, wgpu::BindingType) {
-        use wgpu::{BindingType, SamplerBindingType, ShaderStages, TextureSampleType};
+        use wgpu::{
+            BindingType, BufferBindingType, SamplerBindingType, ShaderStages, TextureSampleType,
+        };
         let texture = |sample_type| BindingType::Texture {
             sample_type,
             view_dimension: wgpu::TextureViewDimension::D2,
             multisampled: false,
         };
+        let buffer = |ty, min_binding_size| BindingType::Buffer {
+            ty,
+            has_dynamic_offset: false,
+            min_binding_size,
+        };
         let ty = match self {
-            Self::Uniform => BindingType::Buffer {
-                ty: wgpu::BufferBindingType::Uniform,
-                has_dynamic_offset: false,
-                min_binding_size: None,
-            },
-            Self::Storage(min_binding_size) => BindingType::Buffer {
-                ty: wgpu::BufferBindingType::Storage { read_only: true },
-                has_dynamic_offset: false,
-                min_binding_size,
-            },
+            Self::Uniform => buffer(BufferBindingType::Uniform, None),
+            Self::Storage(size) => buffer(BufferBindingType::Storage { read_only: true }, size),
+            Self::Scratch => buffer(BufferBindingType::Storage { read_only: false }, None),
             Self::Texture => texture(TextureSampleType::Float { filterable: true }),
             Self::Table => texture(TextureSampleType::Float { filterable: false }),
             Self::Bits => texture(TextureSampleType::Uint),

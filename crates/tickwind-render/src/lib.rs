@@ -4,8 +4,8 @@
 //!
 //! 1. **Cost follows change.** The GPU holds each instance's poses at two ticks and blends them
 //!    itself, relative to the camera. Neither a frame nor a camera move uploads an instance again.
-//! 2. **One path everywhere.** None of the engine's passes needs compute shaders or storage
-//!    buffers, so what draws in a test draws in any browser. Only a game's own kernels use them.
+//! 2. **One picture everywhere.** None of the engine's passes needs compute shaders or storage
+//!    buffers, so it all draws on WebGL2. Where a device has them, they thin out large crowds first.
 //! 3. **Handsome with no asset files**, through [`Finish`](tickwind_view::Finish)es.
 //!
 //! A [`Renderer`] is a [`Stage`](tickwind_view::Stage), and [`Renderer::draw`] shows what is on it.

@@ -9,8 +9,6 @@ pub struct Quality {
     pub shadow_size: u32,
     /// How many shadow maps share the shadows' reach, from 1 to 4. Each draws the scene once more.
     pub shadow_cascades: u32,
-    /// Whether a shadow's edge is filtered with nine taps and not four.
-    pub soft_shadows: bool,
     /// Whether corners and the ground under things are darkened. It draws the scene once more.
     pub ambient_occlusion: bool,
     /// Whether glowing things have a halo. A frame with none in view pays nothing.
@@ -23,7 +21,6 @@ impl Quality {
         msaa: true,
         shadow_size: 2048,
         shadow_cascades: 3,
-        soft_shadows: true,
         ambient_occlusion: true,
         bloom: true,
     };
@@ -33,7 +30,6 @@ impl Quality {
         msaa: false,
         shadow_size: 768,
         shadow_cascades: 2,
-        soft_shadows: false,
         ambient_occlusion: false,
         bloom: false,
     };

@@ -23,6 +23,7 @@ const MAX_SHADOW_DISTANCE: f32 = 10_000.0;
 #[repr(C)]
 struct Eye {
     clip_from_world: [f32; 16],
+    viewer: [f32; 4],
     cell: [i32; 4],
     offset: [f32; 4],
     ticks: [u32; CLOCKS],
@@ -117,15 +118,8 @@ impl Uniforms {
         self.lit_group = bind_lit(gpu, &self.lit_layout, buffers, &self.shadow_maps, targets);
     }
 
-    /// Binds the camera, the light and one texture.
-    pub fn bind_with(
-        &self,
-        gpu: &Gpu,
-        layout: &wgpu::BindGroupLayout,
-        texture: &wgpu::TextureView,
-    ) -> wgpu::BindGroup {
-        let [camera, light] = [&self.camera.buffer, &self.light].map(|it| it.as_entire_binding());
-        gpu.bind(layout, [camera, light, TextureView(texture)])
+    pub fn camera_and_light(&self) -> [wgpu::BindingResource<'_>; 2] {
+        [&self.camera.buffer, &self.light].map(wgpu::Buffer::as_entire_binding)
     }
 
     /// A pipeline that blends over the world, and is hidden by what is nearer.
@@ -152,9 +146,14 @@ impl Uniforms {
         let aspect = size[0] as f32 / size[1] as f32;
         let cascades = self.cascades(view, aspect);
         let camera = clip_from_world(&view.camera, aspect);
-        gpu.write(&self.camera.buffer, 0, &[Eye::new(view, camera)]);
+        let viewer = match view.camera.lens {
+            Lens::Perspective { .. } => Vec4::W,
+            Lens::Orthographic { .. } => -view.camera.forward().extend(0.0),
+        };
+        gpu.write(&self.camera.buffer, 0, &[Eye::new(view, camera, viewer)]);
         for (sun, cascade) in self.suns.iter().zip(&cascades) {
-            gpu.write(&sun.buffer, 0, &[Eye::new(view, cascade.clip_from_world)]);
+            let eye = Eye::new(view, cascade.clip_from_world, to_sun(view).extend(0.0));
+            gpu.write(&sun.buffer, 0, &[eye]);
         }
         let mut light = Light::new(view, size, pixel_ratio);
         light.occlusion_radius = self.occlusion_radius(view);
@@ -196,12 +195,13 @@ fn bind_lit(
 }
 
 impl Eye {
-    fn new(view: &View, clip_from_world: Mat4) -> Self {
+    fn new(view: &View, clip_from_world: Mat4, viewer: Vec4) -> Self {
         let ([x, y, z], offset) = split_position(view.camera.pose.position);
         // An f32 cannot tell one tick from the next after three days, so the whole part stays apart.
         let clocks = view.clocks.map(|clock| clock.max(0.0).min(u32::MAX.into()));
         Self {
             clip_from_world: clip_from_world.to_cols_array(),
+            viewer: viewer.into(),
             cell: [x, y, z, 0],
             offset: Vec3::from(offset).extend(0.0).into(),
             ticks: clocks.map(|clock| clock as u32),

@@ -5,9 +5,9 @@ use super::{Computer, Pipelines};
 use crate::draw_list::Frustum;
 use crate::gpu::{Binding, Gpu, Pipeline};
 use crate::scene::{Bounds, Geometry, Layouts, Vertex};
+use crate::shaders;
 use crate::targets::{NEARER, SEE_THROUGH, Targets, depth_test};
 use crate::uniforms::Uniforms;
-use crate::{Quality, shaders};
 use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::sync::{Arc, Weak};
@@ -53,7 +53,6 @@ pub(crate) struct DrawingPass {
     pipelines:
         Pipelines<(bool, Option<u64>), (wgpu::RenderPipeline, Option<wgpu::BindGroupLayout>)>,
     layout: wgpu::BindGroupLayout,
-    quality: Quality,
     /// By a mesh's address, or a small number for one that is built in. `None` has nothing to draw.
     solids: BTreeMap<usize, (Option<Weak<Mesh>>, Option<Solid>)>,
     settings: Vec<wgpu::Buffer>,
@@ -61,10 +60,10 @@ pub(crate) struct DrawingPass {
 }
 
 impl DrawingPass {
-    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         let layout = gpu.layout("drawing", &[Binding::Uniform, Binding::Texture, Binding::Sampler]);
         let (pipelines, solids, settings, runs) = Default::default();
-        Self { pipelines, layout, quality, solids, settings, runs }
+        Self { pipelines, layout, solids, settings, runs }
     }
 
     pub fn upload(
@@ -139,7 +138,7 @@ impl DrawingPass {
         let buffer = drawing.buffer.as_ref().map(|it| computer.resident(gpu, it)).transpose()?;
         let see_through = material.see_through || material.refracts;
         let key = (see_through, buffer.as_ref().map(wgpu::Buffer::size));
-        let rest = || shaders::drawing(see_through, self.quality.soft_shadows, material.places);
+        let rest = || shaders::drawing(see_through, material.places);
         let built = self.pipelines.get(gpu, (&material.shader, key), rest, |module| {
             let storage =
                 key.1.map(|size| gpu.layout("storage", &[Binding::Storage(NonZero::new(size))]));

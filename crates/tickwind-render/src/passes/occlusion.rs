@@ -17,11 +17,11 @@ impl Occlusion {
         let layout = gpu.layout("occlusion", &[Binding::Uniform, Binding::Uniform, Binding::Table]);
         let recipe = Pipeline::new("occlusion", shaders::OCCLUSION, OCCLUSION);
         let pipeline = gpu.pipeline(Pipeline { groups: &[&layout], ..recipe });
-        Self { pipeline, group: uniforms.bind_with(gpu, &layout, &targets.early_depth), layout }
+        Self { pipeline, group: bind(gpu, &layout, uniforms, targets), layout }
     }
 
     pub fn retarget(&mut self, gpu: &Gpu, uniforms: &Uniforms, targets: &Targets) {
-        self.group = uniforms.bind_with(gpu, &self.layout, &targets.early_depth);
+        self.group = bind(gpu, &self.layout, uniforms, targets);
     }
 
     pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, targets: &Targets) -> u32 {
@@ -31,4 +31,14 @@ impl Occlusion {
         pass.draw(0..3, 0..1);
         1
     }
+}
+
+fn bind(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    uniforms: &Uniforms,
+    targets: &Targets,
+) -> wgpu::BindGroup {
+    let [camera, light] = uniforms.camera_and_light();
+    gpu.bind(layout, [camera, light, wgpu::BindingResource::TextureView(&targets.early_depth)])
 }

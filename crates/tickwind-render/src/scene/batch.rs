@@ -1,9 +1,10 @@
 //! The instances that one draw call can show, packed in one vertex buffer.
 
-use super::{Bounds, Record};
+use super::record::{FINISHES, finish_code};
+use super::{Bounds, Crowd, Record};
 use crate::gpu::Gpu;
 use std::ops::Range;
-use tickwind_view::{InstanceId, SpriteStyle, Style};
+use tickwind_view::{Finish, InstanceId, SpriteStyle, Style};
 
 /// The most records that fit in the largest buffer that every device allows, 256 MiB.
 pub(super) const MAX_SLOTS: usize = 1 << 21;
@@ -42,11 +43,14 @@ struct Page {
 
 pub(crate) struct Batch {
     pub look: Look,
+    /// If it is large, and the device can sort it.
+    pub crowd: Option<Crowd>,
     records: Vec<Record>,
     bounds: Vec<Bounds>,
     owners: Vec<InstanceId>,
     pages: Vec<Page>,
-    glowing: usize,
+    /// How many instances have each finish.
+    finishes: [usize; FINISHES],
     /// The slots written since the last upload, each once, and a flag for each slot that says so.
     changed: Vec<u32>,
     is_changed: Vec<bool>,
@@ -57,11 +61,12 @@ impl Batch {
     pub fn new(look: Look) -> Self {
         Self {
             look,
+            crowd: None,
             records: Vec::new(),
             bounds: Vec::new(),
             owners: Vec::new(),
             pages: Vec::new(),
-            glowing: 0,
+            finishes: [0; FINISHES],
             changed: Vec::new(),
             is_changed: Vec::new(),
             buffer: None,
@@ -74,7 +79,7 @@ impl Batch {
         self.records.push(record);
         self.bounds.push(bounds);
         self.owners.push(owner);
-        self.glowing += usize::from(record.glows());
+        self.finishes[record.finish()] += 1;
         if slot % PAGE == 0 {
             self.pages.push(Page { bounds, writes: 0 });
         }
@@ -92,7 +97,8 @@ impl Batch {
         self.widen_page(slot);
         let old = std::mem::replace(&mut self.records[slot], record);
         if old != record {
-            self.glowing = self.glowing + usize::from(record.glows()) - usize::from(old.glows());
+            self.finishes[old.finish()] -= 1;
+            self.finishes[record.finish()] += 1;
             self.mark_changed(slot);
         }
     }
@@ -100,7 +106,7 @@ impl Batch {
     /// Fills the slot with the last instance, and returns that instance if it is another.
     pub fn swap_remove(&mut self, slot: u32) -> Option<InstanceId> {
         let slot = slot as usize;
-        self.glowing -= usize::from(self.records.swap_remove(slot).glows());
+        self.finishes[self.records.swap_remove(slot).finish()] -= 1;
         self.bounds.swap_remove(slot);
         self.owners.swap_remove(slot);
         self.pages.truncate(self.records.len().div_ceil(PAGE));
@@ -125,7 +131,10 @@ impl Batch {
             }
             _ => {
                 let size = len.next_power_of_two() * size_of::<Record>();
-                let grown = gpu.buffer("instances", wgpu::BufferUsages::VERTEX, size);
+                let mut usage = wgpu::BufferUsages::VERTEX;
+                usage.set(wgpu::BufferUsages::STORAGE, gpu.has_compute());
+                let grown = gpu.buffer("instances", usage, size);
+                self.crowd = None;
                 gpu.write(self.buffer.insert(grown), 0, &self.records)
             }
         };
@@ -159,12 +168,12 @@ impl Batch {
         self.buffer.as_ref()
     }
 
-    pub fn glows(&self) -> bool {
-        self.glowing > 0
+    pub fn has(&self, finish: Finish) -> bool {
+        self.finishes[finish_code(finish) as usize] > 0
     }
 
     pub fn forget_device(&mut self) {
-        self.buffer = None;
+        (self.buffer, self.crowd) = (None, None);
     }
 
     fn mark_changed(&mut self, slot: usize) {

@@ -1,6 +1,8 @@
 //! One mesh, model or sheet on the stage, with its instances and its copy on the GPU.
 
 use super::batch::{Batch, Look};
+use super::crowd::Crowd;
+use super::detail::Detail;
 use super::geometry::Geometry;
 use super::material::{self, TextureCache};
 use super::rig::Poses;
@@ -13,6 +15,10 @@ use tickwind_math::Vec3;
 use wgpu::BindingResource::TextureView;
 use wgpu::BufferUsages;
 
+/// A batch is a crowd from this many instances, and triangles in all of them. With fewer, the
+/// kernels and the extra draw calls would cost more than they save.
+const LEAST_CROWD: (usize, usize) = (32, 30_000);
+
 /// The bind group layouts of a mesh and of a material, and what fills their unused bindings.
 pub(crate) struct Layouts {
     pub mesh: wgpu::BindGroupLayout,
@@ -20,14 +26,22 @@ pub(crate) struct Layouts {
     /// A table of frames, a picture and a sampler; and the last two alone.
     pub sheet: wgpu::BindGroupLayout,
     pub picture: wgpu::BindGroupLayout,
+    /// For the kernels that sort a crowd and for drawing it, if the device can run them.
+    pub crowd: Option<[wgpu::BindGroupLayout; 2]>,
     pub white: (wgpu::TextureView, wgpu::Sampler),
     empty_table: wgpu::Texture,
 }
 
 impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
+        use Binding::{Scratch, Storage, Uniform};
+        let crowd = || {
+            let muster = [Uniform, Storage(None), Scratch, Scratch, Scratch];
+            [gpu.kernel_layout("muster", &muster), gpu.layout("stances", &[Storage(None)])]
+        };
         Self {
-            mesh: gpu.layout("mesh", &[Binding::Uniform, Binding::Table, Binding::Table]),
+            crowd: gpu.has_compute().then(crowd),
+            mesh: gpu.layout("mesh", &[Uniform, Binding::Table, Binding::Table]),
             material: material::layout(gpu),
             sheet: gpu.layout("sheet", &[Binding::Table, Binding::Texture, Binding::Sampler]),
             picture: gpu.layout("picture", &[Binding::Texture, Binding::Sampler]),
@@ -42,15 +56,14 @@ impl Layouts {
 #[repr(C)]
 struct Shape {
     half_extents: [f32; 3],
-    bevelled: u32,
     pose_layout: [u32; 2],
-    padding: [u32; 2],
+    padding: [u32; 3],
 }
 
 pub(crate) struct Resident {
     pub vertices: wgpu::Buffer,
     pub bends: Option<wgpu::Buffer>,
-    pub indices: wgpu::Buffer,
+    pub detail: Detail,
     pub group: wgpu::BindGroup,
     /// One for each part.
     pub materials: Vec<wgpu::BindGroup>,
@@ -68,6 +81,8 @@ pub(crate) struct Drawable {
     pub(super) poses: Option<Poses>,
     /// How far it reaches from its origin at rest, in metres.
     pub(super) radius: f32,
+    /// The same, in the widest pose that any instance has had.
+    pub(super) reach: f32,
     images: Vec<Image>,
 }
 
@@ -77,7 +92,16 @@ impl Drawable {
         let rigid_radius = || geometry.positions().map(Vec3::length).fold(0.0, f32::max);
         let radius = radius.unwrap_or_else(rigid_radius);
         let images = model.images.clone();
-        Self { geometry, batches: Vec::new(), resident: None, atlas: None, poses, radius, images }
+        Self {
+            geometry,
+            batches: Vec::new(),
+            resident: None,
+            atlas: None,
+            poses,
+            radius,
+            reach: radius,
+            images,
+        }
     }
 
     pub(super) fn of_sheet(atlas: Atlas) -> Self {
@@ -114,8 +138,28 @@ impl Drawable {
                 resident.group = bind(gpu, layouts, &resident.shape, &resident.tables);
             }
         }
+        self.update_crowds(gpu, layouts, &mut resident.detail);
         self.resident = Some(resident);
         bytes
+    }
+
+    /// Makes a crowd of each solid batch that has grown large enough. It stays one if it shrinks,
+    /// so that a count that wavers does not make and free buffers.
+    fn update_crowds(&mut self, gpu: &Gpu, layouts: &Layouts, detail: &mut Detail) {
+        for batch in self.batches.iter_mut().filter(|batch| !batch.look.see_through) {
+            let count = batch.bounds().len();
+            let triangles = count.saturating_mul(self.geometry.triangles.len());
+            if batch.crowd.is_none() && count >= LEAST_CROWD.0 && triangles >= LEAST_CROWD.1 {
+                if !detail.is_refined {
+                    *detail =
+                        Detail::refined(gpu, &self.geometry, self.poses.as_ref(), self.radius);
+                }
+                batch.crowd = Crowd::new(gpu, layouts, batch, &detail.levels);
+            }
+            if let Some(crowd) = &mut batch.crowd {
+                crowd.update(gpu, count, self.reach);
+            }
+        }
     }
 
     pub(super) fn forget_device(&mut self) {
@@ -129,9 +173,8 @@ impl Drawable {
         let geometry = &self.geometry;
         let shape = Shape {
             half_extents: geometry.half_extents().into(),
-            bevelled: geometry.bevelled.into(),
             pose_layout: self.poses.as_ref().map_or([0; 2], Poses::layout),
-            padding: [0; 2],
+            padding: [0; 3],
         };
         let shape = gpu.buffer_of("shape", BufferUsages::UNIFORM, &[shape]);
         let mut tables = [layouts.empty_table.clone(), layouts.empty_table.clone()];
@@ -144,7 +187,7 @@ impl Drawable {
         Resident {
             vertices: gpu.buffer_of("vertices", BufferUsages::VERTEX, &geometry.vertices),
             bends: self.poses.is_some().then(bends),
-            indices: gpu.buffer_of("indices", BufferUsages::INDEX, &geometry.triangles),
+            detail: Detail::plain(gpu, geometry),
             group: bind(gpu, layouts, &shape, &tables),
             materials: materials
                 .map(|it| material::bind(gpu, layouts, it, &mut textures))

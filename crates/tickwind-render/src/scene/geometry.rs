@@ -17,12 +17,12 @@ const MAX_TRIANGLES: usize = 20_000_000;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Vertex {
-    position: [f32; 3],
-    normal: [f32; 3],
+    pub(super) position: [f32; 3],
+    pub(super) normal: [f32; 3],
     /// Both sets of texture coordinates.
-    uvs: [f32; 4],
+    pub(super) uvs: [f32; 4],
     /// Linear.
-    color: [u16; 4],
+    pub(super) color: [u16; 4],
 }
 
 impl Vertex {
@@ -69,8 +69,8 @@ pub(crate) struct Geometry {
     pub morphs: Vec<[f32; 4]>,
     pub triangles: Vec<[u32; 3]>,
     pub parts: Vec<Part>,
-    /// Whether the shader rounds its edges, as it does for a bare box.
-    pub bevelled: bool,
+    /// Whether it is a bare `primitives::cuboid`, whose edges the shader rounds.
+    pub is_box: bool,
     pub(super) rig: Option<Rig>,
 }
 
@@ -96,12 +96,6 @@ impl Geometry {
     /// The corner of the least box that is centred on the origin and holds every vertex.
     pub fn half_extents(&self) -> Vec3 {
         self.positions().map(Vec3::abs).fold(Vec3::ZERO, Vec3::max)
-    }
-
-    /// Whether this is a box round the origin and nothing more.
-    pub fn is_box(&self) -> bool {
-        let corner = self.half_extents();
-        self.triangles.len() == 12 && self.positions().all(|at| at.abs() == corner)
     }
 
     fn build(model: &Model, warnings: &mut Vec<String>) -> Result<Self, String> {

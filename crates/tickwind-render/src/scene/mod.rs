@@ -3,6 +3,8 @@
 //! The CPU keeps the truth, and the GPU a copy that [`Scene::upload`] brings up to date.
 
 mod batch;
+mod crowd;
+mod detail;
 mod drawable;
 mod geometry;
 mod material;
@@ -10,10 +12,12 @@ mod picking;
 mod record;
 mod rig;
 mod sheet;
+mod simplify;
 mod slots;
 mod table;
 
 pub(crate) use batch::Batch;
+pub(crate) use crowd::{Crowd, LIST_LAYOUT};
 pub(crate) use drawable::{Drawable, Layouts};
 pub(crate) use geometry::{Bend, Geometry, Part, Vertex};
 pub(crate) use material::{premultiplied, textures_of};
@@ -25,7 +29,7 @@ use slots::Slots;
 use tickwind_math::{DVec3, Quat, Vec3};
 use tickwind_view::{
     CLOCKS, InstanceId, Mesh, MeshId, Model, ModelPose, Motion, Pick, Sheet, SpriteStyle, Stage,
-    Style,
+    Style, primitives,
 };
 
 /// Warnings beyond this many are dropped until some are taken, so a mistake in a loop stays small.
@@ -133,7 +137,8 @@ impl Stage for Scene {
         model.meshes[0].material = Some(0);
         model.materials.push(material::paint());
         let mut geometry = self.flatten(&model);
-        geometry.bevelled = geometry.is_box();
+        let corner = geometry.half_extents();
+        geometry.is_box = corner.min_element() > 0.0 && *mesh == primitives::cuboid(corner);
         MeshId(self.drawables.insert(Drawable::new(geometry, &model)))
     }
 
@@ -194,6 +199,7 @@ impl Stage for Scene {
         match poses.set(&mut instance.poses, from, to) {
             Ok(radius) => {
                 instance.radius = radius;
+                drawable.reach = drawable.reach.max(radius);
                 self.place(id);
             }
             Err(warning) => self.warn(warning),

@@ -15,17 +15,19 @@ pub(crate) fn split_position(position: DVec3) -> ([i32; 3], [f32; 3]) {
     (cell.into(), (position - cell.as_dvec3() * CELL).as_vec3().into())
 }
 
-/// Mirrors `Instance` in `shaders/instance.wgsl`.
+/// Mirrors `Instance` in `shaders/motion.wgsl`.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
     from: End,
     to: End,
-    scale: [f32; 3],
+    from_offset: [f32; 3],
     /// sRGB.
     color: [u8; 4],
+    to_offset: [f32; 3],
     /// The clock in the low byte, and the finish above it.
     clock_and_finish: u32,
+    scale: [f32; 3],
     first_pose_texel: u32,
 }
 
@@ -34,7 +36,6 @@ pub(crate) struct Record {
 struct End {
     cell: [i32; 3],
     tick: u32,
-    offset: [f32; 3],
     rotation: [f32; 4],
 }
 
@@ -43,35 +44,42 @@ impl Record {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Instance,
         attributes: &wgpu::vertex_attr_array![
-            4 => Sint32x4, 5 => Float32x3, 6 => Float32x4,
-            7 => Sint32x4, 8 => Float32x3, 9 => Float32x4,
-            10 => Float32x3, 11 => Unorm8x4, 12 => Uint32x2,
+            4 => Sint32x4, 5 => Float32x4, 6 => Sint32x4, 7 => Float32x4,
+            8 => Uint32x4, 9 => Uint32x4, 10 => Uint32x4,
         ],
     };
 
     pub fn new(motion: &Motion, style: &Style, first_pose_texel: u32) -> Self {
         let end = |pose: &Pose, tick| {
             let (cell, offset) = split_position(pose.position);
-            End { cell, tick, offset, rotation: pose.rotation.into() }
+            (End { cell, tick, rotation: pose.rotation.into() }, offset)
         };
+        let (from, from_offset) = end(&motion.from, motion.from_tick);
+        let (to, to_offset) = end(&motion.to, motion.to_tick);
         let clock = u32::from(motion.clock).min(CLOCKS as u32 - 1);
         Self {
-            from: end(&motion.from, motion.from_tick),
-            to: end(&motion.to, motion.to_tick),
-            scale: style.scale.into(),
+            from,
+            to,
+            from_offset,
             color: style.color.to_bytes(),
+            to_offset,
             clock_and_finish: clock | finish_code(style.finish) << 8,
+            scale: style.scale.into(),
             first_pose_texel,
         }
     }
 
-    pub fn glows(&self) -> bool {
-        self.clock_and_finish >> 8 == finish_code(Finish::Glow)
+    /// Less than [`FINISHES`].
+    pub fn finish(&self) -> usize {
+        self.clock_and_finish as usize >> 8
     }
 }
 
+/// How many codes [`finish_code`] has.
+pub(super) const FINISHES: usize = 7;
+
 /// As in `shaders/finishes.wgsl`.
-fn finish_code(finish: Finish) -> u32 {
+pub(super) fn finish_code(finish: Finish) -> u32 {
     match finish {
         Finish::Glossy => 1,
         Finish::Metal => 2,

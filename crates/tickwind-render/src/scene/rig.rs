@@ -163,7 +163,7 @@ impl Poses {
     }
 
     /// Where a vertex is, `progress` of the way through the pair of poses at `first`. This is
-    /// `place_posed` of `shaders/instance.wgsl`, for picking.
+    /// `posed` of `shaders/instance.wgsl`, for picking.
     pub fn bend(&self, geometry: &Geometry, vertex: usize, first: u32, progress: f32) -> Vec3 {
         let [first_weight, length] = self.layout().map(|texels| texels as usize);
         let texel = |index: usize| {

@@ -6,18 +6,8 @@ struct Pixel {
     @location(1) alpha: f32,
 }
 
-fn to_pixel(vertex: Vertex, placed: Placed) -> Pixel {
-    return Pixel(eye.clip_from_world * vec4(placed.world, 1.0), vertex.uvs, vertex.color.a);
-}
-
-@vertex
-fn rigid_vertex(vertex: Vertex, instance: Instance) -> Pixel {
-    return to_pixel(vertex, place(vertex.position, vertex.normal, instance));
-}
-
-@vertex
-fn posed_vertex(vertex: Vertex, bend: Bend, instance: Instance) -> Pixel {
-    return to_pixel(vertex, place_posed(vertex, bend, instance));
+fn to_pixel(vertex: Vertex, at_rest: Vertex, stance: Stance) -> Pixel {
+    return Pixel(eye.clip_from_world * vec4(world_position(vertex, stance), 1.0), vertex.uvs, vertex.color.a);
 }
 
 // Only a masked material needs this: its holes hide nothing.

@@ -2,6 +2,8 @@
 
 struct Eye {
     clip_from_world: mat4x4f,
+    // Where it is seen from: a point with a fourth number of 1, or a direction with one of 0.
+    viewer: vec4f,
     cell: vec3i,
     offset: vec3f,
     // Each clock, as a whole tick and a fraction.

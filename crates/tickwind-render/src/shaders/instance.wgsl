@@ -1,4 +1,5 @@
 // Places a vertex: morphs it, skins it, and moves it to where its instance is at this moment.
+// `Pixel` and `to_pixel` are the pass's own: see `lit.wgsl` and `depth.wgsl`.
 
 struct Vertex {
     @location(0) position: vec3f,
@@ -15,7 +16,6 @@ struct Bend {
 
 struct Shape {
     half_extents: vec3f,
-    bevelled: u32,
     // In texels: a pose is three rows for each joint, and then its morph weights.
     first_morph_weight: u32,
     pose_length: u32,
@@ -34,9 +34,10 @@ fn pose_texel(index: u32, t: f32) -> vec4f {
     return mix(textureLoad(poses, table_place(index), 0), end, t);
 }
 
-fn place_posed(vertex: Vertex, bend: Bend, instance: Instance) -> Placed {
-    let t = progress(instance);
-    let pose = instance.codes.y;
+// The vertex in its model's pose.
+fn posed(vertex: Vertex, bend: Bend, stance: Stance) -> Vertex {
+    let t = stance.progress;
+    let pose = stance.first_texel;
     var position = vertex.position;
     var normal = vertex.normal;
     for (var at = bend.morphs.x; at < bend.morphs.y; at += 2u) {
@@ -62,5 +63,37 @@ fn place_posed(vertex: Vertex, bend: Bend, instance: Instance) -> Placed {
     let cofactors = mat3x3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
     let bent_normal = unit(normal * cofactors) * sign(dot(x.xyz, cofactors[0]));
     let point = vec4(position, 1.0);
-    return place(vec3(dot(x, point), dot(y, point), dot(z, point)), bent_normal, instance);
+    return Vertex(vec3(dot(x, point), dot(y, point), dot(z, point)), bent_normal, vertex.uvs, vertex.color);
+}
+
+// No more than three faces of a box ever show, so only three are drawn. This mirrors them on to the
+// sides that face the eye. An odd number of mirrors would turn them inside out, so it takes one more.
+fn turn_box(vertex: Vertex, stance: Stance) -> Vertex {
+    if !BOX {
+        return vertex;
+    }
+    let to_eye = eye.viewer.xyz - stance.origin * eye.viewer.w;
+    let own_way = rotate(vec4(-stance.rotation.xyz, stance.rotation.w), to_eye);
+    let sides = signs(own_way) * signs(stance.scale);
+    let is_odd = sides.x * sides.y * sides.z < 0.0;
+    let corner = sign(select(vertex.position, vertex.position.yxz, is_odd));
+    let normal = select(vertex.normal, vertex.normal.yxz, is_odd);
+    return Vertex(corner * sides * shape.half_extents, normal * sides, vec4(0.0), vec4(1.0));
+}
+
+fn world_position(vertex: Vertex, stance: Stance) -> vec3f {
+    return stance.origin + rotate(stance.rotation, vertex.position * stance.scale);
+}
+
+@vertex
+fn rigid_vertex(vertex: Vertex, member: Member) -> Pixel {
+    let stance = stance_of(member);
+    let turned = turn_box(vertex, stance);
+    return to_pixel(turned, turned, stance);
+}
+
+@vertex
+fn posed_vertex(vertex: Vertex, bend: Bend, member: Member) -> Pixel {
+    let stance = stance_of(member);
+    return to_pixel(posed(vertex, bend, stance), vertex, stance);
 }

@@ -39,6 +39,10 @@ struct Light {
 
 @group(0) @binding(1) var<uniform> light: Light;
 
+// A shadow map fades into the next between these shares of the way to its edge.
+const FADE_START = 0.85;
+const FADE_END = 0.95;
+
 // The clear sky in one direction. Fog takes the same colour, so far things melt into it.
 fn haze(direction: vec3f) -> vec3f {
     let low = 1.0 - saturate(direction.y);

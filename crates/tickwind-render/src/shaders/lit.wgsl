@@ -5,39 +5,30 @@ struct Pixel {
     @location(0) world: vec3f,
     @location(1) normal: vec3f,
     @location(2) uvs: vec4f,
-    @location(3) vertex_color: vec4f,
+    @location(3) color: vec4f,
     @location(4) own_position: vec3f,
     @location(5) own_normal: vec3f,
     @location(6) @interpolate(flat, either) rotation: vec4f,
-    @location(7) @interpolate(flat, either) tint: vec4f,
-    @location(8) @interpolate(flat, either) half_extents: vec3f,
+    @location(7) @interpolate(flat, either) half_extents: vec3f,
+    @location(8) @interpolate(flat, either) opacity: f32,
     @location(9) @interpolate(flat, either) finish: u32,
 }
 
-fn to_pixel(vertex: Vertex, instance: Instance, placed: Placed) -> Pixel {
+fn to_pixel(vertex: Vertex, at_rest: Vertex, stance: Stance) -> Pixel {
+    let world = world_position(vertex, stance);
     return Pixel(
-        eye.clip_from_world * vec4(placed.world, 1.0),
-        placed.world,
-        placed.normal,
+        eye.clip_from_world * vec4(world, 1.0),
+        world,
+        rotate(stance.rotation, scale_normal(vertex.normal, stance.scale)),
         vertex.uvs,
-        vertex.color,
-        vertex.position * instance.scale,
-        scale_normal(vertex.normal, instance.scale),
-        placed.rotation,
-        vec4(from_srgb(instance.color.rgb), instance.color.a),
-        shape.half_extents * abs(instance.scale),
-        instance.codes.x >> 8u,
+        vertex.color * vec4(stance.color.rgb, 1.0),
+        at_rest.position * stance.scale,
+        scale_normal(at_rest.normal, stance.scale),
+        stance.rotation,
+        shape.half_extents * abs(stance.scale),
+        stance.color.a,
+        stance.finish,
     );
-}
-
-@vertex
-fn rigid_vertex(vertex: Vertex, instance: Instance) -> Pixel {
-    return to_pixel(vertex, instance, place(vertex.position, vertex.normal, instance));
-}
-
-@vertex
-fn posed_vertex(vertex: Vertex, bend: Bend, instance: Instance) -> Pixel {
-    return to_pixel(vertex, instance, place_posed(vertex, bend, instance));
 }
 
 // What a surface that is not metal reflects when seen head on.
@@ -102,6 +93,9 @@ fn shade(surface: Surface, world: vec3f, smooth_normal: vec3f, to_eye: vec3f) ->
 
 // The mesh's normal on the side that is seen, or the triangle's own if the mesh has none.
 fn seen_normal(pixel: Pixel, is_front: bool, to_eye: vec3f) -> vec3f {
+    if BOX {
+        return pixel.normal;
+    }
     let of_triangle = cross(dpdx(pixel.world), dpdy(pixel.world));
     let given = select(-pixel.normal, pixel.normal, is_front);
     return unit(select(of_triangle * sign(dot(of_triangle, to_eye)), given, dot(given, given) > 0.0));
@@ -114,13 +108,12 @@ fn fragment(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0)
     let blur = max(fwidth(pixel.own_position), vec3(1e-4));
     let spot = Spot(pixel.own_position, pixel.own_normal, blur, pixel.half_extents);
 
-    var surface = material_surface(pixel.world, normal, pixel.uvs, pixel.vertex_color);
-    surface.color *= pixel.tint.rgb;
+    var surface = material_surface(pixel.world, normal, pixel.uvs, pixel.color);
     if !SEE_THROUGH {
         surface.openness *= openness_at(pixel.clip.xy, dot(pixel.world, light.forward));
     }
     apply_finish(&surface, pixel.finish, spot);
-    if shape.bevelled != 0u {
+    if BOX {
         surface.normal = unit(surface.normal + rotate(pixel.rotation, bevel(spot)));
     }
     if MASKED && surface.alpha < material.alpha_cutoff {
@@ -135,7 +128,7 @@ fn fragment(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0)
     color = mix(tone_map(haze(-to_eye)), color, clear);
 
     // An opaque pixel has no use for alpha, so there it says how much the pixel glows.
-    let opacity = pixel.tint.a * select(1.0, surface.alpha, material.blends != 0u);
+    let opacity = pixel.opacity * select(1.0, surface.alpha, material.blends != 0u);
     let glow = saturate(brightest(surface.emissive)) * clear;
     return vec4(color, select(glow, opacity, SEE_THROUGH));
 }

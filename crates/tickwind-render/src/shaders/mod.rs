@@ -12,45 +12,46 @@ pub(crate) const COMPOSE: &str = joined!("color", "screen", "compose");
 pub(crate) const SPRITES: &str = joined!("color", "eye", "light", "motion", "sprites");
 pub(crate) const CARDS: &str = joined!("color", "eye", "light", "speck", "cards");
 pub(crate) const PARTICLES: &str = joined!("color", "eye", "light", "speck", "particles");
+pub(crate) const MUSTER: &str = joined!("color", "eye", "light", "motion", "muster");
 pub(crate) const HUD: &str = joined!("hud");
 
-/// Constants in a mesh shader, so that a pipeline pays only for what it uses.
-#[derive(Clone, Copy)]
+/// What a mesh shader has to do, so that a pipeline pays only for what it uses.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct MeshFeatures {
     pub textured: bool,
     pub masked: bool,
     pub see_through: bool,
-    pub soft_shadows: bool,
+    pub patterned: bool,
+    pub is_box: bool,
+    /// Whether its instances come from a crowd's list.
+    pub listed: bool,
 }
 
 impl MeshFeatures {
-    fn before(self, source: &str) -> String {
-        let Self { textured, masked, see_through, soft_shadows } = self;
+    fn before(self, pass: &str) -> String {
+        let Self { textured, masked, see_through, patterned, is_box, listed } = self;
+        let member = if listed { joined!("listed") } else { joined!("unlisted") };
+        let shared = joined!("color", "eye", "motion", "instance", "material");
         format!(
-            "const TEXTURED = {textured}; const MASKED = {masked}; \
-             const SEE_THROUGH = {see_through}; const SOFT_SHADOWS = {soft_shadows};\n{source}"
+            "const TEXTURED = {textured}; const MASKED = {masked}; const SEE_THROUGH = {see_through}; \
+             const PATTERNED = {patterned}; const BOX = {is_box};\n{shared}{member}{pass}"
         )
     }
 }
 
 pub(crate) fn depth(features: MeshFeatures) -> String {
-    features.before(joined!("eye", "motion", "instance", "material", "depth"))
+    features.before(joined!("depth"))
 }
 
 pub(crate) fn lit(features: MeshFeatures) -> String {
-    features.before(joined!(
-        "color", "eye", "light", "noise", "motion", "instance", "material", "finishes", "shadows",
-        "lit"
-    ))
+    features.before(joined!("light", "noise", "finishes", "shadows", "lit"))
 }
 
 /// What follows a game's own material. `places` says whether that has a `place` of its own.
-pub(crate) fn drawing(see_through: bool, soft_shadows: bool, places: bool) -> String {
+pub(crate) fn drawing(see_through: bool, places: bool) -> String {
     let place = if places { "" } else { "fn place(point: Point) -> Point { return point; }" };
     let source = joined!("color", "eye", "light", "noise", "shadows", "drawing");
-    format!(
-        "const SEE_THROUGH = {see_through}; const SOFT_SHADOWS = {soft_shadows}; {place}\n{source}"
-    )
+    format!("const SEE_THROUGH = {see_through}; {place}\n{source}")
 }
 
 #[cfg(test)]
@@ -63,11 +64,17 @@ mod tests {
 
     #[test]
     fn every_entry_point_translates_to_webgl2() {
-        let all =
-            MeshFeatures { textured: true, masked: true, see_through: true, soft_shadows: true };
+        let all = MeshFeatures {
+            textured: true,
+            masked: true,
+            see_through: true,
+            patterned: true,
+            is_box: true,
+            listed: false,
+        };
         let [water, shockwave] =
             [Drawing::water(Pose::IDENTITY, Vec2::ONE), Drawing::shockwave(DVec3::ZERO, 1.0, 1.0)]
-                .map(|it| it.material.shader.source().to_owned() + &drawing(true, true, false));
+                .map(|it| it.material.shader.source().to_owned() + &drawing(true, false));
         for source in [
             SKY,
             LINES,

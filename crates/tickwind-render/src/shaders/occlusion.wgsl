@@ -44,11 +44,11 @@ fn fragment(screen: Screen) -> @location(0) u32 {
     let share = min(light.occlusion_radius / (2.0 * half_view_at(here.z).y), WIDEST_REACH);
     let reach = share * f32(textureDimensions(depths).y);
 
-    // The nine texels of a 3×3 block each take other taps. The lit shader averages such a block.
-    let turn = f32((texel.x % 3 + texel.y % 3 * 3) * 4 % 9) / 9.0;
+    // The four texels of a 2×2 block each take other taps. The lit shader averages such a block.
+    let turn = (f32(((texel.x ^ texel.y) & 1) * 2 + (texel.y & 1)) + 0.5) / 4.0;
     var hidden = 0.0;
     for (var tap = 0; tap < TAPS && reach >= 1.0; tap++) {
-        let angle = f32(tap) * GOLDEN_ANGLE + turn * 6.283185 * 2.0;
+        let angle = f32(tap) * GOLDEN_ANGLE + turn * 6.283185;
         let offset = vec2(cos(angle), sin(angle)) * (1.0 + reach * (f32(tap) + turn) / f32(TAPS));
         let towards = point_at(texel + vec2i(round(offset))) - here;
         let gap = max(length(towards), 1e-4);

@@ -7,26 +7,22 @@
 
 // A point is looked up this many texels off its surface, so that it does not shadow itself.
 const NORMAL_OFFSET = 1.2;
-// A map fades into the next between these shares of the way to its edge.
-const FADE_START = 0.85;
-const FADE_END = 0.95;
 
-fn shadow_tap(texel: vec2f, depth: f32) -> f32 {
-    let size = light.shadow_size * vec2(f32(light.cascade_count), 1.0);
-    return textureSampleCompareLevel(shadow_maps, shadow_sampler, texel / size, depth);
-}
-
-// Each tap already blends four texels, so a few make a smooth edge.
+// The mean over a square three texels wide, which touches four by four of them. One tap blends two
+// by two, so four taps that are placed and weighted well give exactly that (after Castaño).
 fn filtered_shadow(cascade: u32, clip: vec3f) -> f32 {
-    let at = (clip.xy * vec2(0.5, -0.5) + vec2(0.5 + f32(cascade), 0.5)) * light.shadow_size;
-    let taps = select(2, 3, SOFT_SHADOWS);
-    var sum = 0.0;
-    for (var y = 0; y < taps; y++) {
-        for (var x = 0; x < taps; x++) {
-            sum += shadow_tap(at + vec2f(vec2(x, y)) - f32(taps - 1) / 2.0, clip.z);
-        }
-    }
-    return sum / f32(taps * taps);
+    let at = (clip.xy * vec2(0.5, -0.5) + vec2(0.5 + f32(cascade), 0.5)) * light.shadow_size - 0.5;
+    let past = fract(at);
+    let weights = vec4(2.0 - past, 1.0 + past);
+    let size = light.shadow_size * vec2(f32(light.cascade_count), 1.0);
+    let taps = (floor(at).xyxy + vec4(-0.5, -0.5, 1.5, 1.5) + vec4(1.0, 1.0, past) / weights) / size.xyxy;
+    let seen = vec4(
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, taps.xy, clip.z),
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, taps.zy, clip.z),
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, taps.xw, clip.z),
+        textureSampleCompareLevel(shadow_maps, shadow_sampler, taps.zw, clip.z),
+    );
+    return dot(seen, weights.xzxz * weights.yyww) / 9.0;
 }
 
 // The share of the sun that a point sees, from the sharpest maps that hold it.
@@ -52,14 +48,15 @@ fn openness_at(pixel: vec2f, ahead: f32) -> f32 {
     if light.occlusion_radius == 0.0 {
         return 1.0;
     }
-    let size = vec2i(textureDimensions(occlusion));
-    let middle = vec2i(pixel / vec2(light.width, light.height) * vec2f(size));
-    let first = max(min(middle - 1, size - 3), vec2(0));
-    var sum = vec2(1e-3);
-    for (var index = 0; index < 9; index++) {
-        let bits = textureLoad(occlusion, min(first + vec2(index % 3, index / 3), size - 1), 0).r;
-        let weight = saturate(2.0 - 2.0 * abs(bitcast<f32>(bits) - ahead) / tolerance);
-        sum += vec2(f32(bits & 255u) / 255.0, 1.0) * weight;
-    }
-    return sum.x / sum.y;
+    // The occlusion has half the picture's size, rounded up.
+    let size = ceil(vec2(light.width, light.height) / 2.0);
+    let first = vec2i(max(min(pixel / vec2(light.width, light.height) * size - 0.5, size - 2.0), vec2(0.0)));
+    let bits = vec4(
+        textureLoad(occlusion, first, 0).r,
+        textureLoad(occlusion, first + vec2(1, 0), 0).r,
+        textureLoad(occlusion, first + vec2(0, 1), 0).r,
+        textureLoad(occlusion, first + vec2(1, 1), 0).r,
+    );
+    let weights = saturate(2.0 - abs(bitcast<vec4f>(bits) - ahead) * (2.0 / tolerance));
+    return (dot(weights, vec4f(bits & vec4(255u))) / 255.0 + 1e-3) / (dot(weights, vec4(1.0)) + 1e-3);
 }

@@ -18,24 +18,24 @@ struct Pixel {
 
 @vertex
 fn vertex(instance: Instance, @builtin(vertex_index) index: u32) -> Pixel {
-    let first = instance.codes.y >> 2u;
+    let stance = blend(instance);
+    let first = stance.first_texel >> 2u;
     let corners = textureLoad(frames, table_place(first), 0);
     let uvs = textureLoad(frames, table_place(first + 1u), 0);
     let flags = textureLoad(frames, table_place(first + 2u), 0);
     let corner = vec2f(vec2(index & 1u, index >> 1u));
-    let at = mix(corners.xy, corners.zw, corner) * instance.scale.xy;
+    let at = mix(corners.xy, corners.zw, corner) * stance.scale.xy;
 
-    let facing = instance.codes.y & 3u;
-    let placed = place(vec3(0.0), vec3(0.0), instance);
-    var offset = rotate(placed.rotation, select(vec3(at, 0.0), vec3(at.x, 0.0, -at.y), facing == FACING_UP));
+    let facing = stance.first_texel & 3u;
+    var offset = rotate(stance.rotation, select(vec3(at, 0.0), vec3(at.x, 0.0, -at.y), facing == FACING_UP));
     if facing == FACING_CAMERA {
         offset = unit(light.screen_right) * at.x + unit(light.screen_up) * at.y;
     }
     return Pixel(
-        eye.clip_from_world * vec4(placed.world + offset, 1.0),
+        eye.clip_from_world * vec4(stance.origin + offset, 1.0),
         mix(uvs.xy, uvs.zw, select(corner, corner.yx, flags.x > 0.0)),
         vec4(min(uvs.xy, uvs.zw), max(uvs.xy, uvs.zw)),
-        vec4(from_srgb(instance.color.rgb), 1.0) * instance.color.a,
+        vec4(stance.color.rgb, 1.0) * stance.color.a,
         flags.y,
     );
 }

@@ -8,6 +8,7 @@
 mod bench_top;
 mod blending;
 mod code;
+mod crowds;
 mod instances;
 mod light;
 mod materials;
