@@ -2,7 +2,7 @@
 
 use crate::code::{Computer, DrawingPass};
 use crate::draw_list::{self, Draw, Frustum, List};
-use crate::gpu::{CLEAR, Gpu, TextureShape, color_pass, view_of};
+use crate::gpu::{Gpu, OVERWRITE, TextureShape, color_pass, view_of};
 use crate::passes::{
     Bloom, Compose, HudPass, LabelPass, LinePass, MeshPass, Muster, Occlusion, ParticlePass,
     Purpose, Sky, SpritePass,
@@ -10,11 +10,11 @@ use crate::passes::{
 use crate::readback::Readbacks;
 use crate::scene::Layouts;
 use crate::stopwatch::Stopwatch;
-use crate::targets::{Targets, depth_pass};
+use crate::targets::{Start, Targets, depth_pass};
 use crate::uniforms::{Projections, Uniforms};
 use crate::{Quality, Scene};
 use tickwind_assets::Image;
-use tickwind_view::{Color, Promise, View};
+use tickwind_view::{Promise, View};
 use wgpu::CommandEncoder;
 
 /// What one frame took.
@@ -155,7 +155,8 @@ impl Painter {
     ) {
         let Self { gpu, uniforms, layouts, targets, meshes, stats, .. } = self;
         let (backdrop, copies) = (view.lighting.backdrop, self.drawings.copies());
-        let mut pass = targets.begin(encoder, backdrop.or(Some(Color::BLACK)), copies > 0);
+        let mut pass =
+            targets.begin(encoder, backdrop.map_or(Start::UnderSky, Start::Backdrop), copies > 0);
         pass.set_bind_group(0, &uniforms.lit_group, &[]);
         meshes.draw(gpu, &mut pass, Purpose::Color, &list.opaque, stats);
         stats.draw_calls += self.drawings.draw((gpu, layouts, targets), &mut pass, None);
@@ -169,7 +170,7 @@ impl Painter {
         for copy in 1..=copies {
             drop(pass);
             targets.keep_copy(gpu, encoder);
-            pass = targets.begin(encoder, None, copy < copies);
+            pass = targets.begin(encoder, Start::Resume, copy < copies);
             pass.set_bind_group(0, &uniforms.lit_group, &[]);
             stats.draw_calls += self.drawings.draw((gpu, layouts, targets), &mut pass, Some(copy));
         }
@@ -189,7 +190,7 @@ impl Painter {
     }
 
     fn draw_output(&mut self, encoder: &mut CommandEncoder, to: &wgpu::TextureView, halos: bool) {
-        let pass = &mut color_pass(encoder, "output", to, CLEAR);
+        let pass = &mut color_pass(encoder, "output", to, OVERWRITE);
         self.stats.draw_calls += self.compose.draw(pass, halos);
         self.stats.draw_calls += self.hud.draw(pass);
     }

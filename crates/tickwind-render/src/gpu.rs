@@ -451,4 +451,10 @@ pub(crate) fn color_pass<'a>(
     })
 }
 
-pub(crate) const CLEAR: wgpu::LoadOp<wgpu::Color> = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
+/// Saves clearing a texture, which on some devices costs as much as drawing on all of it. It is only
+/// for a pass that covers every sample, without blending, before it does anything else to one.
+#[allow(unsafe_code, reason = "wgpu cannot check that a pass covers its texture")]
+// SAFETY: each use begins with a triangle over the whole texture, or has the sky fill all that its
+// opaque draws have left.
+pub(crate) const OVERWRITE: wgpu::LoadOp<wgpu::Color> =
+    wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() });

@@ -1,12 +1,14 @@
 //! The textures that the world is drawn on before it reaches the output.
 
-use crate::gpu::{Gpu, TextureShape, view_of};
+use crate::gpu::{Gpu, OVERWRITE, TextureShape, view_of};
 use tickwind_view::Color;
 
 /// Colour is tone-mapped as it is drawn, so 8 bits are enough and bright edges resolve smoothly.
 /// Alpha holds how much the pixel glows.
 pub(crate) const COLOR: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8UnormSrgb;
 pub(crate) const DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+/// Steps of about a centimetre are enough for a shadow, and half the bytes are drawn twice as fast.
+pub(crate) const SHADOW_DEPTH: wgpu::TextureFormat = wgpu::TextureFormat::Depth16Unorm;
 pub(crate) const OCCLUSION: wgpu::TextureFormat = wgpu::TextureFormat::R32Uint;
 
 /// Covers what lies behind by the source's alpha, and dims its glow as much.
@@ -63,6 +65,15 @@ pub(crate) fn depth_pass<'a>(
     })
 }
 
+/// What the world's pass starts on.
+pub(crate) enum Start {
+    Backdrop(Color),
+    /// Nothing, since the sky will fill every gap.
+    UnderSky,
+    /// What was there when [`Targets::keep_copy`] broke it off.
+    Resume,
+}
+
 pub(crate) struct Targets {
     pub size: [u32; 2],
     pub color: wgpu::TextureView,
@@ -94,19 +105,22 @@ impl Targets {
         }
     }
 
-    /// Begins the world's pass on a backdrop, or with none goes on from where [`Self::keep_copy`]
-    /// broke it off. If it is `to_be_continued`, its samples and depths outlast it.
+    /// Begins the world's pass. If it is `to_be_continued`, its samples and depths outlast it.
     pub fn begin<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        backdrop: Option<Color>,
+        start: Start,
         to_be_continued: bool,
     ) -> wgpu::RenderPass<'a> {
         let store = if to_be_continued { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
         let mut depth = cleared_depth(&self.depth, store);
-        let load = match backdrop.map(|color| color.to_linear().as_dvec4().to_array()) {
-            Some([r, g, b, _]) => wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 0.0 }),
-            None => {
+        let load = match start {
+            Start::Backdrop(color) => {
+                let [r, g, b, _] = color.to_linear().as_dvec4().to_array();
+                wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a: 0.0 })
+            }
+            Start::UnderSky => OVERWRITE,
+            Start::Resume => {
                 depth.depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Load, store });
                 wgpu::LoadOp::Load
             }

@@ -5,7 +5,7 @@ use crate::Quality;
 use crate::cascades::{self, Cascade, MAX_CASCADES};
 use crate::gpu::{Binding, Gpu, Pipeline, TextureShape, view_of};
 use crate::scene::split_position;
-use crate::targets::{COLOR, DEPTH, NEARER, Targets, depth_test};
+use crate::targets::{COLOR, NEARER, SHADOW_DEPTH, Targets, depth_test};
 use bytemuck::{Pod, Zeroable};
 use tickwind_math::{DVec3, Mat4, Vec3, Vec4, vec3};
 use tickwind_view::{CLOCKS, Camera, Color, Lens, PointLight, View};
@@ -107,7 +107,7 @@ impl Uniforms {
 
         let light = gpu.buffer("light", wgpu::BufferUsages::UNIFORM, size_of::<Light>());
         let size = [quality.shadow_size * quality.shadow_cascades, quality.shadow_size];
-        let shadow_maps = view_of(&gpu.texture(TextureShape::drawn("shadows", size, DEPTH)));
+        let shadow_maps = view_of(&gpu.texture(TextureShape::drawn("shadows", size, SHADOW_DEPTH)));
         let lit_layout = gpu.layout("lit", &[Uniform, Uniform, DepthTexture, DepthSampler, Bits]);
         let lit_group = bind_lit(gpu, &lit_layout, [&camera.buffer, &light], &shadow_maps, targets);
         Self { lit_layout, lit_group, eye_layout, camera, suns, shadow_maps, light, quality }

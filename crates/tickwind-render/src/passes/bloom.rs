@@ -1,7 +1,7 @@
 //! Spreads the light of glowing pixels, by halving the picture a few times and doubling it again
 //! (Bjørge, "Bandwidth-Efficient Rendering", SIGGRAPH 2015).
 
-use crate::gpu::{Binding, CLEAR, Gpu, Pipeline, TextureShape, color_pass, view_of};
+use crate::gpu::{Binding, Gpu, OVERWRITE, Pipeline, TextureShape, color_pass, view_of};
 use crate::shaders;
 use crate::targets::{COLOR, Targets};
 use wgpu::BindingResource::{Sampler, TextureView};
@@ -69,7 +69,7 @@ impl Bloom {
             calls += 1;
         };
         for [larger, smaller] in self.levels.array_windows() {
-            step(&self.shrink, larger, smaller, CLEAR);
+            step(&self.shrink, larger, smaller, OVERWRITE);
         }
         for [larger, smaller] in self.levels[1..].array_windows().rev() {
             step(&self.grow, smaller, larger, wgpu::LoadOp::Load);

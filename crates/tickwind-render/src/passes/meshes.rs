@@ -4,16 +4,17 @@ use crate::draw_list::Draw;
 use crate::gpu::{Gpu, Pipeline};
 use crate::scene::{Bend, LIST_LAYOUT, Layouts, Record, Vertex, textures_of};
 use crate::shaders::{self, MeshFeatures};
-use crate::targets::{COLOR, NEARER, SEE_THROUGH, depth_test};
+use crate::targets::{COLOR, NEARER, SEE_THROUGH, SHADOW_DEPTH, depth_test};
 use crate::uniforms::Uniforms;
 use crate::{FrameStats, Quality};
 use std::collections::BTreeMap;
 use tickwind_assets::AlphaMode;
 use tickwind_view::Finish;
 
-/// Pushes a caster away from the sun by this many texels of its own slope, so that a surface does
-/// not shadow itself under the filter. Negative, since depth is reversed.
-const SHADOW_SLOPE_BIAS: f32 = -2.0;
+/// Pushes a caster away from the sun, by one step of the map's depth and two texels of its own slope,
+/// so that a surface does not shadow itself under the filter. Negative, since depth is reversed.
+const SHADOW_BIAS: wgpu::DepthBiasState =
+    wgpu::DepthBiasState { constant: -1, slope_scale: -2.0, clamp: 0.0 };
 
 /// What a pass draws meshes for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -157,7 +158,7 @@ impl Recipe {
             Pipeline { blend, depth: Some(depth), samples: self.quality.samples(), ..shared }
         } else {
             if variant.shadow {
-                depth.bias.slope_scale = SHADOW_SLOPE_BIAS;
+                (depth.format, depth.bias) = (SHADOW_DEPTH, SHADOW_BIAS);
             }
             let fragment = features.masked.then_some("fragment");
             Pipeline { fragment, color: None, depth: Some(depth), ..shared }

@@ -1,7 +1,7 @@
 //! Works out ambient occlusion from the world's depths, which darkens corners and grounds things
 //! where no sun reaches.
 
-use crate::gpu::{Binding, CLEAR, Gpu, Pipeline, color_pass};
+use crate::gpu::{Binding, Gpu, OVERWRITE, Pipeline, color_pass};
 use crate::shaders;
 use crate::targets::{OCCLUSION, Targets};
 use crate::uniforms::Uniforms;
@@ -25,7 +25,7 @@ impl Occlusion {
     }
 
     pub fn draw(&self, encoder: &mut wgpu::CommandEncoder, targets: &Targets) -> u32 {
-        let mut pass = color_pass(encoder, "occlusion", &targets.occlusion, CLEAR);
+        let mut pass = color_pass(encoder, "occlusion", &targets.occlusion, OVERWRITE);
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
         pass.draw(0..3, 0..1);

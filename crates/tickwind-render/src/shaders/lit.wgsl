@@ -94,7 +94,8 @@ fn shade(surface: Surface, world: vec3f, smooth_normal: vec3f, to_eye: vec3f) ->
 // The mesh's normal on the side that is seen, or the triangle's own if the mesh has none.
 fn seen_normal(pixel: Pixel, is_front: bool, to_eye: vec3f) -> vec3f {
     if BOX {
-        return pixel.normal;
+        // A box needs these two for its bevel, and each number that a vertex hands on costs time.
+        return rotate(pixel.rotation, pixel.own_normal);
     }
     let of_triangle = cross(dpdx(pixel.world), dpdy(pixel.world));
     let given = select(-pixel.normal, pixel.normal, is_front);

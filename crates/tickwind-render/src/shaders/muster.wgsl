@@ -25,7 +25,7 @@ struct Roll {
 const BINS = 1024u;
 const UNSEEN = 0xffffffffu;
 // A level is used while it strays from the mesh by at most this many pixels.
-const TOLERANCE = 0.5;
+const TOLERANCE = 1.0;
 // In perspective, each doubling of the distance is cut into this many bins.
 const BINS_PER_DOUBLING = 64.0;
 // A shadow is looked up, and filtered, within this many texels of where it falls.
