@@ -14,12 +14,25 @@ const SLICE_RATIO: f32 = 2.8;
 const CASTER_REACH: f32 = 500.0;
 /// The outer part of a map fades into the next, so each is this much wider than its slice.
 const OVERLAP: f32 = 1.05;
+/// As in `shaders/light.wgsl` and `shaders/muster.wgsl`: the share of the way to a map's edge at which
+/// it starts to fade into the next, and the texels within which a shadow is looked up.
+const FADE_START: f32 = 0.85;
+const FILTER_REACH: f32 = 4.0;
 
 pub(crate) struct Cascade {
     /// From positions relative to the camera, with depth reversed.
     pub clip_from_world: Mat4,
     /// The side of one texel, in metres.
     pub texel: f32,
+}
+
+impl Cascade {
+    /// The sides, facing inwards, of the column in which no shadow is read from the `next` map.
+    pub fn core(&self, next: &Self) -> [Vec4; 4] {
+        let [x, y] = [0, 1].map(|row| self.clip_from_world.row(row));
+        let edge = Vec4::W * (FADE_START - FILTER_REACH * next.texel * x.truncate().length());
+        [edge + x, edge - x, edge + y, edge - y]
+    }
 }
 
 pub(crate) fn fit(

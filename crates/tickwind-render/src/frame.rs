@@ -1,7 +1,7 @@
 //! One frame, pass by pass.
 
 use crate::code::{Computer, DrawingPass};
-use crate::draw_list::{self, Draw, Frustum, List};
+use crate::draw_list::{self, Draw, Frustum, Gauge, List};
 use crate::gpu::{Gpu, OVERWRITE, TextureShape, color_pass, view_of};
 use crate::passes::{
     Bloom, Compose, HudPass, LabelPass, LinePass, MeshPass, Muster, Occlusion, ParticlePass,
@@ -23,7 +23,7 @@ use wgpu::CommandEncoder;
 pub struct FrameStats {
     /// In all passes, shadows included.
     pub draw_calls: u32,
-    /// Triangles of meshes that the CPU's culling left, in all passes. The GPU may draw far fewer.
+    /// Triangles of meshes that the CPU's culling left, in all passes. Of a crowd, the GPU draws fewer.
     pub triangles: u64,
     /// Bytes of instances and model poses sent to the GPU. Between two ticks this is 0.
     pub uploaded_bytes: usize,
@@ -63,7 +63,8 @@ pub(crate) struct Painter {
 impl Painter {
     pub fn frame(&mut self, scene: &mut Scene, view: &View, to: &wgpu::TextureView) -> FrameStats {
         let projections = self.upload(scene, view);
-        let list = List::new(scene, Frustum::new(projections.origin, projections.camera));
+        let gauge = Gauge { camera: view.camera, height: self.targets.size[1] };
+        let list = List::new(scene, Frustum::new(projections.origin, projections.camera), gauge);
         self.drawings.upload(&self.gpu, &self.uniforms, &mut self.computer, view, &list.frustum);
         let glows = self.particles.glows() || list.opaque.iter().any(Draw::glows);
         let halos = self.quality.bloom && glows;
@@ -72,7 +73,7 @@ impl Painter {
         self.stopwatch.lap(&mut encoder, "upload");
         self.muster_crowds(&mut encoder, scene);
         if !projections.cascades.is_empty() {
-            self.draw_shadows(&mut encoder, scene, &projections);
+            self.draw_shadows(&mut encoder, scene, &projections, &list.gauge);
             self.stopwatch.lap(&mut encoder, "shadows");
         }
         if self.uniforms.occlusion_radius(view) > 0.0 {
@@ -125,12 +126,18 @@ impl Painter {
         }
     }
 
-    fn draw_shadows(&mut self, encoder: &mut CommandEncoder, scene: &Scene, from: &Projections) {
+    fn draw_shadows(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+        from: &Projections,
+        gauge: &Gauge,
+    ) {
         let pass = &mut depth_pass(encoder, "shadows", &self.uniforms.shadow_maps);
         let side = self.quality.shadow_size as f32;
         for (index, cascade) in from.cascades.iter().enumerate() {
-            let frustum = Frustum::new(from.origin, cascade.clip_from_world);
-            let casters = draw_list::opaque(scene, &frustum);
+            let frustum = Frustum::of_cascade(from.origin, cascade, from.cascades[..index].last());
+            let casters = draw_list::opaque(scene, &frustum, gauge);
             pass.set_viewport(index as f32 * side, 0.0, side, side, 0.0, 1.0);
             pass.set_bind_group(0, &self.uniforms.suns[index].group, &[]);
             self.meshes.draw(&self.gpu, pass, Purpose::Shadow(index), &casters, &mut self.stats);

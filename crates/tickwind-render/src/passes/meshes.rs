@@ -2,14 +2,13 @@
 
 use crate::draw_list::Draw;
 use crate::gpu::{Gpu, Pipeline};
-use crate::scene::{Bend, LIST_LAYOUT, Layouts, Record, Vertex, textures_of};
+use crate::scene::{Bend, LIST_LAYOUT, Layouts, Record, Vertex, finish_code, textures_of};
 use crate::shaders::{self, MeshFeatures};
 use crate::targets::{COLOR, NEARER, SEE_THROUGH, SHADOW_DEPTH, depth_test};
 use crate::uniforms::Uniforms;
 use crate::{FrameStats, Quality};
 use std::collections::BTreeMap;
 use tickwind_assets::AlphaMode;
-use tickwind_view::Finish;
 
 /// Pushes a caster away from the sun, by one step of the map's depth and two texels of its own slope,
 /// so that a surface does not shadow itself under the filter. Negative, since depth is reversed.
@@ -41,12 +40,11 @@ impl Variant {
         let (geometry, material) = (&draw.drawable.geometry, &draw.part().material);
         let (lit, shadow) = (purpose == Purpose::Color, matches!(purpose, Purpose::Shadow(_)));
         let masked = matches!(material.alpha, AlphaMode::Mask(_));
-        let patterns = [Finish::Tiles, Finish::Crate, Finish::Ball];
         let features = MeshFeatures {
             textured: (lit || masked) && textures_of(material).iter().any(Option::is_some),
             masked,
             see_through: draw.see_through,
-            patterned: lit && patterns.into_iter().any(|finish| draw.batch.has(finish)),
+            pattern: draw.batch.look.pattern.filter(|_| lit).map_or(0, finish_code),
             is_box: geometry.is_box,
             listed: draw.crowd().is_some(),
         };
@@ -113,20 +111,21 @@ fn submit(pass: &mut wgpu::RenderPass, purpose: Purpose, draw: &Draw, stats: &mu
     if let Some(bends) = &mesh.bends {
         pass.set_vertex_buffer(2, bends.slice(..));
     }
-    let (indices, sight) = match purpose {
+    let (buffer, sight) = match purpose {
         Purpose::Color => (&mesh.detail.indices, 0),
         Purpose::Depth => (&mesh.detail.depth_indices, 0),
         Purpose::Shadow(cascade) => (&mesh.detail.depth_indices, 1 + cascade),
     };
-    pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+    pass.set_index_buffer(buffer.slice(..), wgpu::IndexFormat::Uint32);
+    let indices = mesh.detail.levels[draw.level].parts[draw.part].clone();
+    stats.triangles += indices.len() as u64 / 3 * draw.slots.len() as u64;
     if let Some(crowd) = draw.crowd() {
         stats.draw_calls += crowd.draw(pass, sight, draw.part);
     } else {
         pass.set_vertex_buffer(1, instances.slice(..));
-        pass.draw_indexed(mesh.detail.levels[0].parts[draw.part].clone(), 0, draw.slots.clone());
+        pass.draw_indexed(indices, 0, draw.slots.clone());
         stats.draw_calls += 1;
     }
-    stats.triangles += draw.part().indices.len() as u64 / 3 * draw.slots.len() as u64;
 }
 
 impl Recipe {

@@ -1,6 +1,5 @@
 //! The instances that one draw call can show, packed in one vertex buffer.
 
-use super::record::{FINISHES, finish_code};
 use super::{Bounds, Crowd, Record};
 use crate::gpu::Gpu;
 use std::ops::Range;
@@ -18,6 +17,8 @@ const WRITE_GAP: u32 = 8;
 pub(crate) struct Look {
     pub see_through: bool,
     pub mirrored: bool,
+    /// Its finish, if that draws a pattern. Each is dear enough to deserve a shader of its own.
+    pub pattern: Option<Finish>,
     /// A sprite's.
     pub layer: i16,
 }
@@ -27,9 +28,13 @@ impl Look {
     pub fn of(style: &Style, sprite: Option<&SpriteStyle>) -> Option<Self> {
         let mirrored = style.scale.is_negative_bitmask().count_ones() % 2 == 1;
         let shown = style.color.a > 0.0 && style.scale.is_finite();
+        let pattern = Some(style.finish)
+            .filter(|it| matches!(it, Finish::Tiles | Finish::Crate | Finish::Ball));
         shown.then_some(match sprite {
-            Some(sprite) => Self { see_through: true, mirrored: false, layer: sprite.layer },
-            None => Self { see_through: style.color.a < 1.0, mirrored, layer: 0 },
+            Some(sprite) => {
+                Self { see_through: true, mirrored: false, pattern: None, layer: sprite.layer }
+            }
+            None => Self { see_through: style.color.a < 1.0, mirrored, pattern, layer: 0 },
         })
     }
 }
@@ -49,8 +54,7 @@ pub(crate) struct Batch {
     bounds: Vec<Bounds>,
     owners: Vec<InstanceId>,
     pages: Vec<Page>,
-    /// How many instances have each finish.
-    finishes: [usize; FINISHES],
+    glowing: usize,
     /// The slots written since the last upload, each once, and a flag for each slot that says so.
     changed: Vec<u32>,
     is_changed: Vec<bool>,
@@ -66,7 +70,7 @@ impl Batch {
             bounds: Vec::new(),
             owners: Vec::new(),
             pages: Vec::new(),
-            finishes: [0; FINISHES],
+            glowing: 0,
             changed: Vec::new(),
             is_changed: Vec::new(),
             buffer: None,
@@ -79,7 +83,7 @@ impl Batch {
         self.records.push(record);
         self.bounds.push(bounds);
         self.owners.push(owner);
-        self.finishes[record.finish()] += 1;
+        self.glowing += usize::from(record.glows());
         if slot % PAGE == 0 {
             self.pages.push(Page { bounds, writes: 0 });
         }
@@ -97,8 +101,7 @@ impl Batch {
         self.widen_page(slot);
         let old = std::mem::replace(&mut self.records[slot], record);
         if old != record {
-            self.finishes[old.finish()] -= 1;
-            self.finishes[record.finish()] += 1;
+            self.glowing = self.glowing + usize::from(record.glows()) - usize::from(old.glows());
             self.mark_changed(slot);
         }
     }
@@ -106,7 +109,7 @@ impl Batch {
     /// Fills the slot with the last instance, and returns that instance if it is another.
     pub fn swap_remove(&mut self, slot: u32) -> Option<InstanceId> {
         let slot = slot as usize;
-        self.finishes[self.records.swap_remove(slot).finish()] -= 1;
+        self.glowing -= usize::from(self.records.swap_remove(slot).glows());
         self.bounds.swap_remove(slot);
         self.owners.swap_remove(slot);
         self.pages.truncate(self.records.len().div_ceil(PAGE));
@@ -168,8 +171,8 @@ impl Batch {
         self.buffer.as_ref()
     }
 
-    pub fn has(&self, finish: Finish) -> bool {
-        self.finishes[finish_code(finish) as usize] > 0
+    pub fn glows(&self) -> bool {
+        self.glowing > 0
     }
 
     pub fn forget_device(&mut self) {

@@ -51,7 +51,7 @@ impl Detail {
         Self { depth_indices: indices.clone(), indices, levels, is_refined }
     }
 
-    /// Worth its time only for a mesh that has many instances.
+    /// Worth its time only for a mesh that is posed, or has many instances.
     pub(super) fn refined(
         gpu: &Gpu,
         geometry: &Geometry,
@@ -60,7 +60,7 @@ impl Detail {
     ) -> Self {
         let mut triangles = Triangles::of(geometry);
         let points = points(geometry, poses);
-        if gpu.has_compute() && !geometry.is_box {
+        if !geometry.is_box {
             triangles.add_coarser_levels(geometry, &points, radius);
         }
         let upload = |all: &[_]| gpu.buffer_of("indices", wgpu::BufferUsages::INDEX, all);
@@ -69,7 +69,12 @@ impl Detail {
             // A masked part's holes show in its depth.
             let Point { position, joints, weights, pinned, .. } = points[vertex];
             let pinned = pinned || matches!(part.material.alpha, AlphaMode::Mask(_));
-            key(&Point { position, joints, weights, pinned, ..Point::default() }, vertex, radius)
+            key(
+                &Point { position, joints, weights, pinned, ..Point::default() },
+                vertex,
+                geometry,
+                radius,
+            )
         });
         let depth_indices = upload(&triangles.all);
         Self { indices, depth_indices, levels: triangles.levels, is_refined: true }
@@ -96,7 +101,7 @@ impl Triangles {
 
     fn add_coarser_levels(&mut self, geometry: &Geometry, points: &[Point], radius: f32) {
         let mut welded = self.clone();
-        welded.weld(geometry, |_, vertex| key(&points[vertex], vertex, radius));
+        welded.weld(geometry, |_, vertex| key(&points[vertex], vertex, geometry, radius));
         let mut simplifier = Simplifier::new(points, &welded.all);
         let mut last_count = self.all.len();
         for error in HALVINGS.map(|times| 0.5_f32.powi(times)) {
@@ -133,11 +138,13 @@ fn triangles_in(indices: &Range<u32>) -> Range<usize> {
     indices.start as usize / 3..indices.end as usize / 3
 }
 
-type Key = ([[i32; 4]; 5], [u16; 4], Option<usize>);
+type Key = ([[i32; 4]; 6], [u16; 4], Option<usize>);
 
-fn key(point: &Point, vertex: usize, radius: f32) -> Key {
+/// It has the position both at rest and as stored, since a joint may be scaled to nothing at rest.
+fn key(point: &Point, vertex: usize, geometry: &Geometry, radius: f32) -> Key {
     let Point { position, normal, uvs, color, joints, weights, pinned } = *point;
-    let numbers = [position.extend(0.0) / radius, normal.extend(0.0), uvs, color, weights.into()];
+    let [at_rest, stored] = [position, geometry.position(vertex)].map(|it| it.extend(0.0) / radius);
+    let numbers = [at_rest, stored, normal.extend(0.0), uvs, color, weights.into()];
     let steps = numbers.map(|it| (it * WELD_STEPS).round().as_ivec4().into());
     (steps, joints, pinned.then_some(vertex))
 }

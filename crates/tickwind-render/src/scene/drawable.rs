@@ -18,6 +18,8 @@ use wgpu::BufferUsages;
 /// A batch is a crowd from this many instances, and triangles in all of them. With fewer, the
 /// kernels and the extra draw calls would cost more than they save.
 const LEAST_CROWD: (usize, usize) = (32, 30_000);
+/// Posed vertices are dear, so a posed model of this many triangles gets levels of detail even alone.
+const LEAST_CHARACTER: usize = 2000;
 
 /// The bind group layouts of a mesh and of a material, and what fills their unused bindings.
 pub(crate) struct Layouts {
@@ -138,22 +140,25 @@ impl Drawable {
                 resident.group = bind(gpu, layouts, &resident.shape, &resident.tables);
             }
         }
-        self.update_crowds(gpu, layouts, &mut resident.detail);
+        if !resident.detail.is_refined && self.is_worth_refining() {
+            resident.detail =
+                Detail::refined(gpu, &self.geometry, self.poses.as_ref(), self.radius);
+        }
+        self.update_crowds(gpu, layouts, &resident.detail);
         self.resident = Some(resident);
         bytes
     }
 
-    /// Makes a crowd of each solid batch that has grown large enough. It stays one if it shrinks,
-    /// so that a count that wavers does not make and free buffers.
-    fn update_crowds(&mut self, gpu: &Gpu, layouts: &Layouts, detail: &mut Detail) {
-        for batch in self.batches.iter_mut().filter(|batch| !batch.look.see_through) {
+    fn is_worth_refining(&self) -> bool {
+        let is_character = self.poses.is_some() && self.geometry.triangles.len() >= LEAST_CHARACTER;
+        self.batches.iter().any(|batch| is_character || is_crowded(batch, &self.geometry))
+    }
+
+    /// A crowd stays one if it shrinks, so that a count that wavers does not make and free buffers.
+    fn update_crowds(&mut self, gpu: &Gpu, layouts: &Layouts, detail: &Detail) {
+        for batch in &mut self.batches {
             let count = batch.bounds().len();
-            let triangles = count.saturating_mul(self.geometry.triangles.len());
-            if batch.crowd.is_none() && count >= LEAST_CROWD.0 && triangles >= LEAST_CROWD.1 {
-                if !detail.is_refined {
-                    *detail =
-                        Detail::refined(gpu, &self.geometry, self.poses.as_ref(), self.radius);
-                }
+            if batch.crowd.is_none() && is_crowded(batch, &self.geometry) {
                 batch.crowd = Crowd::new(gpu, layouts, batch, &detail.levels);
             }
             if let Some(crowd) = &mut batch.crowd {
@@ -196,6 +201,12 @@ impl Drawable {
             tables,
         }
     }
+}
+
+fn is_crowded(batch: &Batch, geometry: &Geometry) -> bool {
+    let count = batch.bounds().len();
+    let triangles = count.saturating_mul(geometry.triangles.len());
+    !batch.look.see_through && count >= LEAST_CROWD.0 && triangles >= LEAST_CROWD.1
 }
 
 fn bind(

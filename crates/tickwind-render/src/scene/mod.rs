@@ -18,10 +18,11 @@ mod table;
 
 pub(crate) use batch::Batch;
 pub(crate) use crowd::{Crowd, LIST_LAYOUT};
+pub(crate) use detail::Level;
 pub(crate) use drawable::{Drawable, Layouts};
 pub(crate) use geometry::{Bend, Geometry, Part, Vertex};
 pub(crate) use material::{premultiplied, textures_of};
-pub(crate) use record::{Bounds, Record, split_position};
+pub(crate) use record::{Bounds, Record, finish_code, split_position};
 
 use crate::gpu::Gpu;
 use batch::Look;

@@ -69,17 +69,13 @@ impl Record {
         }
     }
 
-    /// Less than [`FINISHES`].
-    pub fn finish(&self) -> usize {
-        self.clock_and_finish as usize >> 8
+    pub fn glows(&self) -> bool {
+        self.clock_and_finish >> 8 == finish_code(Finish::Glow)
     }
 }
 
-/// How many codes [`finish_code`] has.
-pub(super) const FINISHES: usize = 7;
-
 /// As in `shaders/finishes.wgsl`.
-pub(super) fn finish_code(finish: Finish) -> u32 {
+pub(crate) fn finish_code(finish: Finish) -> u32 {
     match finish {
         Finish::Glossy => 1,
         Finish::Metal => 2,

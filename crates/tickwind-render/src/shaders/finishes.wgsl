@@ -126,11 +126,11 @@ fn apply_finish(surface: ptr<function, Surface>, finish: u32, spot: Spot) {
     } else if finish == METAL {
         (*surface).roughness = 0.3;
         (*surface).metallic = 1.0;
-    } else if PATTERNED && finish == TILES {
+    } else if PATTERN == TILES {
         tiles(surface, spot);
-    } else if PATTERNED && finish == CRATE {
+    } else if PATTERN == CRATE {
         crate_wood(surface, spot);
-    } else if PATTERNED && finish == BALL {
+    } else if PATTERN == BALL {
         beach_ball(surface, spot);
     } else if finish == GLOW {
         (*surface).emissive += (*surface).color * 1.6;

@@ -21,7 +21,8 @@ pub(crate) struct MeshFeatures {
     pub textured: bool,
     pub masked: bool,
     pub see_through: bool,
-    pub patterned: bool,
+    /// The code of the finish whose pattern it draws, or 0.
+    pub pattern: u32,
     pub is_box: bool,
     /// Whether its instances come from a crowd's list.
     pub listed: bool,
@@ -29,12 +30,12 @@ pub(crate) struct MeshFeatures {
 
 impl MeshFeatures {
     fn before(self, pass: &str) -> String {
-        let Self { textured, masked, see_through, patterned, is_box, listed } = self;
+        let Self { textured, masked, see_through, pattern, is_box, listed } = self;
         let member = if listed { joined!("listed") } else { joined!("unlisted") };
         let shared = joined!("color", "eye", "motion", "instance", "material");
         format!(
             "const TEXTURED = {textured}; const MASKED = {masked}; const SEE_THROUGH = {see_through}; \
-             const PATTERNED = {patterned}; const BOX = {is_box};\n{shared}{member}{pass}"
+             const PATTERN = {pattern}u; const BOX = {is_box};\n{shared}{member}{pass}"
         )
     }
 }
@@ -68,7 +69,7 @@ mod tests {
             textured: true,
             masked: true,
             see_through: true,
-            patterned: true,
+            pattern: 3,
             is_box: true,
             listed: false,
         };

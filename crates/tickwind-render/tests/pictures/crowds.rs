@@ -102,3 +102,20 @@ fn three_faces_of_a_box_cover_what_all_six_do_however_it_is_turned_and_scaled() 
         assert!(six > 20 && three.abs_diff(six) <= 2, "{turn}: {three} and {six}");
     }
 }
+
+#[test]
+fn a_lone_character_is_simplified_only_as_far_as_it_is_small() {
+    let mut model = unlit(primitives::sphere(1.0), RED);
+    model.nodes.extend([model.nodes[0].clone(), model.nodes[0].clone()]);
+    model.clips.push(Default::default());
+    let mut top = BenchTop::new();
+    let instance = top.show(&model);
+    let [small, large] = [1.0, 3.5].map(|radius| {
+        top.stage.set_style(instance, Style::default().scale(Vec3::splat(radius)));
+        let area = top.picture().pixels_of(RED).len() as f32;
+        let shown = (area / std::f32::consts::PI).sqrt();
+        assert!((shown - radius * PIXELS_PER_METRE).abs() < 1.0, "{shown} pixels for {radius} m");
+        top.stage.draw(&top.view).unwrap().triangles
+    });
+    assert!(2 * small < large && large < 3 * 1024, "{small} and {large}");
+}

@@ -81,7 +81,7 @@ fn ten_thousand_cubes_take_one_draw_call_a_pass() {
         top.put(top.cube, Style::new(RED).scale(Vec3::splat(0.05)), at);
     }
     let stats = top.stage.draw(&top.view).unwrap();
-    assert!(stats.triangles >= 2 * 12 * 10_000 && stats.draw_calls <= 8, "{stats:?}");
+    assert!(stats.triangles >= 2 * 6 * 10_000 && stats.draw_calls <= 8, "{stats:?}");
 }
 
 #[test]
