@@ -266,8 +266,12 @@ mod tests {
     }
 
     #[test]
-    fn a_flat_square_keeps_only_its_border() {
-        assert_eq!(left_of_square(|_| {}).len() as u32, 4 * (SIDE - 1));
+    fn a_flat_square_keeps_only_its_border_and_the_hubs_of_wide_fans() {
+        let is_border = |at: &Vec3| [at.x, at.y].iter().any(|&it| it == 0.0 || it == 1.0);
+        let (border, hubs): (Vec<_>, Vec<_>) =
+            left_of_square(|_| {}).into_iter().partition(is_border);
+        assert_eq!(border.len() as u32, 4 * (SIDE - 1));
+        assert!(hubs.len() < border.len() / WIDEST_FAN, "{hubs:?}");
     }
 
     #[test]
