@@ -62,19 +62,18 @@ pub const SCENES: &[Scene] = &[
     small("bridge", "A rope bridge takes a load, and breaks", 180, machines::loaded_bridge),
     small("car", "A car drives over bumps", 180, machines::driving_car),
     small("linkages", "Motors, springs, sliders and ropes", 180, machines::linkages),
-    benchmark("pyramid", "5,050 cubes in one pyramid", benchmarks::pyramid),
-    benchmark("pyramids", "100 pyramids of 55 cubes", benchmarks::pyramids),
-    benchmark("pile", "5,200 mixed shapes in a bin", benchmarks::pile),
-    benchmark("joints", "A net of 4,096 spheres and ball joints", benchmarks::joints),
-    benchmark("terrain", "2,048 mixed shapes on a mesh", benchmarks::terrain),
-    benchmark("rays", "10,000 mixed shapes to cast rays at", benchmarks::rays),
+    benchmark("pyramid", "5,050 cubes in one pyramid", 6, benchmarks::pyramid),
+    benchmark("pyramids", "100 pyramids of 55 cubes", 6, benchmarks::pyramids),
+    benchmark("pile", "5,200 mixed shapes in a bin", 24, benchmarks::pile),
+    benchmark("joints", "A net of 4,096 spheres and ball joints", 6, benchmarks::joints),
+    benchmark("terrain", "2,048 mixed shapes on a mesh", 36, benchmarks::terrain),
+    benchmark("rays", "10,000 mixed shapes to cast rays at", 10, benchmarks::rays),
     Scene {
         sleeps: true,
-        ticks: 2,
-        ..benchmark("sleepy", "200 restless bodies and 50,000 sleepers", benchmarks::sleepy)
+        ..benchmark("sleepy", "200 restless bodies and 50,000 sleepers", 2, benchmarks::sleepy)
     },
-    Scene { sleeps: true, ..benchmark("small", "The same 200 alone", benchmarks::small) },
-    benchmark("busy", "1,000 mixed shapes in a bin", benchmarks::busy),
+    Scene { sleeps: true, ..benchmark("small", "The same 200 alone", 60, benchmarks::small) },
+    benchmark("busy", "1,000 mixed shapes in a bin", 30, benchmarks::busy),
 ];
 
 /// The scene with this name.
@@ -117,9 +116,10 @@ const fn small(
 const fn benchmark(
     name: &'static str,
     about: &'static str,
+    ticks: u32,
     fill: fn(&mut World) -> Result,
 ) -> Scene {
-    Scene { is_benchmark: true, sleeps: false, ..small(name, about, 12, fill) }
+    Scene { is_benchmark: true, sleeps: false, ..small(name, about, ticks, fill) }
 }
 
 fn dynamic(shape: &Shape, x: f64, y: f64, z: f64) -> BodyDef {

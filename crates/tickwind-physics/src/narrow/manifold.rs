@@ -40,10 +40,12 @@ pub(crate) struct Manifold {
     pub points: ArrayVec<ManifoldPoint, 4>,
     /// Whether the normal is that of the surface of `b`, rather than of one of its sharp edges.
     pub on_surface: bool,
+    /// Whether it is a curved part of `a` that touches, rather than a flat face or a corner.
+    pub curved: bool,
 }
 
 type Outline = ArrayVec<Vec3, { 2 * MAX_FACE_CORNERS }>;
-type Points = ArrayVec<ManifoldPoint, { 2 * MAX_FACE_CORNERS + 1 }>;
+type Points = ArrayVec<ManifoldPoint, { 3 * MAX_FACE_CORNERS + 1 }>;
 
 impl Manifold {
     /// The points whose separation is at most `keep`.
@@ -58,6 +60,7 @@ impl Manifold {
                 normal: gap.normal,
                 points: nearest.into_iter().collect(),
                 on_surface: true,
+                curved: a.is_curved(),
             };
         }
         let (mut face_a, mut face_b) = (Face::default(), Face::default());
@@ -93,6 +96,7 @@ impl Manifold {
             normal,
             points: reduce(&points, normal),
             on_surface: b.is_curved() || facing_b > ON_FACE,
+            curved: a.is_curved() && facing_a <= ON_FACE,
         }
     }
 
@@ -117,7 +121,11 @@ fn project(incident: &Face, reference: &Face, direction: Vec3, mut report: impl 
         from = to;
     }
     let slant = 1.0 / reference.normal.dot(direction);
-    for &corner in outline.iter() {
+    let sides = || reference.corners.iter().zip(reference.corners.iter().cycle().skip(1));
+    let beside = incident.beside.iter().filter(|&&corner| {
+        sides().all(|(&from, &to)| direction.cross(to - from).dot(corner - from) >= 0.0)
+    });
+    for &corner in outline.iter().chain(beside) {
         report(corner, reference.normal.dot(corner - from) * slant);
     }
 }
@@ -159,7 +167,7 @@ fn side_by_side(a: [Vec3; 2], b: [Vec3; 2], normal: Vec3, radii: [f32; 2], point
 }
 
 /// At most four points that keep the depth and the leverage: the deepest, the one farthest from
-/// it, and those farthest to each side of the line between them.
+/// it, the one that makes the largest triangle with those, and the one that adds most to that.
 pub(crate) fn reduce(points: &[ManifoldPoint], normal: Vec3) -> ArrayVec<ManifoldPoint, 4> {
     let mut kept = ArrayVec::new();
     let Some(&(mut deepest)) = points.first() else { return kept };
@@ -201,12 +209,21 @@ pub(crate) fn reduce(points: &[ManifoldPoint], normal: Vec3) -> ArrayVec<Manifol
         return kept;
     }
     kept.push(farthest);
-    let across = normal.cross(farthest.position - deepest.position);
-    for side in [across, -across] {
-        let (widest, area) = best_by(&|position| side.dot(position - deepest.position));
-        if area > SAME_POINT * span.sqrt() {
-            kept.push(widest);
-        }
+    let (a, b, least_area) = (deepest.position, farthest.position, SAME_POINT * span.sqrt());
+    let across = normal.cross(b - a);
+    let (widest, area) = best_by(&|position| across.dot(position - a).abs());
+    if area <= least_area {
+        return kept;
+    }
+    kept.push(widest);
+    let c = widest.position;
+    let up = if across.dot(c - a) > 0.0 { normal } else { -normal };
+    let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).cross(up)));
+    let (last, area) = best_by(&|position| {
+        sides.iter().fold(0.0, |most, &(from, outward)| max(most, outward.dot(position - from)))
+    });
+    if area > least_area {
+        kept.push(last);
     }
     kept
 }

@@ -86,7 +86,7 @@ pub(crate) fn touch(
         }
         _ => (Manifold::new(a, &placed, b, &found, keep), true),
     };
-    let (advance, shields) = (travel * time, separates && (manifold.on_surface || a.is_curved()));
+    let (advance, shields) = (travel * time, separates && (manifold.on_surface || manifold.curved));
     for point in &mut manifold.points {
         point.separation -= advance.dot(manifold.normal);
     }

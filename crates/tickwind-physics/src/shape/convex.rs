@@ -29,18 +29,20 @@ pub(crate) struct Face {
     pub corners: ArrayVec<Vec3, MAX_FACE_CORNERS>,
     /// Zero unless this is a polygon.
     pub normal: Vec3,
+    /// A hull's other corners that reach nearly as far. If it rocked onto one unforeseen, that would
+    /// sink in and be lifted out, and so keep it rocking for ever.
+    pub beside: ArrayVec<Vec3, MAX_FACE_CORNERS>,
 }
 
 impl Face {
     fn set<const N: usize>(&mut self, corners: [Vec3; N], normal: Vec3) {
-        self.corners.clear();
         self.corners.extend(corners);
         self.normal = normal;
     }
 
     pub fn transform(&mut self, frame: &Frame) {
         self.normal = frame.basis * self.normal;
-        for corner in &mut self.corners {
+        for corner in self.corners.iter_mut().chain(&mut self.beside) {
             *corner = frame.point(*corner);
         }
     }
@@ -144,6 +146,8 @@ impl Convex<'_> {
 
     /// Sets `face` to the feature that best faces a unit `direction`.
     pub fn face(&self, direction: Vec3, face: &mut Face) {
+        face.corners.clear();
+        face.beside.clear();
         match *self {
             Self::Sphere { .. } => face.set([Vec3::ZERO], Vec3::ZERO),
             Self::Capsule { half_height, .. } => {

@@ -16,6 +16,8 @@ const FLATNESS: f64 = 1e-5;
 const THICKENING: f64 = 1e-3;
 /// The least such half thickness, in metres.
 const MIN_THICKENING: f64 = 5e-4;
+/// A vertex within this many metres of the lowest may be the next to bear the hull.
+const NEARLY_LOWEST: f32 = 0.01;
 
 #[derive(Debug)]
 pub(crate) struct Hull {
@@ -101,10 +103,11 @@ impl Hull {
 
     /// Of the polygons at the farthest vertex, the one that best faces `direction`.
     pub fn face(&self, direction: Vec3, scale: Vec3, face: &mut Face) {
-        let fan = &self.fans[self.support(direction * scale)];
+        let unscaled = direction * scale;
+        let farthest = self.support(unscaled);
         let uniform = scale.x == scale.y && scale.y == scale.z;
         let (mut best, mut alignment) = (&self.polygons[0], f32::MIN);
-        for polygon in fan.iter().map(|&index| &self.polygons[index as usize]) {
+        for polygon in self.fans[farthest].iter().map(|&index| &self.polygons[index as usize]) {
             let normal =
                 if uniform { polygon.normal } else { (polygon.normal / scale).normalize() };
             if normal.dot(direction) > alignment {
@@ -112,9 +115,15 @@ impl Hull {
             }
         }
         let stride = best.corners.len().div_ceil(MAX_FACE_CORNERS);
-        face.corners.clear();
         let corners = best.corners.iter().step_by(stride);
         face.corners.extend(corners.map(|&corner| self.vertices[corner as usize] * scale));
+
+        let level = self.vertices[farthest].dot(unscaled) - NEARLY_LOWEST;
+        for (index, &vertex) in self.vertices.iter().enumerate() {
+            if vertex.dot(unscaled) > level && !best.corners.contains(&(index as u8)) {
+                _ = face.beside.try_push(vertex * scale);
+            }
+        }
     }
 
     pub fn triangles(&self, scale: Vec3) -> impl Iterator<Item = [Vec3; 3]> {

@@ -39,11 +39,14 @@ const MAX_TURN: f32 = FRAC_PI_4;
 ///
 /// Motions that converge slowly, such as the sway of a tall stack, are damped only while the angular
 /// frequency times the substep is below √2, which is 54 Hz here. Above that they grow.
-const CONTACT_HERTZ: f32 = 50.0;
+const CONTACT_HERTZ: f32 = 46.0;
 /// Contacts with what cannot move are stiffer, so that nothing is pressed through a floor.
-const GROUND_HERTZ: f32 = 75.0;
-/// Contacts are heavily overdamped, so that overlap is undone without a bounce.
-const CONTACT_DAMPING: f32 = 10.0;
+const GROUND_HERTZ: f32 = 65.0;
+/// The damping ratio of a contact.
+///
+/// More would damp less. Those slow motions die away only as fast as old impulses
+/// [leak](Softness::leak), and a stiffer damper leaks less: at 10, a brick wall shivers for ever.
+const CONTACT_DAMPING: f32 = 1.5;
 /// The natural frequency of a joint's locked axes and limits, in Hz. Joints are solved whole and
 /// converge faster than contacts, which lets them be a little stiffer.
 const JOINT_HERTZ: f32 = 60.0;

@@ -20,8 +20,6 @@ pub(super) struct Patch {
     /// How far the owner will have moved relative to the other when they touch.
     pub advance: Vec3,
     pub shields: bool,
-    /// Whether the owner's piece is curved.
-    pub curved: bool,
 }
 
 /// Appends the pair's patches in the order of their parts. `seed` is its last normal, or zero.
@@ -117,8 +115,8 @@ impl<'a> Meeting<'a> {
             point.position =
                 frame.basis * (point.position - advance - local.origin) + own.frame.origin;
         }
-        let (advance, curved) = (frame.basis * advance, own.convex.is_curved());
-        Some(Patch { other, parts: [own.id, id], manifold, advance, shields, curved })
+        let advance = frame.basis * advance;
+        Some(Patch { other, parts: [own.id, id], manifold, advance, shields })
     }
 }
 

@@ -65,7 +65,7 @@ pub(super) fn hide(store: &Store, owner: DVec3, patches: &mut [Patch], order: &m
 }
 
 fn is_hidden(store: &Store, owner: DVec3, patch: &Patch, plane: &Plane) -> bool {
-    let bridges = !patch.curved && patch.manifold.separation() < 2.0 * FLUSH;
+    let bridges = !patch.manifold.curved && patch.manifold.separation() < 2.0 * FLUSH;
     let alike = if bridges { BRIDGING } else { SAME_NORMAL };
     !patch.manifold.points.is_empty()
         && patch.parts[0].child == plane.child

@@ -23,6 +23,16 @@ fn scenes_reach_their_pinned_hashes() {
 }
 
 #[test]
+fn no_benchmark_is_pinned_before_its_bodies_meet() {
+    for scene in catalogue::SCENES.iter().filter(|scene| scene.is_benchmark) {
+        let mut world = scene.build(Settings::default()).unwrap();
+        world.run(scene.ticks as f32 * DT);
+        let loads = world.contacts().filter(|contact| contact.force > 0.0).count();
+        assert!(loads + world.joints().len() > 20, "{}: {loads}", scene.name);
+    }
+}
+
+#[test]
 fn threads_and_simd_width_change_no_bit() {
     for scene in catalogue::SCENES.iter().filter(|scene| scene.name != "sleepy") {
         for (threads, lanes) in [(1, Lanes::Four), (2, Lanes::Eight), (4, Lanes::Sixteen)] {

@@ -9,4 +9,5 @@ mod geometry;
 mod history;
 mod joints;
 mod mechanics;
+mod rest;
 mod stage;

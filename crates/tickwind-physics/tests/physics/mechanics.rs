@@ -14,50 +14,11 @@ fn a_body_falls_half_g_t_squared() {
 }
 
 #[test]
-fn towers_stand_and_sleep() {
-    for (height, half, rate) in [
-        (15, 0.5, 60.0),
-        (20, 0.5, 30.0),
-        (10, 0.1, 60.0),
-        (12, 2.0, 144.0),
-        (30, 0.5, 60.0),
-        (15, 0.05, 60.0),
-    ] {
-        let crates =
-            (0..height).map(|level| dynamic(cube(half), 0.0, half * (1 + 2 * level) as f32, 0.0));
-        let mut world = world_of([floor()].into_iter().chain(crates));
-        world.watch(10.0, rate, |_| {});
-        let top = Vec3::Y * half * (2 * height - 1) as f32;
-        assert_near(world.at(height).distance(top), 0.0, 0.04, (height, half));
-        assert!(world.get(height).is_asleep(), "{height} of {half}");
-    }
-}
-
-#[test]
 fn slow_motion_is_exact_far_from_the_origin() {
     let puck = dynamic(cube(0.5), 0.0, 0.5, 0.0)
         .with(|def| (def.velocity, def.friction) = (Vec3::X * 0.1, 0.0));
     let mut world = world_of([floor(), puck].map(|def| def.with(|def| def.pose.position.x += 1e9)));
     assert_near((world.run(5.0).get(1).pose().position.x - 1e9) as f32, 0.5, 0.001, "slide");
-}
-
-#[test]
-fn a_sleeping_tower_wakes_whole() {
-    let ram = kinematic(fixed(cube(0.4), -7.0, 0.5, 0.0), Vec3::X * 3.0);
-    let mut world = world_of([floor()].into_iter().chain(tower(6)).chain([ram]));
-    let mut sleepers = Vec::new();
-    world
-        .watch(2.5, 60.0, |world| sleepers.push(world.bodies().filter(BodyRef::is_asleep).count()));
-    sleepers.dedup();
-    assert_eq!(sleepers, [0, 6, 0]);
-}
-
-#[test]
-fn sleep_is_judged_at_the_farthest_point() {
-    let turning =
-        |shape| dynamic(shape, 0.0, 0.0, 0.0).with(|def| def.angular_velocity = Vec3::Y * 0.04);
-    assert!(!weightless([turning(cuboid(5.0, 0.05, 0.05))]).run(3.0).get(0).is_asleep());
-    assert!(weightless([turning(cube(0.05))]).run(3.0).get(0).is_asleep());
 }
 
 #[test]
@@ -160,16 +121,6 @@ fn a_tumbling_box_flips_and_keeps_its_angular_momentum() {
 }
 
 #[test]
-fn a_heavy_box_rests_on_a_light_one() {
-    for ratio in [7.0, 23.0, 100.0, 700.0, 5000.0] {
-        let mut world = world_of([floor()].into_iter().chain(tower(2)));
-        world.edit(BodyId(2), |def| def.density *= ratio).unwrap();
-        assert_near(world.run(5.0).at(2).distance(Vec3::Y * 1.5), 0.0, 0.02, ratio);
-        assert!(world.get(2).is_asleep(), "{ratio}");
-    }
-}
-
-#[test]
 fn bodies_that_start_inside_each_other_part_gently() {
     for shape in [cube(0.5), sphere(0.5), Shape::cylinder(0.5, 0.5).unwrap()] {
         let mut world = world_of([
@@ -210,56 +161,6 @@ fn seams_are_not_felt() {
             }
         }
     }
-}
-
-#[test]
-fn every_shape_comes_to_rest_on_a_mesh_at_its_own_height() {
-    let shapes = [
-        Shape::sphere(0.5),
-        Shape::cylinder(0.6, 0.5),
-        Shape::cone(0.6, 0.5),
-        Shape::hull(&cube(0.5).triangles().concat()),
-    ];
-    for shape in shapes.map(Result::unwrap).into_iter().chain([cube(0.5)]) {
-        for cell in [0.15, 0.5, 4.0] {
-            let mut world = world_of([level_mesh(cell), dynamic(shape.clone(), 0.1, 4.0, 0.0)]);
-            assert_near(world.run(4.0).at(1).y, 0.5, 0.003, (&shape, cell));
-            assert!(world.get(1).is_asleep(), "{shape:?} on cells of {cell}");
-        }
-    }
-}
-
-#[test]
-fn boxes_come_to_rest_on_bumpy_ground() {
-    let height = |x: f32, z: f32| 0.05 * sin(3.0 * x) * cos(2.0 * z);
-    let heights: Vec<f32> =
-        (0..41 * 41).map(|k| height((k % 41) as f32 / 2.0, (k / 41) as f32 / 2.0)).collect();
-    let (ground, mut random) =
-        (fixed(Shape::heightfield(&heights, 41, 0.5).unwrap(), 0.0, 0.0, 0.0), Rng::new(4));
-    let shapes = [cube(0.4), Shape::hull(&cube(0.4).triangles().concat()).unwrap()];
-    let boxes = (0..36).map(|i| {
-        let def = dynamic(
-            shapes[i % 2].clone(),
-            (i % 6) as f32 * 2.9 - 7.0,
-            1.0,
-            (i / 6) as f32 * 2.9 - 7.0,
-        );
-        def.with(|def| def.pose.rotation = random_pose(&mut random, 0.0).rotation)
-    });
-    let mut world = world_of([ground].into_iter().chain(boxes));
-    assert_eq!(world.run(10.0).moved().collect::<Vec<_>>(), []);
-}
-
-#[test]
-fn a_mesh_holds_a_ball_with_two_normals_at_once() {
-    let groove = Shape::heightfield(&[2.0, 0.0, 2.0, 2.0, 0.0, 2.0], 3, 2.0).unwrap();
-    let mut world = world_of([fixed(groove, 0.0, 0.0, 0.0), dynamic(sphere(0.5), 0.1, 2.0, 0.0)]);
-    assert_near(
-        world.run(4.0).at(1).distance(Vec3::Y * 0.5 * 2.0_f32.sqrt()),
-        0.0,
-        0.003,
-        "in the groove",
-    );
 }
 
 #[test]
@@ -328,4 +229,24 @@ fn a_fast_body_that_misses_an_edge_is_not_deflected() {
             Vec3::X * 120.0
         );
     }
+}
+
+#[test]
+fn a_crate_keeps_its_place_on_a_turntable() {
+    for (spin, radius) in [(0.5, 4.0), (1.0, 2.0), (-1.5, 1.0)] {
+        let table = kinematic(fixed(cuboid(6.0, 0.5, 6.0), 0.0, -0.5, 0.0), Vec3::ZERO)
+            .with(|def| def.angular_velocity = Vec3::Y * spin);
+        let mut world = world_of([table, dynamic(cube(0.3), radius, 0.3, 0.0)]);
+        let on_table = |world: &World| world.get(0).pose().rotation.inverse() * world.at(1);
+        let gripped = on_table(world.run(2.0));
+        assert_near(on_table(world.run(60.0)).distance(gripped), 0.0, 0.05, (spin, radius));
+    }
+}
+
+#[test]
+fn a_rod_that_bounces_end_on_comes_straight_back() {
+    let rod = dynamic(cuboid(0.2, 1.0, 0.2), 0.0, 4.0, 0.0).with(|def| def.restitution = 0.8);
+    let mut world = world_of([floor().with(|def| def.restitution = 0.8), rod]);
+    assert!(world.run(1.0).get(1).velocity().y > 3.0);
+    assert_near(world.get(1).angular_velocity().length(), 0.0, 0.02, "spin");
 }

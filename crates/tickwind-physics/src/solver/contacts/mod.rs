@@ -3,6 +3,9 @@
 //! Lever arms are fixed for the step, and separations follow the bodies to first order. Unlike
 //! turning the anchors with the bodies, that is exact for anything that rolls.
 
+mod bounce;
+mod friction;
+
 use super::bodies::{Table, Tables};
 use super::colouring::Members;
 use super::lanes::{Float, MAX_LANES, Symmetric, Twist, Vector};
@@ -11,20 +14,19 @@ use super::shared::Shared;
 use super::{Softness, Timing};
 use crate::contact::Contact;
 use fearless_simd::prelude::*;
+use friction::Friction;
 use tickwind_math::Vec3;
 
 /// Overlapping bodies are parted no faster than this, in m/s.
 const MAX_PUSH_SPEED: f32 = 3.0;
-/// A point this many metres above a contact's lowest has no say in where friction acts.
-const FRICTION_FADE: f32 = 0.01;
 /// Surfaces nearer than this many metres are touching, even if they do not press.
 const TOUCHING: f32 = 0.001;
 /// Surfaces that have touched stay so until they are this far apart, which keeps events steady.
 const PARTED: f32 = 0.005;
-/// A bounce that would rise for fewer seconds than this may be left out.
-const SHORTEST_HOP: f32 = 0.1;
-/// Passes over a contact's points when it bounces. One would set a level box spinning.
-const BOUNCE_PASSES: usize = 4;
+/// A contact's points are passed over again while a pass changes a speed by more than this many m/s.
+const SETTLED_SPEED: f32 = 0.05;
+/// The most passes in a row. With one, a crate that lands level is kicked aside by its first corner.
+const MAX_PASSES: usize = 8;
 
 /// The angular part of a constraint along one direction at one point, for both bodies.
 #[derive(Clone, Copy)]
@@ -84,25 +86,12 @@ struct Point<S: Simd> {
 }
 
 #[derive(Clone, Copy)]
-struct Friction<S: Simd> {
-    coefficient: Float<S>,
-    tangents: [Vector<S>; 2],
-    levers: [Lever<S>; 2],
-    /// The 2×2 mass across the normal: first, mixed and second.
-    mass: [Float<S>; 3],
-    /// One mass that is safe in every direction.
-    sliding_mass: Float<S>,
-    impulse: [Float<S>; 2],
-    twist_spin: [Vector<S>; 2],
-    twist_mass: Float<S>,
-    twist_impulse: Float<S>,
-}
-
-#[derive(Clone, Copy)]
 pub(super) struct ContactBundle<S: Simd> {
     members: Members,
     /// The most points of any lane.
     count: usize,
+    /// How many each lane has.
+    point_count: Float<S>,
     normal: Vector<S>,
     inverse_mass: [Vector<S>; 2],
     /// Both bodies' inverse masses along the normal.
@@ -128,27 +117,17 @@ impl<S: Simd> ContactBundle<S> {
             radius: o,
             approach: o,
         };
-        let friction = Friction {
-            coefficient: o,
-            tangents: [v; 2],
-            levers: [lever; 2],
-            mass: [o; 3],
-            sliding_mass: o,
-            impulse: [o; 2],
-            twist_spin: [v; 2],
-            twist_mass: o,
-            twist_impulse: o,
-        };
         Self {
             members: Members::default(),
             count: 0,
+            point_count: o,
             normal: v,
             inverse_mass: [v; 2],
             linear_response: o,
             grounded: o,
             restitution: o,
             total_impulse: o,
-            friction,
+            friction: Friction::none(simd),
             points: [point; 4],
         }
     }
@@ -184,6 +163,7 @@ impl<S: Simd> ContactBundle<S> {
             normal.dot(normal.times(self.inverse_mass[0] + self.inverse_mass[1]));
         (self.normal, self.restitution, self.grounded, self.total_impulse) =
             (normal, shape[7], carried[5], zero);
+        self.point_count = carried[4];
 
         let (mut arms, mut exists, mut lowest) = ([normal; 4], [zero; 4], splat(simd, f32::MAX));
         for (i, point) in self.points[..self.count].iter_mut().enumerate() {
@@ -191,7 +171,7 @@ impl<S: Simd> ContactBundle<S> {
                 let p = &contacts.get(link as usize).points[i];
                 rows[0][lane] = [p.arm.x, p.arm.y, p.arm.z, p.separation, p.force, 0.0, 0.0, 0.0];
             }
-            let (columns, present) = (to_lanes(simd, &rows[0]), carried[4].simd_gt(i as f32));
+            let (columns, present) = (to_lanes(simd, &rows[0]), self.point_count.simd_gt(i as f32));
             (arms[i], exists[i]) = (Vector::of(&columns), present.select(one, zero));
             point.lever = Lever::at(arms[i], offset, normal, &inertia);
             point.mass = inverse(simd, self.linear_response + point.lever.coupling(&point.lever))
@@ -201,56 +181,12 @@ impl<S: Simd> ContactBundle<S> {
             lowest = present.select(min::<S>(lowest, columns[3]), lowest);
         }
 
-        let (mut centre, mut weights) = (Vector::zero(simd), zero);
-        for (i, point) in self.points[..self.count].iter().enumerate() {
-            let height = point.separation - max::<S>(lowest, zero);
-            let weight =
-                max::<S>(one - max::<S>(height, zero) * (1.0 / FRICTION_FADE), zero) * exists[i];
-            (centre, weights) = (centre + arms[i] * weight, weights + weight);
-        }
-        centre = centre * (one / weights);
-        for (point, arm) in self.points[..self.count].iter_mut().zip(arms) {
-            point.radius = (arm - centre).cross(normal).length();
-        }
+        let centre = self.find_centre(simd, &arms, &exists, lowest);
         self.prepare_friction(simd, centre, offset, &inertia);
         let (friction, drag) = (&mut self.friction, Vector::<S>::of(&carried) * splat(simd, h));
         friction.impulse = [drag.dot(friction.tangents[0]), drag.dot(friction.tangents[1])];
         (friction.coefficient, friction.twist_impulse) = (shape[6], carried[3] * h);
-
-        if self.is_bouncy() {
-            let velocity = self.members.velocities(simd, tables);
-            let linear = normal.dot(velocity[0].linear - velocity[1].linear);
-            for point in &mut self.points[..self.count] {
-                point.approach = linear + point.lever.speed(&velocity);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn prepare_friction(
-        &mut self,
-        simd: S,
-        centre: Vector<S>,
-        offset: Vector<S>,
-        inertia: &[Symmetric<S>; 2],
-    ) {
-        let (friction, both) = (&mut self.friction, self.inverse_mass[0] + self.inverse_mass[1]);
-        let [t, u] = self.normal.tangents(simd);
-        let levers = [Lever::at(centre, offset, t, inertia), Lever::at(centre, offset, u, inertia)];
-        let first = t.dot(t.times(both)) + levers[0].coupling(&levers[0]);
-        let mixed = t.dot(u.times(both)) + levers[0].coupling(&levers[1]);
-        let second = u.dot(u.times(both)) + levers[1].coupling(&levers[1]);
-        // A little is added to the diagonal, since locked axes can make the matrix singular.
-        let (trace, floor) = (first + second, (first + second) * 1e-4);
-        let scale = inverse(simd, trace);
-        let (p, q, r) = ((first + floor) * scale, mixed * scale, (second + floor) * scale);
-        let factor = inverse(simd, p * r - q * q) * scale;
-        (friction.tangents, friction.levers) = ([t, u], levers);
-        friction.mass = [r * factor, -q * factor, p * factor];
-        friction.sliding_mass = inverse(simd, max::<S>(first, second) + mixed.abs());
-        let twist = Lever::new([self.normal; 2], inertia);
-        (friction.twist_spin, friction.twist_mass) =
-            (twist.spin, inverse(simd, twist.coupling(&twist)));
+        self.note_approach(simd, tables);
     }
 
     /// Applies the impulses of the last substep again, as a first guess at this one's.
@@ -279,20 +215,18 @@ impl<S: Simd> ContactBundle<S> {
         let leak = grounded.select(splat(simd, firm.leak), splat(simd, leak));
 
         let mut velocity = self.members.velocities(simd, tables);
-        let (linear, mut added) = (self.normal.dot(velocity[0].linear - velocity[1].linear), zero);
-        for point in &mut self.points[..self.count] {
-            let apart = point.separation.simd_gt(0.0);
-            let spring = max::<S>(rate * point.separation, splat(simd, -MAX_PUSH_SPEED));
-            let bias = apart.select(point.separation * timing.inverse_h, spring);
-            let speed = linear + added * self.linear_response + point.lever.speed(&velocity);
-            let kept = point.impulse - apart.select(zero, leak) * point.impulse;
-            let impulse =
-                max::<S>(kept - point.mass * (apart.select(one, keep) * speed + bias), zero);
-            let change = impulse - std::mem::replace(&mut point.impulse, impulse);
-            point.lever.apply(&mut velocity, change);
-            added += change;
-        }
-        self.apply_linear(&mut velocity, self.normal * added);
+        self.press(
+            simd,
+            &mut velocity,
+            #[inline(always)]
+            |point, speed| {
+                let apart = point.separation.simd_gt(0.0);
+                let spring = max::<S>(rate * point.separation, splat(simd, -MAX_PUSH_SPEED));
+                let bias = apart.select(point.separation * timing.inverse_h, spring);
+                let kept = point.impulse - apart.select(zero, leak) * point.impulse;
+                kept - point.mass * (apart.select(one, keep) * speed + bias)
+            },
+        );
         self.members.set_velocities(simd, tables, velocity);
     }
 
@@ -303,91 +237,55 @@ impl<S: Simd> ContactBundle<S> {
         let zero = splat(simd, 0.0);
         let [a, b] = self.members.gather(simd, tables, Table::Shift);
         let shift = [Twist::<S>::of(&a), Twist::<S>::of(&b)];
-        let parted = self.normal.dot(shift[0].linear - shift[1].linear);
+        let moved = shift[0].linear - shift[1].linear;
+        let parted = self.normal.dot(moved);
         let mut velocity = self.members.velocities(simd, tables);
-        let linear = self.normal.dot(velocity[0].linear - velocity[1].linear);
-        let (mut added, mut pressure, mut grip) = (zero, zero, zero);
         for point in &mut self.points[..self.count] {
             point.separation = point.first_separation + parted + point.lever.speed(&shift);
-            let bias = max::<S>(point.separation, zero) * timing.inverse_h;
-            let speed = linear + added * self.linear_response + point.lever.speed(&velocity);
-            let impulse = max::<S>(point.impulse - point.mass * (speed + bias), zero);
-            let change = impulse - std::mem::replace(&mut point.impulse, impulse);
-            point.lever.apply(&mut velocity, change);
-            (added, pressure, grip) =
-                (added + change, pressure + impulse, grip + impulse * point.radius);
         }
-        self.apply_linear(&mut velocity, self.normal * added);
-        self.total_impulse += pressure;
-        self.resist_twist(&mut velocity, grip * self.friction.coefficient);
-        self.resist_sliding(simd, &mut velocity, pressure * self.friction.coefficient);
+        self.press(
+            simd,
+            &mut velocity,
+            #[inline(always)]
+            |point, speed| {
+                let bias = max::<S>(point.separation, zero) * timing.inverse_h;
+                point.impulse - point.mass * (speed + bias)
+            },
+        );
+        self.rub(simd, &mut velocity, moved, timing.h);
         self.members.set_velocities(simd, tables, velocity);
     }
 
+    /// Gives each point in turn the impulse that is `wanted` at its speed, unless that would pull.
+    ///
+    /// One pass is enough at rest. In an impact, each lane goes on until it has settled, and is then
+    /// left alone, so that its result owes nothing to the other lanes.
     #[inline(always)]
-    fn resist_twist(&mut self, velocity: &mut [Twist<S>; 2], limit: Float<S>) {
-        let (old, speed) = (
-            self.friction.twist_impulse,
-            self.normal.dot(velocity[0].angular - velocity[1].angular),
-        );
-        let impulse = min::<S>(max::<S>(old - self.friction.twist_mass * speed, -limit), limit);
-        self.friction.twist_impulse = impulse;
-        self.apply_twist(velocity, impulse - old);
-    }
-
-    /// Sticking is solved exactly. Sliding uses one mass for all directions, because only then does
-    /// the limited impulse come to oppose the slip, whatever the body's shape.
-    #[inline(always)]
-    fn resist_sliding(&mut self, simd: S, velocity: &mut [Twist<S>; 2], limit: Float<S>) {
-        let Friction { tangents, levers, mass, sliding_mass, impulse: old, .. } = &self.friction;
-        let slip = velocity[0].linear - velocity[1].linear;
-        let p = tangents[0].dot(slip) + levers[0].speed(velocity);
-        let q = tangents[1].dot(slip) + levers[1].speed(velocity);
-        let stuck = [old[0] - (mass[0] * p + mass[1] * q), old[1] - (mass[1] * p + mass[2] * q)];
-        let sticks = (stuck[0] * stuck[0] + stuck[1] * stuck[1]).simd_le(limit * limit);
-        let slid = [old[0] - *sliding_mass * p, old[1] - *sliding_mass * q];
-        let size = (slid[0] * slid[0] + slid[1] * slid[1]).sqrt();
-        let scale = size.simd_gt(limit).select(limit / size, splat(simd, 1.0));
-        let new =
-            [sticks.select(stuck[0], slid[0] * scale), sticks.select(stuck[1], slid[1] * scale)];
-        self.apply_drag(velocity, [new[0] - old[0], new[1] - old[1]]);
-        self.friction.impulse = new;
-    }
-
-    /// Gives back a share of the speed with which the bodies met.
-    #[inline(always)]
-    pub fn bounce(&mut self, simd: S, tables: Tables, timing: &Timing) {
-        if !self.is_bouncy() {
-            return;
-        }
+    fn press(
+        &mut self,
+        simd: S,
+        velocity: &mut [Twist<S>; 2],
+        wanted: impl Fn(&Point<S>, Float<S>) -> Float<S>,
+    ) {
         let zero = splat(simd, 0.0);
-        let hit = self.restitution.simd_gt(0.0) & self.total_impulse.simd_gt(0.0);
-        let [a, b] = self.members.gather(simd, tables, Table::Push);
-        let pull = self.normal.dot(Vector::of(&a) - Vector::of(&b)) * timing.inverse_h;
-        // The threshold is there to end the hops that gravity feeds. Level impacts need less of it.
-        let most = splat(simd, timing.bounce_threshold);
-        let threshold = min::<S>(max::<S>(pull.abs() * SHORTEST_HOP, most * 0.1), most);
-        let mut velocity = self.members.velocities(simd, tables);
-        let linear = self.normal.dot(velocity[0].linear - velocity[1].linear);
-        let (mut given, mut added) = ([zero; 4], zero);
-        for _ in 0..BOUNCE_PASSES {
-            for (point, given) in self.points[..self.count].iter().zip(&mut given) {
-                // Gravity went on working while the gap closed.
-                let gained = pull * (point.separation - point.first_separation) * 2.0;
-                let impact = max::<S>(point.approach * point.approach + gained, zero).sqrt();
-                let arrived = point.separation.simd_lt(impact * (2.0 * timing.h) + TOUCHING);
-                let bounces = hit & arrived & point.approach.simd_lt(-threshold);
-                let speed = linear + added * self.linear_response + point.lever.speed(&velocity);
-                let wanted =
-                    max::<S>(*given - point.mass * (speed - self.restitution * impact), zero);
-                let change = bounces.select(wanted - *given, zero);
-                point.lever.apply(&mut velocity, change);
-                (*given, added) = (*given + change, added + change);
+        let (linear, mut added) = (self.normal.dot(velocity[0].linear - velocity[1].linear), zero);
+        let mut unsettled = zero.simd_eq(zero);
+        for _ in 0..MAX_PASSES {
+            let mut excess = zero;
+            for point in &mut self.points[..self.count] {
+                let speed = linear + added * self.linear_response + point.lever.speed(velocity);
+                let impulse = unsettled.select(max::<S>(wanted(point, speed), zero), point.impulse);
+                let change = impulse - std::mem::replace(&mut point.impulse, impulse);
+                point.lever.apply(velocity, change);
+                added += change;
+                excess = max::<S>(excess, change.abs() - point.mass * SETTLED_SPEED);
+            }
+            unsettled = excess.simd_gt(0.0) & self.point_count.simd_gt(1.0);
+            if !unsettled.any_true() {
+                break;
             }
         }
-        self.apply_linear(&mut velocity, self.normal * added);
-        self.total_impulse += added;
-        self.members.set_velocities(simd, tables, velocity);
+        self.apply_linear(velocity, self.normal * added);
     }
 
     /// Writes forces and separations back for the next step.
@@ -428,28 +326,9 @@ impl<S: Simd> ContactBundle<S> {
     }
 
     #[inline(always)]
-    fn is_bouncy(&self) -> bool {
-        self.restitution.simd_gt(0.0).any_true()
-    }
-
-    #[inline(always)]
     fn apply_linear(&self, [a, b]: &mut [Twist<S>; 2], impulse: Vector<S>) {
         a.linear += impulse.times(self.inverse_mass[0]);
         b.linear -= impulse.times(self.inverse_mass[1]);
-    }
-
-    #[inline(always)]
-    fn apply_drag(&self, velocity: &mut [Twist<S>; 2], [p, q]: [Float<S>; 2]) {
-        let Friction { tangents, levers, .. } = &self.friction;
-        levers[0].apply(velocity, p);
-        levers[1].apply(velocity, q);
-        self.apply_linear(velocity, tangents[0] * p + tangents[1] * q);
-    }
-
-    #[inline(always)]
-    fn apply_twist(&self, [a, b]: &mut [Twist<S>; 2], impulse: Float<S>) {
-        a.angular += self.friction.twist_spin[0] * impulse;
-        b.angular -= self.friction.twist_spin[1] * impulse;
     }
 }
 
