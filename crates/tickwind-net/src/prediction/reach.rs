@@ -12,7 +12,7 @@ pub struct AlwaysPredicted;
 
 /// A player's own things are assumed able to set off at this many m/s at any moment.
 const SUDDEN_SPEED: f32 = 8.0;
-/// What any awake member is assumed to reach beyond its speed, in metres.
+/// What any member that may move is assumed to reach beyond its speed, in metres.
 const MARGIN: f32 = 0.75;
 /// A member stays until it is this many metres beyond reach, so that the set does not flicker.
 const HYSTERESIS: f32 = 2.0;
@@ -53,6 +53,8 @@ pub(crate) struct Search {
     group: Vec<Entity>,
     /// What one member can reach, with the bits of each one's distance.
     near: Vec<(u32, Entity)>,
+    /// How many metres each island could be shoved, in order of its first body.
+    shoves: Vec<(BodyId, f32)>,
     /// The most entities that the set may hold.
     limit: usize,
     refused_any: bool,
@@ -66,6 +68,7 @@ impl Reach<'_> {
     pub fn closure(&self, search: &mut Search) -> bool {
         let world = self.simulation.world();
         search.set.clear();
+        search.shoves.clear();
         search.set.extend(self.owned);
         search.queue.clone_from(&search.set);
         let owned = search.set.len();
@@ -121,19 +124,46 @@ impl Reach<'_> {
     }
 
     /// Lists the newcomers whose bounding boxes `member` can reach, nearest first.
+    ///
+    /// What it strikes may go as far as it has left to go, and strike something else. So a push is
+    /// foreseen along a row of sleeping crates, far faster than any of them moves.
     fn look_around(&self, member: Entity, owned: bool, search: &mut Search) {
-        let Search { set, near, effort: spent, .. } = search;
+        let Search { set, near, shoves, effort: spent, .. } = search;
         near.clear();
-        let Some((centre, reach)) = self.sphere_of(member, owned) else { return };
-        let (world, far) = (self.simulation.world(), f64::from(reach + HYSTERESIS));
+        let (world, physics) = (self.simulation.world(), self.simulation.physics());
+        let Some(body) = physics.body(BodyId(member.index().into())) else { return };
+        let place = |shoves: &[(BodyId, f32)], id| {
+            let first = physics.island_bodies(id).next().unwrap_or(id);
+            shoves.binary_search_by_key(&first, |shove| shove.0).map_err(|at| (at, first))
+        };
+        let shove = place(shoves, body.id()).map_or(0.0, |at| shoves[at].1);
+        if body.kind() == BodyKind::Static || (body.is_asleep() && !owned && shove == 0.0) {
+            return;
+        }
+        let speed = world.get::<Walker>(member).map_or(body.velocity().length(), |walker| {
+            walker.walk.length() + walker.velocity.length()
+        });
+        let travel = portable::max(speed * self.horizon, shove);
+        let sudden = if owned { SUDDEN_SPEED * self.horizon } else { 0.0 };
+        let (from, to) = body.bounds();
+        let centre = (from + to) / 2.0;
+        let reach = from.distance(to) as f32 / 2.0 + portable::max(travel, sudden) + MARGIN;
+
+        let far = f64::from(reach + HYSTERESIS);
         let filter = Filter::default().without(BodyKind::Static).with_sensors();
-        self.simulation.physics().bodies_in_box(centre - far, centre + far, &filter, |body| {
-            let index = body.id().0 as u32;
+        physics.bodies_in_box(centre - far, centre + far, &filter, |other| {
+            let (index, (low, high)) = (other.id().0 as u32, other.bounds());
             *spent += 1;
+            let left = travel - (low - to).max(from - high).max(DVec3::ZERO).length() as f32;
+            if left > 0.0 && other.kind() == BodyKind::Dynamic {
+                match place(shoves, other.id()) {
+                    Ok(at) => shoves[at].1 = portable::max(shoves[at].1, left),
+                    Err((at, first)) => shoves.insert(at, (first, left)),
+                }
+            }
             if set.binary_search_by_key(&index, |held| held.index()).is_err()
                 && let Some(entity) = world.entity_at(index)
             {
-                let (low, high) = body.bounds();
                 let distance = centre.distance(centre.clamp(low, high)) as f32;
                 let stays = distance <= far as f32 && self.before.binary_search(&entity).is_ok();
                 near.extend((distance <= reach || stays).then_some((distance.to_bits(), entity)));
@@ -141,20 +171,5 @@ impl Reach<'_> {
         });
         near.sort_unstable();
         *spent += effort::SEARCH + 2 * near.len();
-    }
-
-    /// The centre and radius of all that `member` could touch, unless it is asleep and not `owned`.
-    fn sphere_of(&self, member: Entity, owned: bool) -> Option<(DVec3, f32)> {
-        let body = self.simulation.physics().body(BodyId(member.index().into()))?;
-        if body.kind() == BodyKind::Static || (body.is_asleep() && !owned) {
-            return None;
-        }
-        let walker = self.simulation.world().get::<Walker>(member);
-        let speed = walker.map_or(body.velocity().length(), |walker| {
-            walker.walk.length() + walker.velocity.length()
-        });
-        let speed = if owned { portable::max(speed, SUDDEN_SPEED) } else { speed };
-        let (low, high) = body.bounds();
-        Some(((low + high) / 2.0, low.distance(high) as f32 / 2.0 + speed * self.horizon + MARGIN))
     }
 }

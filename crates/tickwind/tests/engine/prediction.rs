@@ -61,6 +61,22 @@ fn pushing_and_toppling_a_stack_is_predicted_bit_for_bit() {
 }
 
 #[test]
+fn a_push_that_runs_down_a_row_of_sleeping_crates_is_foreseen() {
+    for gap in [0.03, 0.1, 0.3] {
+        let row = move |game: &mut Authority| {
+            (0..12).for_each(|at| spawn_stack(game, 0.0, -12.0 - f64::from(at) * (0.8 + gap), 1));
+        };
+        let mut lab = Lab::new(yard().on_start(row), 1);
+        let seat = lab.join(link(150, 0.02));
+        lab.run_until_playing();
+        lab.seat(seat).script(|_| walking(0.0, -6.0));
+        compare_every_tick(&mut lab, seat, 6.0);
+        let crates = lab.world().tagged("crate").to_vec();
+        assert!(position(lab.world(), crates[5]).z < -12.1 - 5.0 * (0.8 + gap), "{gap}");
+    }
+}
+
+#[test]
 fn nothing_is_sent_or_replayed_while_prediction_agrees() {
     let mut lab = Lab::new(yard(), 3);
     let seat = lab.join(link(150, 0.02));
