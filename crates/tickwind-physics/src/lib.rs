@@ -62,4 +62,6 @@ pub use settings::{Lanes, Settings};
 pub use shape::{MassProperties, Shape, ShapeKind};
 pub use step::Phase;
 pub use tickwind_math as math;
+#[doc(hidden)]
+pub use workers::Workers;
 pub use world::{ContactInfo, IslandState, World};

@@ -17,6 +17,7 @@ mod message;
 mod navigation;
 mod order;
 mod pacer;
+mod past;
 mod picking;
 mod player;
 mod route;

@@ -22,6 +22,33 @@ pub struct Picked {
     pub distance: f32,
 }
 
+/// A ray's view of the entities that a scene has elsewhere than their bodies are.
+struct Displaced<'a> {
+    when: When<'a>,
+    /// The indices of those that the ray may meet, in order.
+    near: Vec<u32>,
+}
+
+impl<'a> Displaced<'a> {
+    fn along(when: When<'a>, ray: Ray, reach: f32) -> Self {
+        let near = match when {
+            When::Now => Vec::new(),
+            When::SeenBy(game, player) => game.moved_near(player, ray, reach),
+            When::Drawn(blender) => blender.displaced().into_iter().collect(),
+        };
+        Self { when, near }
+    }
+
+    fn is_near(&self, index: u32) -> bool {
+        self.near.binary_search(&index).is_ok()
+    }
+
+    fn is_far(&self, index: u32) -> bool {
+        matches!(self.when, When::SeenBy(game, _) if game.past.has_trail(index))
+            && !self.is_near(index)
+    }
+}
+
 impl Scene<'_> {
     /// The nearest entity within `reach` metres along a ray.
     ///
@@ -38,7 +65,8 @@ impl Scene<'_> {
 
     /// The nearest body within `reach` metres along a ray, whatever parts it has.
     pub fn raycast(&self, ray: Ray, reach: f32, filter: &Filter<'_>) -> Option<Hit> {
-        let hits = self.bodies(ray, reach, filter, &|_| true, false).into_iter();
+        let displaced = Displaced::along(self.when, ray, reach);
+        let hits = self.bodies((ray, reach), &displaced, filter, &|_| true, false).into_iter();
         hits.min_by(|a, b| a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity)))
     }
 
@@ -48,9 +76,13 @@ impl Scene<'_> {
             game.get::<Figure>(entity)
                 .is_none_or(|it| game.assets.entry(it.prefab).parts.is_empty())
         };
-        let bodies = self.bodies(ray, reach, filter, &is_whole, all).into_iter();
+        let displaced = Displaced::along(self.when, ray, reach);
+        let bodies = self.bodies((ray, reach), &displaced, filter, &is_whole, all).into_iter();
         let mut found: Vec<_> = bodies.map(|hit| (hit.entity, None, hit.distance)).collect();
         for (entity, figure) in game.query::<(Entity, &Figure)>().iter() {
+            if displaced.is_far(entity.index()) {
+                continue;
+            }
             let body = game.physics.body(body_id(entity));
             if (body.is_none() || !is_whole(entity)) && filter.allows(entity, body) {
                 self.meet(entity, figure, &ray, |part, distance| {
@@ -111,25 +143,21 @@ impl Scene<'_> {
     /// Without `all`, some that are not the nearest are left out.
     fn bodies(
         &self,
-        Ray { origin, direction }: Ray,
-        reach: f32,
+        (Ray { origin, direction }, reach): (Ray, f32),
+        displaced: &Displaced<'_>,
         filter: &Filter<'_>,
         wanted: &dyn Fn(Entity) -> bool,
         all: bool,
     ) -> Vec<Hit> {
         let (world, physics) = (&self.game.world, &self.game.physics);
-        let moved: Vec<u32> = match self.when {
-            When::Now => Vec::new(),
-            When::SeenBy(game, _) => game.past.moving().collect(),
-            When::Drawn(blender) => blender.displaced().into_iter().collect(),
-        };
         let admit = |body: BodyRef<'_>| {
             world
                 .entity_at(body.id().0 as u32)
                 .filter(|&it| wanted(it) && filter.allows(it, Some(body)))
         };
         let stands = |body: BodyRef<'_>| {
-            moved.binary_search(&(body.id().0 as u32)).is_err() && admit(body).is_some()
+            let index = body.id().0 as u32;
+            !displaced.is_near(index) && !displaced.is_far(index) && admit(body).is_some()
         };
         let query = physics.ray(origin, direction, reach).filter(&Filter::only(&stands));
         let mut in_place = Vec::new();
@@ -138,7 +166,7 @@ impl Scene<'_> {
         } else {
             in_place.extend(query.nearest())
         }
-        let elsewhere = moved.iter().filter_map(|&index| {
+        let elsewhere = displaced.near.iter().filter_map(|&index| {
             let body = physics.body(body_id(world.entity_at(index)?))?;
             let entity = admit(body)?;
             let hit = body.shape().raycast(self.own_pose(entity)?, origin, direction, reach)?;

@@ -1,6 +1,7 @@
 //! One world, running one game.
 
 use crate::blend::Log;
+use crate::past::Past;
 use crate::{
     Assets, Authority, Observer, Order, Outgoing, Phase, PlayerId, Predicted, Rules, body,
 };
@@ -76,7 +77,7 @@ impl Simulation {
         let mut world = World::new();
         rules.registered.iter().for_each(|(_, register)| register(&mut world));
         let physics = physics::World::new(physics_settings(&rules));
-        let past = Log::new(rules.pose_blend);
+        let past = Past::new(Log::new(rules.pose_blend));
         let (assets, (outbox, charts, minds, moved)) = (assets.of(&rules), Default::default());
         let observer =
             Observer { world, physics, rules, assets, seed, role, outbox, charts, minds, moved };
@@ -148,13 +149,12 @@ impl Simulation {
 
     fn commit(&mut self) {
         let Authority { predicted: Predicted(game), past, .. } = &mut self.game;
-        let tick = game.world.commit();
+        game.world.commit();
         game.moved = false;
         game.physics.commit();
         let reach = game.rules.ticks_in(game.rules.max_lag_compensation);
         if game.role == Role::Server && reach > 0 {
-            past.record_changes(&game.world, tick, tick - 1, |_| true);
-            past.forget_before(tick - reach - self.history as u64, |_| {});
+            past.record(game, reach + self.history as u64);
         }
     }
 
@@ -197,13 +197,15 @@ impl Simulation {
         let Authority { predicted: Predicted(game), past, .. } = &mut self.game;
         game.world.rewind_to(tick)?;
         game.physics.rewind(ticks).expect("the two histories are equally long");
-        past.rewind_to(tick);
+        past.poses.rewind_to(tick);
+        past.forget_trails();
         Ok(())
     }
 
     /// Carries on as if the last tick had been `tick`, with nothing before it to rewind to.
     pub fn jump_to(&mut self, tick: Tick) {
         self.game.settle_bodies();
+        self.game.past.forget_trails();
         let game = &mut self.game.predicted.0;
         game.world.jump_to(tick);
         game.physics.commit();

@@ -34,13 +34,13 @@ mod browser;
 mod error;
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
 mod host;
-mod inbox;
 mod link;
 mod memory;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
 mod options;
 mod protocol;
+mod queue;
 mod simulated;
 
 #[cfg(target_arch = "wasm32")]

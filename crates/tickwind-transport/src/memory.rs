@@ -1,24 +1,24 @@
-use crate::{Closed, Link, MAX_PACKET_BYTES, inbox::Inbox};
+use crate::{Closed, Link, MAX_PACKET_BYTES, queue::Queue};
 use std::time::Duration;
 
 /// One end of a perfect link within a process.
 #[derive(Debug)]
 pub struct MemoryLink {
-    ours: Inbox,
-    theirs: Inbox,
+    ours: Queue,
+    theirs: Queue,
 }
 
 /// Two joined ends. A packet arrives at the `now` at which it is sent, so the time that it has
 /// waited is right only if both ends are given the same clock.
 pub fn memory_pair() -> (MemoryLink, MemoryLink) {
-    let (a, b) = (Inbox::default(), Inbox::default());
+    let (a, b) = (Queue::default(), Queue::default());
     (MemoryLink { ours: a.clone(), theirs: b.clone() }, MemoryLink { ours: b, theirs: a })
 }
 
 impl Link for MemoryLink {
     fn send(&mut self, now: Duration, packet: &[u8]) {
         if packet.len() <= MAX_PACKET_BYTES {
-            self.theirs.push(now, packet.to_vec());
+            self.theirs.push(now, packet);
         }
     }
 

@@ -1,13 +1,15 @@
 //! Streams of bits, least significant first.
 
-use crate::stream::{OUT_OF_RANGE, word_of};
+use crate::stream::OUT_OF_RANGE;
 use crate::{DecodeError, Sink, Source};
+use std::fmt;
 
 /// A growing run of bits. Clear it to reuse its memory.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Default)]
 pub struct BitWriter {
-    /// The bits of the last byte beyond `len` are zero.
-    bytes: Vec<u8>,
+    /// Little-endian. The word that the next bit goes into is zero from that bit on, and the words
+    /// after it are spare.
+    words: Vec<[u8; 8]>,
     len: usize,
 }
 
@@ -26,48 +28,52 @@ impl BitWriter {
     /// The bits so far, padded with zeros to a whole byte.
     #[inline]
     pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.words.as_flattened()[..self.len.div_ceil(8)]
     }
 
     /// The bits, padded with zeros to a whole byte.
     pub fn into_bytes(self) -> Vec<u8> {
-        self.bytes
+        let mut bytes = self.words.into_flattened();
+        bytes.truncate(self.len.div_ceil(8));
+        bytes
     }
 
     /// Forgets all bits.
+    #[inline]
     pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.len = 0;
+        self.truncate(0);
     }
 
     /// Forgets all but the first `bits` bits.
+    #[inline]
     pub fn truncate(&mut self, bits: usize) {
         self.len = self.len.min(bits);
-        self.bytes.truncate(self.len.div_ceil(8));
-        if let Some(last) = self.bytes.last_mut() {
-            *last &= u8::MAX >> (self.len.wrapping_neg() % 8);
+        if let Some(word) = self.words.get_mut(self.len / 64) {
+            *word = (u64::from_le_bytes(*word) & !(u64::MAX << (self.len % 64))).to_le_bytes();
         }
-    }
-
-    /// Appends zeros up to a whole byte.
-    fn pad_to_byte(&mut self) {
-        self.len = self.bytes.len() * 8;
     }
 
     /// Pads to a whole byte, then appends bytes with no count.
     pub fn extend_aligned(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
-        self.pad_to_byte();
+        let start = self.len.div_ceil(8);
+        self.len = (start + bytes.len()) * 8;
+        if self.len / 64 >= self.words.len() {
+            self.grow();
+        }
+        self.words.as_flattened_mut()[start..][..bytes.len()].copy_from_slice(bytes);
+        self.truncate(self.len);
     }
 
     /// Appends the bits of another run, with no count and no padding.
     pub fn append(&mut self, other: &Self) {
-        let mut left = other.len;
-        for chunk in other.bytes.chunks(8) {
-            let count = left.min(64);
-            self.bits(word_of(chunk), count as u32);
-            left -= count;
+        for (word, done) in other.words.iter().zip((0..other.len).step_by(64)) {
+            self.bits(u64::from_le_bytes(*word), (other.len - done).min(64) as u32);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.words.resize((self.len / 64 + 2).next_power_of_two(), [0; 8]);
     }
 }
 
@@ -75,15 +81,29 @@ impl Sink for BitWriter {
     #[inline]
     fn bits(&mut self, value: u64, count: u32) {
         debug_assert!(count == 64 || value >> count == 0, "{value} needs over {count} bits");
-        let used = self.len % 8;
-        let mut wide = u128::from(value) << used;
-        if used > 0 {
-            wide |= u128::from(self.bytes.pop().unwrap_or(0));
+        let (at, used) = (self.len / 64, self.len % 64);
+        if at + 1 >= self.words.len() {
+            self.grow();
         }
+        // The next word is written whether or not the value reaches it, which no branch could foresee.
+        let pair = &mut self.words[at..at + 2];
+        pair[0] = (u64::from_le_bytes(pair[0]) | value << used).to_le_bytes();
+        pair[1] = (value >> 1 >> (63 - used)).to_le_bytes();
         self.len += count as usize;
-        // A copy of fixed length and a cut are quicker than a copy of the length needed.
-        self.bytes.extend_from_slice(&wide.to_le_bytes());
-        self.bytes.truncate(self.len.div_ceil(8));
+    }
+}
+
+impl PartialEq for BitWriter {
+    fn eq(&self, other: &Self) -> bool {
+        self.len == other.len && self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for BitWriter {}
+
+impl fmt::Debug for BitWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} bits of {:?}", self.len, self.as_bytes())
     }
 }
 

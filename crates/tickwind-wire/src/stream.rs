@@ -65,8 +65,11 @@ pub trait Sink {
     /// Appends bytes, after their count.
     fn blob(&mut self, bytes: &[u8]) {
         self.varint(bytes.len() as u64);
-        for chunk in bytes.chunks(8) {
-            self.bits(word_of(chunk), chunk.len() as u32 * 8);
+        let (words, rest) = bytes.as_chunks();
+        words.iter().for_each(|&word| self.bits(u64::from_le_bytes(word), 64));
+        if !rest.is_empty() {
+            let word = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+            self.bits(word, rest.len() as u32 * 8);
         }
     }
 }
@@ -168,14 +171,6 @@ pub(crate) fn zigzag(value: i64) -> u64 {
 #[inline]
 pub(crate) fn unzigzag(value: u64) -> i64 {
     (value >> 1) as i64 ^ -((value & 1) as i64)
-}
-
-/// Up to eight bytes as a little-endian word.
-#[inline]
-pub(crate) fn word_of(bytes: &[u8]) -> u64 {
-    let mut word = [0; 8];
-    word[..bytes.len()].copy_from_slice(bytes);
-    u64::from_le_bytes(word)
 }
 
 impl Sink for Digest {

@@ -13,10 +13,11 @@ use std::collections::BTreeMap;
 use std::error::Error;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use tickwind::net::{Client, ClientSettings, Server, ServerSettings, Status, Transmit};
+use tickwind::net::{Client, ClientSettings, PeerId, Server, ServerSettings, Status, Transmit};
+use tickwind::physics::BodyKind::Dynamic;
 use tickwind::prelude::*;
 use tickwind::sim::{Assets, Packed, Simulation};
-use tickwind::transport::{ConnectOptions, Host, Link, Transport, connect_with};
+use tickwind::transport::{ConnectOptions, Host, Link, NetworkLink, Transport, connect_with};
 
 const RATE: u32 = 30;
 const BOTS: usize = 200;
@@ -28,7 +29,9 @@ const CENTRE: DVec3 = dvec3(400.0, 0.0, 0.0);
 const HALF: f32 = 100.0;
 const INTEREST: f64 = 40.0;
 
-type Outcome = Result<(), Box<dyn Error>>;
+const LINUX_ONLY: &str = "the load test reads its costs from Linux's /proc";
+
+type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
 #[derive(Component, Clone)]
 struct Roller;
@@ -97,54 +100,114 @@ fn every_tick(count: u32, mut tick: impl FnMut(u32, Duration) -> Outcome) -> Out
     })
 }
 
-fn serve() -> Outcome {
-    let mut settings = ServerSettings::default();
-    settings.interest = Interest::within(INTEREST);
-    let mut simulation = Simulation::start(game().into_rules(), Assets::default(), 1);
-    (0..2 * RATE).try_for_each(|_| simulation.step(&[]))?;
-    let mut server = Server::new(simulation, settings, [0; 32], Duration::ZERO);
-    let host = Host::bind(([127, 0, 0, 1], 0).into(), None)?;
-    // The bots stand for other machines, so they give way to the server.
-    let program = std::env::current_exe()?;
-    let mut bots = Command::new("nice").arg(program).args(["--bots", &host.url()]).spawn()?;
+/// A server with its default settings, and its sockets.
+struct Service {
+    server: Server,
+    host: Host,
+    links: BTreeMap<PeerId, NetworkLink>,
+    datagram: Vec<u8>,
+}
 
-    let (mut links, mut datagram, mut times, mut sent) =
-        (BTreeMap::new(), Vec::new(), Vec::new(), 0);
-    every_tick(JOINING + MEASURED, |number, now| {
-        let began = Instant::now();
+impl Service {
+    fn open() -> Outcome<Self> {
+        let mut settings = ServerSettings::default();
+        settings.interest = Interest::within(INTEREST);
+        let mut simulation = Simulation::start(game().into_rules(), Assets::default(), 1);
+        (0..2 * RATE).try_for_each(|_| simulation.step(&[]))?;
+        let server = Server::new(simulation, settings, [0; 32], Duration::ZERO);
+        let host = Host::bind(([127, 0, 0, 1], 0).into(), None)?;
+        Ok(Self { server, host, links: BTreeMap::new(), datagram: Vec::new() })
+    }
+
+    /// Runs a whole tick, from the packets that have come to those that go.
+    fn tick(&mut self, now: Duration) -> Outcome {
+        let Self { server, host, links, datagram } = self;
         links.extend(std::iter::from_fn(|| host.accept()).map(|link| (server.connect(now), link)));
-        for (&peer, link) in &mut links {
-            while let Ok(Some(waited)) = link.receive(now, &mut datagram) {
-                server.receive(peer, now.saturating_sub(waited), &datagram);
+        for (&peer, link) in links.iter_mut() {
+            while let Ok(Some(waited)) = link.receive(now, datagram) {
+                server.receive(peer, now.saturating_sub(waited), datagram);
             }
         }
         server.tick(now)?;
         server.transmit(|peer, transmit| {
             if let (Transmit::Datagram(datagram), Some(link)) = (transmit, links.get_mut(&peer)) {
                 link.send(now, datagram);
-                sent += if number >= JOINING { datagram.len() } else { 0 };
             }
         });
         server.drain_events().for_each(drop);
+        Ok(())
+    }
+
+    /// For the average bot so far: all bytes, those of syncs, and predictions found wrong. Then the
+    /// seconds of CPU that all the server's threads have had.
+    fn counts(&self) -> Outcome<[f64; 4]> {
+        let all = (0..BOTS as u16).filter_map(|seat| self.server.stats(PlayerId(seat)));
+        let sums = all.fold([0; 3], |[bytes, synced, wrong], it| {
+            [bytes + it.bytes_sent, synced + it.sync_bytes, wrong + it.mismatches]
+        });
+        let [bytes, synced, wrong] = sums.map(|sum| sum as f64 / BOTS as f64);
+        Ok([bytes, synced, wrong, cpu_seconds().ok_or(LINUX_ONLY)?])
+    }
+
+    fn check(&self) -> Outcome {
+        let bodies =
+            || self.server.simulation().physics().bodies().filter(|it| it.kind() == Dynamic);
+        let (players, asleep) =
+            (self.server.players(), bodies().filter(|it| it.is_asleep()).count());
+        let awake = bodies().count() - asleep;
+        if players != BOTS || asleep < 20_000 || awake < 1000 {
+            return Err(
+                format!("it ended with {players} players, {awake} awake, {asleep} asleep").into()
+            );
+        }
+        Ok(())
+    }
+}
+
+fn serve() -> Outcome {
+    let mut service = Service::open()?;
+    // The bots stand for other machines, so they take only the time that the server leaves idle.
+    let (program, url) = (std::env::current_exe()?, service.host.url());
+    let mut bots =
+        Command::new("chrt").args(["--idle", "0"]).arg(program).args(["--bots", &url]).spawn()?;
+
+    let (mut times, mut before) = (Vec::new(), [0.0; 4]);
+    every_tick(JOINING + MEASURED, |number, now| {
+        if number == JOINING {
+            before = service.counts()?;
+        }
+        let began = Instant::now();
+        service.tick(now)?;
         times.extend((number >= JOINING).then(|| began.elapsed().as_secs_f64() * 1e3));
         Ok(())
     })?;
-
-    let asleep = server.simulation().physics().bodies().filter(|body| body.is_asleep()).count();
-    if !bots.wait()?.success() || server.players() != BOTS || asleep < 20_000 {
-        return Err(
-            format!("it ended with {} players and {asleep} sleepers", server.players()).into()
-        );
+    let after = service.counts()?;
+    if !bots.wait()?.success() {
+        return Err("the bots have failed".into());
     }
+    service.check()?;
+
     times.sort_by(f64::total_cmp);
+    let [bytes, synced, wrong, cpu] =
+        std::array::from_fn(|at| (after[at] - before[at]) / f64::from(MEASURED));
     figures::report(&[
         ("net.load_p50_ms", times[times.len() / 2]),
         ("net.load_p99_ms", times[times.len() * 99 / 100]),
         ("net.load_worst_ms", times[times.len() - 1]),
-        ("net.load_kb_per_s", sent as f64 / BOTS as f64 / f64::from(MEASURED / RATE) / 1e3),
-        ("net.load_rss_mb", peak_megabytes().ok_or("only Linux's peak memory can be read")?),
+        ("net.load_cpu_ms", cpu * 1e3),
+        ("net.load_kb_per_s", bytes * f64::from(RATE) / 1e3),
+        ("net.load_sync_kb_per_s", synced * f64::from(RATE) / 1e3),
+        ("net.load_mispredicted_share", wrong),
+        ("net.load_rss_mb", peak_megabytes().ok_or(LINUX_ONLY)?),
     ]);
     Ok(())
+}
+
+fn cpu_seconds() -> Option<f64> {
+    // In user and in system mode, in hundredths of a second.
+    let status = std::fs::read_to_string("/proc/self/stat").ok()?;
+    let times = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
+    times.map(|time| Some(time.parse::<f64>().ok()? / 100.0)).sum()
 }
 
 fn peak_megabytes() -> Option<f64> {

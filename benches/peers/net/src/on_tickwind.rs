@@ -55,6 +55,8 @@ impl Tickwind {
 
         let (rules, mut settings) = (Arc::new(rules), ServerSettings::default());
         settings.interest = radius.map_or_else(Interest::default, Interest::within);
+        // Only this thread's CPU time is measured, as it is for the peer.
+        settings.threads = 1;
         settings.bytes_per_second = u32::MAX.into();
         let simulation = Simulation::start(rules.clone(), Assets::default(), 1);
         let mut server = Server::new(simulation, settings, [0; 32], Duration::ZERO);

@@ -135,7 +135,8 @@ impl Clocks {
         if frame < STALL {
             self.frames.add(now, self.ticks(frame.min(LONGEST_FRAME)), FRAME_MEMORY);
         }
-        if let (Some(uplink), Some(frame)) = (self.uplink.get(), self.frames.get()) {
+        if let Some(uplink) = self.uplink.get() {
+            let frame = self.frames.get().unwrap_or(self.ticks(LONGEST_FRAME));
             // A tick is run as the clock passes the one before it, up to a frame late.
             let tries =
                 spare_tries(loss_out, LATE_INPUT_ODDS / Self::copies(loss_out) as f32).ceil();

@@ -118,15 +118,21 @@ impl Playing {
             self.pretend(target, Tick(playout as u64), sample);
             return None;
         }
-        if self.predictor.simulation.tick().0.abs_diff(target.0) > history / 2 {
+        if self.predictor.simulation.tick().since(target) > history / 2 {
             self.predictor.lose_track();
         }
         let first_open = self.clocks.first_open_tick(!self.predictor.is_running()).min(target);
         let fade = (settings.fade.as_secs_f32(), settings.snap_distance);
-        let usable = |sync: &Opened| sync.tick() + history >= target && sync.tick() <= target;
-        let sync = self.sync.take().filter(usable);
+        let sync = self.sync.take().filter(|sync| sync.tick() <= target);
+        let most_ticks = if sync.is_some() { history } else { history / 2 };
         let correction =
             sync.and_then(|sync| self.predictor.reconcile(sync, &mut self.mirror, fade, events));
+        // Catching up after a very long frame would make the next as long.
+        if self.predictor.is_running()
+            && target.since(self.predictor.simulation.tick()) > most_ticks
+        {
+            self.predictor.skip_to(first_open.max(target - history / 2) - 1);
+        }
         while self.predictor.is_running() && self.predictor.simulation.tick() < target {
             let input = self.next_input(first_open, sample);
             self.predictor.advance(input, &mut self.mirror, events);

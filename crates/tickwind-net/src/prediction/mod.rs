@@ -8,6 +8,7 @@
 
 mod effects;
 mod effort;
+mod hasher;
 mod predictor;
 mod reach;
 mod sync;

@@ -1,11 +1,12 @@
 //! A client's simulation: running ahead, taking in syncs, and replaying.
 
 use super::effects::Effects;
-use super::sync::{Group, Part, SetHasher, Sync, is_owned, rough_place, visible_kinds};
+use super::hasher::SetHasher;
+use super::sync::{Group, Part, Sync, is_owned, rough_place, visible_kinds};
 use super::umpire::EFFECT_MEMORY;
 use crate::ClientEvent;
 use crate::protocol::{Claim, MAX_TICK};
-use crate::replication::{Kinds, Mirror, each_kind};
+use crate::replication::{Kinds, Mirror, each_bit};
 use crate::tick_map::TickMap;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
@@ -65,7 +66,7 @@ pub(crate) struct Predictor {
     pub blender: Blender,
     pub replayed_ticks: u64,
     player: PlayerId,
-    /// The last sync taken in and its set, unless the client has fallen too far behind it.
+    /// The last sync taken in and its set, unless the clock has since gone far back.
     basis: Option<(Tick, Vec<Entity>)>,
     newest_sync: Tick,
     /// The groups of recent syncs, by digest.
@@ -123,14 +124,22 @@ impl Predictor {
         self.owned.clear();
         self.owned.extend(self.simulation.world().each_with(Owner(self.player)));
         let set = self.basis.as_ref().map_or(&[][..], |basis| &basis.1);
-        self.hasher.renew().hash(&self.simulation, &self.owned, set)
+        self.hasher.forget(self.owned.iter().chain(set));
+        self.hasher.hash(&self.simulation, &self.owned, set)
     }
 
     pub fn is_running(&self) -> bool {
         self.basis.is_some()
     }
 
-    /// Stops until the next sync, for when the clock has left the history behind.
+    /// Carries on as if nothing had happened until `tick`. The server will put that right, and
+    /// meanwhile the player's keys still reach it.
+    pub fn skip_to(&mut self, tick: Tick) {
+        self.simulation.jump_to(tick);
+        self.ticks.retain(|_| false);
+    }
+
+    /// Stops until the next sync, for when the clock has gone far back.
     pub fn lose_track(&mut self) {
         self.basis = None;
         self.ticks.retain(|_| false);
@@ -214,7 +223,7 @@ impl Predictor {
                         world.spawn_as(told, Remote);
                         kinds = Kinds::MAX;
                     }
-                    let changed = each_kind(kinds).map_while(|kind| rules.shared().get(kind));
+                    let changed = each_bit(kinds).map_while(|kind| rules.shared().get(kind));
                     changed.for_each(|shared| shared.copy(from, world, told));
                 }
                 (held, None) => _ = held.map(|held| world.despawn_alone(held)),
@@ -353,7 +362,7 @@ impl Predictor {
             }
             world.remove::<Remote>(*entity);
             let input = &mut BitReader::new(components);
-            let read = each_kind(visible_kinds(&rules, *owned))
+            let read = each_bit(visible_kinds(&rules, *owned))
                 .try_for_each(|kind| rules.shared()[kind].read(world, *entity, input));
             events.extend(read.err().map(|cause| {
                 ClientEvent::Error(format!("the server's state of entity {entity} is bad: {cause}"))
@@ -405,7 +414,7 @@ impl Predictor {
             entities.into_iter().find_map(|&(entity, owned, ref components)| {
                 actual.spawn_as(entity, ());
                 let input = &mut BitReader::new(components);
-                let found = each_kind(visible_kinds(rules, owned)).find_map(|kind| {
+                let found = each_bit(visible_kinds(rules, owned)).find_map(|kind| {
                     let shared = &*rules.shared()[kind];
                     shared.read(&mut actual, entity, input).ok()?;
                     (shared.digest(world, entity) != shared.digest(&actual, entity))

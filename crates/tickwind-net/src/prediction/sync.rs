@@ -1,10 +1,10 @@
-//! The exact state of a predicted set: its encoding and its hash.
+//! The exact state of a predicted set: its encoding.
 
-use crate::replication::{Kinds, each_kind, kinds_where};
-use crate::row_table::RowTable;
+use super::hasher::SetHasher;
+use crate::replication::{Kinds, each_bit, kinds_where};
 use std::collections::{BTreeMap, BTreeSet};
 use tickwind_ecs::{Entity, Tick, World};
-use tickwind_math::{Digest, Pose};
+use tickwind_math::Pose;
 use tickwind_physics::BodyId;
 use tickwind_sim::{Audience, Message, Owner, PlayerId, Rules, Simulation};
 use tickwind_wire::{BitWriter, Bytes, Data, Sink, digest};
@@ -47,82 +47,6 @@ pub(super) fn is_owned(world: &World, entity: Entity, player: PlayerId) -> bool 
     world.get::<Owner>(entity).is_some_and(|owner| owner.0 == player)
 }
 
-/// Hashes predicted sets. A member is hashed again only once it has changed.
-#[derive(Default)]
-pub(super) struct SetHasher {
-    /// What a client holds of others' entities and of its own.
-    kinds: Option<[Kinds; 2]>,
-    /// By index, as hashed in each of those two ways.
-    members: RowTable<[Hashed; 2]>,
-    /// Hashes from earlier rounds, and from round 0, are void.
-    round: u64,
-    changed: Vec<u32>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Hashed {
-    round: u64,
-    /// `None` once it has changed.
-    hash: Option<u64>,
-    /// The components that it had, and those written since. It has no others.
-    kinds: Kinds,
-}
-
-impl SetHasher {
-    /// Forgets every hash.
-    pub fn renew(&mut self) -> &mut Self {
-        self.round += 1;
-        self
-    }
-
-    /// Forgets what the last tick has changed. It serves for `renew` if it follows every tick.
-    /// Says whether anything changed.
-    pub fn follow(&mut self, simulation: &Simulation) -> bool {
-        let (world, before) = (simulation.world(), simulation.tick() - 1);
-        self.round = self.round.max(1);
-        self.changed.extend(world.spawns_and_despawns_since(before));
-        let mut any = false;
-        for (kind, shared) in simulation.rules().shared().iter().enumerate() {
-            shared.changes_since(world, before, &mut self.changed);
-            any |= !self.changed.is_empty();
-            for index in self.changed.drain(..) {
-                for known in self.members.get_mut(index).into_iter().flatten() {
-                    (known.hash, known.kinds) = (None, known.kinds | 1 << kind);
-                }
-            }
-        }
-        any
-    }
-
-    /// A hash of all that a player has `owned` and of the other `members`, both in order. What is
-    /// owned needs no listing, so a predicted spawn joins the set on both sides by itself.
-    pub fn hash(&mut self, simulation: &Simulation, owned: &[Entity], members: &[Entity]) -> u32 {
-        let (world, rules) = (simulation.world(), simulation.rules());
-        let kinds =
-            *self.kinds.get_or_insert_with(|| [false, true].map(|it| visible_kinds(rules, it)));
-        let others =
-            members.iter().filter(|it| owned.binary_search(it).is_err() && world.contains(**it));
-        let all = owned.iter().map(|&it| (it, 1)).chain(others.map(|&it| (it, 0)));
-        let hashes = all.map(|(entity, way)| {
-            let known = &mut self.members.slot(entity.index())[way];
-            if known.round != self.round {
-                *known = Hashed { round: self.round, hash: None, kinds: Kinds::MAX };
-            }
-            *known.hash.get_or_insert_with(|| {
-                let mut hash = Digest::new(digest(&entity));
-                for kind in each_kind(std::mem::take(&mut known.kinds) & kinds[way]) {
-                    if let Some(digest) = rules.shared()[kind].digest(world, entity) {
-                        hash.word(kind as u64).word(digest);
-                        known.kinds |= 1 << kind;
-                    }
-                }
-                hash.finish()
-            })
-        });
-        hashes.fold(0, u64::wrapping_add) as u32
-    }
-}
-
 /// The position of a player's entity in steps of 1/32 m, wrapping every 8 m.
 pub(super) fn rough_place(simulation: &Simulation, player: PlayerId) -> [i8; 3] {
     let pose = simulation
@@ -159,6 +83,7 @@ impl Groups {
         simulation: &Simulation,
         player: PlayerId,
         set: &[Entity],
+        hasher: &mut SetHasher,
         sees: impl Fn(u32) -> bool,
         mut each: impl FnMut(u64, &Bytes),
     ) {
@@ -186,7 +111,7 @@ impl Groups {
                 let encoded = self
                     .encoded
                     .entry((entity, group.len(), whole, owner))
-                    .or_insert_with(|| capture(simulation, player, group, whole));
+                    .or_insert_with(|| capture(simulation, player, group, whole, hasher));
                 if encoded.supports.iter().all(|&index| sees(index)) {
                     each(encoded.digest, &encoded.bytes);
                     break;
@@ -201,18 +126,20 @@ fn capture(
     player: PlayerId,
     group: &[Entity],
     is_island: bool,
+    hasher: &mut SetHasher,
 ) -> Encoded {
     let (world, rules) = (simulation.world(), simulation.rules());
     let mut out = BitWriter::new();
     let entities = group.iter().map(|&entity| {
         let owned = is_owned(world, entity, player);
         out.clear();
-        for shared in each_kind(visible_kinds(rules, owned)).map(|kind| &rules.shared()[kind]) {
-            let start = out.bit_len();
-            shared.write(world, entity, &mut out);
+        let present = hasher.kinds_on(simulation, entity);
+        for kind in each_bit(visible_kinds(rules, owned)) {
+            let shared = &rules.shared()[kind];
             // A NaN could not be read, and would keep the client from ever predicting again.
-            if out.bit_len() > start + 1 && shared.holds_nan(world, entity) {
-                out.truncate(start);
+            if present >> kind & 1 == 1 && !shared.holds_nan(world, entity) {
+                shared.write(world, entity, &mut out);
+            } else {
                 out.flag(false);
             }
         }

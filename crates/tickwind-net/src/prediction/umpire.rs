@@ -1,8 +1,9 @@
 //! The server's side of one client's prediction: checking it, and putting it right.
 
 use super::effort::{self, Effort};
+use super::hasher::SetHasher;
 use super::reach::{AlwaysPredicted, Reach, Search};
-use super::sync::{Groups, Part, SetHasher, Sync, is_owned, rough_place};
+use super::sync::{Groups, Part, Sync, is_owned, rough_place};
 use crate::protocol::{Claim, SYNC};
 use crate::tick_map::TickMap;
 use crate::{Fate, PayloadId};
@@ -36,6 +37,8 @@ struct Sent {
     tick: Tick,
     id: PayloadId,
     set: Vec<Entity>,
+    /// The hash of that set, and the tick at which it was worked out.
+    hash: (u32, Tick),
     /// In order.
     digests: Vec<u64>,
     bytes: usize,
@@ -66,6 +69,11 @@ impl Common {
         if simulation.world().changes_since::<Owner>(simulation.tick() - 1).next().is_some() {
             self.owners_changed = simulation.tick();
         }
+    }
+
+    /// Umpires are to work in order of seat, from this one round to the one before it.
+    pub fn first_in_line(&self) -> PlayerId {
+        self.effort.first_in_line()
     }
 }
 
@@ -211,8 +219,11 @@ impl Umpire {
         self.sent.drain(..basis);
         self.held = Some(claim.based_on);
         if about == simulation.tick() {
-            self.wrong =
-                game.common.hasher.hash(simulation, &self.owned.0, &self.sent[0].set) != claim.hash;
+            let Sent { set, hash, .. } = &mut self.sent[0];
+            if hash.1 < game.common.changed {
+                *hash = (game.common.hasher.hash(simulation, &self.owned.0, set), about);
+            }
+            self.wrong = hash.0 != claim.hash;
             self.mismatches += u64::from(self.wrong);
             if !self.wrong || self.complete {
                 return;
@@ -255,18 +266,16 @@ impl Umpire {
         self.set.dedup();
         let base = self.sent.front().filter(|sent| Some(sent.tick) == self.held);
         let (mut parts, mut digests) = (Vec::new(), Vec::new());
-        game.common.groups.of_set(simulation, player, &self.set, game.sees, |digest, bytes| {
+        let Common { groups, hasher, payload, .. } = game.common;
+        groups.of_set(simulation, player, &self.set, hasher, game.sees, |digest, bytes| {
             let held = base.is_some_and(|base| base.digests.binary_search(&digest).is_ok());
             parts.push(if held { Part::Held(digest) } else { Part::Sent(bytes.clone()) });
             digests.push(digest);
         });
         digests.sort_unstable();
 
-        let (hash, effects) = (
-            game.common.hasher.hash(simulation, &self.owned.0, &self.set),
-            self.effects.iter().cloned().collect(),
-        );
-        let payload = &mut game.common.payload;
+        let hash = hasher.hash(simulation, &self.owned.0, &self.set);
+        let effects = self.effects.iter().cloned().collect();
         payload.clear();
         payload.bits(SYNC.into(), 8);
         Sync { tick, base: self.held.unwrap_or_default(), hash, parts, effects }.write(payload);
@@ -274,7 +283,8 @@ impl Umpire {
         if self.sent.len() == MAX_REMEMBERED {
             self.sent.remove(1);
         }
-        self.sent.push_back(Sent { tick, id, set: self.set.clone(), digests, bytes, lost: false });
+        let (set, hash) = (self.set.clone(), (hash, tick));
+        self.sent.push_back(Sent { tick, id, set, hash, digests, bytes, lost: false });
         self.bytes += bytes as u64;
         self.wrong = false;
     }

@@ -1,8 +1,6 @@
 //! Who may see what.
 
-use super::ledger::Key;
-use smallvec::SmallVec;
-use std::collections::BTreeMap;
+use super::spots::Ball;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, World};
 use tickwind_math::{DVec3, Pose};
@@ -30,7 +28,7 @@ type Rule = dyn Fn(&Observer, Entity, Entity) -> bool + Send + Sync;
 /// they own. By default they see everything.
 #[derive(Clone, Default)]
 pub struct Interest {
-    radius: Option<f64>,
+    pub(super) radius: Option<f64>,
     pub(super) rule: Option<Arc<Rule>>,
 }
 
@@ -67,43 +65,51 @@ impl Interest {
     /// Whether the distance and the labels allow `viewer` to see `place`.
     #[inline]
     pub(super) fn admits(&self, viewer: &Place, place: &Place, already_seen: bool) -> bool {
-        let in_reach = match (self.radius, place.position.filter(|_| !place.always)) {
-            (Some(radius), Some(position)) => {
-                Self::in_reach(radius, viewer, position, already_seen)
-            }
-            _ => true,
-        };
-        in_reach
+        self.spot_of(place).is_none_or(|spot| self.reaches(viewer, spot, already_seen))
             && place.zone.is_none_or(|_| place.zone == viewer.zone)
             && (!place.team_only || place.team.is_some() && place.team == viewer.team)
     }
 
+    /// The position of `place`, if distance can hide it.
     #[inline]
-    fn in_reach(radius: f64, viewer: &Place, position: DVec3, already_seen: bool) -> bool {
-        let reach =
-            radius * if already_seen { Self::OUTER - Self::SLACK } else { 1.0 + Self::SLACK };
-        viewer.position.is_some_and(|eye| eye.distance_squared(position) <= reach * reach)
+    pub(super) fn spot_of(&self, place: &Place) -> Option<DVec3> {
+        place.position.filter(|_| self.radius.is_some() && !place.always)
     }
 
-    /// Whether distance alone lets `viewer` see `position`.
+    /// Where distance lets `viewer` go on seeing what it has `already_seen`, or begin to see the rest.
     #[inline]
-    pub(super) fn reaches(&self, viewer: &Place, position: DVec3, seen: bool) -> bool {
-        self.radius.is_none_or(|radius| Self::in_reach(radius, viewer, position, seen))
+    pub(super) fn sight(&self, viewer: &Place, already_seen: bool) -> Option<Ball> {
+        let radii = if already_seen { Self::OUTER - Self::SLACK } else { 1.0 + Self::SLACK };
+        Some(Ball { centre: viewer.position?, radius: self.radius? * radii })
+    }
+
+    #[inline]
+    fn reaches(&self, viewer: &Place, spot: DVec3, already_seen: bool) -> bool {
+        let holds = |ball: Ball| ball.centre.distance_squared(spot) <= ball.radius * ball.radius;
+        self.sight(viewer, already_seen).is_some_and(holds)
     }
 
     /// Whether something that has only moved, to `position`, may have come into view or left it.
     #[inline]
     pub(super) fn may_flip(&self, viewer: &Place, position: DVec3, seen: bool) -> bool {
-        self.rule.is_some()
-            || self
-                .radius
-                .is_some_and(|radius| Self::in_reach(radius, viewer, position, seen) != seen)
+        self.rule.is_some() || self.radius.is_some() && self.reaches(viewer, position, seen) != seen
     }
 
-    /// How far off `place` can be seen from by all but its owner, if nothing but distance can change who sees it.
-    pub(super) fn range_of(&self, place: &Place) -> Option<f64> {
-        let is_plain = self.rule.is_none() && !place.is_everywhere();
-        Some(self.radius.filter(|_| is_plain)? * Self::OUTER)
+    /// Whether a move from `before` to `place` matters only within [`earshot`](Self::earshot).
+    pub(super) fn is_local(&self, before: Option<DVec3>, place: &Place) -> bool {
+        self.spot_of(place).is_some() && self.is_within_slack(before, place.position)
+    }
+
+    /// All that `viewer` sees by distance is within this, even after a [local](Self::is_local) move.
+    pub(super) fn earshot(&self, viewer: &Place) -> Option<Ball> {
+        Some(Ball { centre: viewer.position?, radius: self.radius? * Self::OUTER })
+    }
+
+    fn is_within_slack(&self, from: Option<DVec3>, to: Option<DVec3>) -> bool {
+        self.radius.is_none_or(|radius| match (from, to) {
+            (Some(from), Some(to)) => from.distance(to) <= radius * Self::SLACK,
+            (from, to) => from == to,
+        })
     }
 
     /// Whether only distances can have changed between two places of one viewer.
@@ -111,13 +117,9 @@ impl Interest {
         (anchor.zone, anchor.team) == (viewer.zone, viewer.team) && self.rule.is_none()
     }
 
-    /// Whether a viewer has changed enough since it was `anchor` for its whole view to be redone.
+    /// Whether a viewer has changed enough since it was `anchor` for the anchor to be moved.
     pub(super) fn has_left(&self, anchor: &Place, viewer: &Place) -> bool {
-        let moved = self.radius.is_some_and(|radius| match (anchor.position, viewer.position) {
-            (Some(from), Some(to)) => from.distance(to) > radius * Self::SLACK,
-            (from, to) => from != to,
-        });
-        moved || !self.only_moved(anchor, viewer)
+        !self.is_within_slack(anchor.position, viewer.position) || !self.only_moved(anchor, viewer)
     }
 }
 
@@ -146,11 +148,6 @@ impl Place {
             always: fixed || line().any(|entity| world.has::<AlwaysVisible>(entity)),
         }
     }
-
-    /// Whether every player is a candidate to see it, wherever they are.
-    fn is_everywhere(&self) -> bool {
-        self.always || self.position.is_none()
-    }
 }
 
 /// How many generations of parents are followed. It also ends a cycle.
@@ -167,65 +164,4 @@ pub(super) fn position_of(world: &World, entity: Entity) -> Option<DVec3> {
     let carrier = |child: &Entity| world.parent(*child).filter(|_| is_carried(child));
     let line = std::iter::successors(Some(entity), carrier).take(MAX_DEPTH);
     line.filter_map(|entity| Some(world.get::<Pose>(entity)?.position)).last()
-}
-
-pub(super) type Cell = [i32; 3];
-
-/// Entities by cell, for finding what comes into view when a player moves.
-#[derive(Default)]
-pub(super) struct Grid {
-    cells: BTreeMap<Option<Cell>, SmallVec<[Key; 4]>>,
-    /// How many cells are empty. They are kept while few, since things tend to come back.
-    empty: usize,
-}
-
-impl Grid {
-    /// The cell of `place`, or `None`, where everything is kept that distance does not hide.
-    pub fn cell(interest: &Interest, place: &Place) -> Option<Cell> {
-        let position = place.position.filter(|_| !place.is_everywhere())?;
-        Some(Self::cell_at(interest.radius?, position))
-    }
-
-    fn cell_at(radius: f64, position: DVec3) -> Cell {
-        (position / radius).floor().as_ivec3().to_array()
-    }
-
-    /// Returns the key's place within its cell.
-    pub fn insert(&mut self, cell: Option<Cell>, key: Key) -> u32 {
-        let members =
-            self.cells.entry(cell).and_modify(|held| self.empty -= usize::from(held.is_empty()));
-        let members = members.or_default();
-        members.push(key);
-        members.len() as u32 - 1
-    }
-
-    /// Returns the key that has taken the removed one's place, if any has.
-    pub fn remove(&mut self, cell: Option<Cell>, place: u32) -> Option<Key> {
-        let members = self.cells.get_mut(&cell)?;
-        members.swap_remove(place as usize);
-        let moved = members.get(place as usize).copied();
-        self.empty += usize::from(members.is_empty());
-        if self.empty > 256 + self.cells.len() / 2 {
-            self.cells.retain(|_, members| !members.is_empty());
-            self.empty = 0;
-        }
-        moved
-    }
-
-    pub fn everywhere(&self) -> &[Key] {
-        self.cells.get(&None).map_or(&[], |members| members)
-    }
-
-    /// What is in every cell from which something may come into view of `viewer`.
-    pub fn near(&self, interest: &Interest, viewer: &Place) -> impl Iterator<Item = &Key> {
-        let corners = interest.radius.zip(viewer.position).map(|(radius, eye)| {
-            let reach = radius * (1.0 + Interest::SLACK);
-            (Self::cell_at(radius, eye - reach), Self::cell_at(radius, eye + reach))
-        });
-        let rows = corners.into_iter().flat_map(|(low, high)| {
-            let ends = move |x, y| Some([x, y, low[2]])..=Some([x, y, high[2]]);
-            (low[0]..=high[0]).flat_map(move |x| (low[1]..=high[1]).map(move |y| ends(x, y)))
-        });
-        rows.flat_map(|row| self.cells.range(row)).flat_map(|cell| cell.1)
-    }
 }

@@ -1,14 +1,16 @@
 //! The server's encoded copy of all that is replicated, shared by every client.
 
 use super::bulletin::{Bulletin, News};
-use super::interest::{Cell, Grid, Place, position_of};
+use super::entry::Entry;
+use super::grid::{Filed, Grid};
+use super::interest::{Place, position_of};
 use super::motion::Motions;
 use super::{
-    AlwaysVisible, Interest, Kinds, TeamOnly, each_kind, kinds_for, kinds_where, moving_kinds,
+    AlwaysVisible, Interest, Kinds, TeamOnly, each_bit, kinds_for, kinds_where, moving_kinds,
 };
 use crate::row_table::RowTable;
 use std::sync::Arc;
-use tickwind_ecs::{Component, Entity, Parent, World};
+use tickwind_ecs::{Component, Entity, Parent, Tick, World};
 use tickwind_math::DVec3;
 use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules};
 use tickwind_wire::BitWriter;
@@ -21,47 +23,17 @@ pub(super) struct Key {
     pub slot: u32,
 }
 
-/// One component of one entity, present or lately removed.
-pub(super) struct Part {
-    pub kind: u8,
-    /// The snapshot in which `exact` last changed.
-    pub changed: u64,
-    pub exact: BitWriter,
-    /// The snapshot in which it was last read from the world, for [`Rate::EveryNth`].
-    sampled: u64,
-    lanes: Vec<i64>,
-}
-
-#[derive(Default)]
-pub(super) struct Entry {
-    /// `None` unless something with a component that is sent has this index.
-    pub entity: Option<Entity>,
-    pub parts: Vec<Part>,
-    pub present: Kinds,
-    /// The latest of the parts' `changed`.
-    pub changed: u64,
-    /// Whether it travels as lanes in the latest snapshot.
-    moves: bool,
-    pub place: Place,
-    /// Its cell in the grid, and its place there.
-    filed: Option<(Option<Cell>, u32)>,
-    /// What the world has written since it was last read.
-    dirty: Kinds,
-    relabelled: bool,
-    listed: bool,
-}
-
 pub(crate) struct Ledger {
     pub(super) rules: Arc<Rules>,
     pub(super) interest: Interest,
     /// By slot.
     pub(super) entries: RowTable<Entry>,
     pub(super) keys: Vec<Key>,
-    positions: Vec<DVec3>,
     /// By index. A slot is never given up.
     slots: RowTable<Option<u32>>,
     pub(super) grid: Grid,
-    /// The number of the latest snapshot, and what was new in it.
+    /// The tick and the number of the latest snapshot, and what was new in it.
+    pub tick: Tick,
     pub(super) snapshot: u64,
     pub(super) news: Bulletin,
     pub(super) to_everyone: Kinds,
@@ -102,14 +74,14 @@ impl Ledger {
             moving: moving_kinds(&rules),
             labels: kinds_where(&rules, |shared| labels.contains(&shared.name())),
             every_tick: kinds_where(&rules, |shared| shared.share().rate == Rate::EveryTick),
+            grid: Grid::new(interest.radius.unwrap_or(f64::INFINITY)),
             rules,
             interest,
             interval,
             entries: RowTable::default(),
             keys: Vec::new(),
-            positions: Vec::new(),
             slots: RowTable::default(),
-            grid: Grid::default(),
+            tick: Tick(0),
             snapshot: 0,
             news: Bulletin::default(),
             listed: Vec::new(),
@@ -131,12 +103,6 @@ impl Ledger {
         self.to_everyone | self.to_interested | self.to_owner
     }
 
-    /// As of the latest snapshot, and zero for what has no place.
-    #[inline]
-    pub(super) fn position_at(&self, slot: u32) -> DVec3 {
-        self.positions[slot as usize]
-    }
-
     pub(super) fn slot_of(&self, index: u32) -> Option<u32> {
         *self.slots.get(index)?
     }
@@ -144,7 +110,6 @@ impl Ledger {
     fn mark(&mut self, index: u32, kinds: Kinds, relabelled: bool) -> Key {
         let slot = *self.slots.slot(index).get_or_insert_with(|| {
             let slot = self.keys.len() as u32;
-            self.positions.push(DVec3::ZERO);
             self.keys.push_mut(Key { index, slot }).slot
         });
         let entry = self.entries.slot(slot);
@@ -159,7 +124,7 @@ impl Ledger {
     /// Notes what the tick just committed has changed. Call it after every tick.
     pub fn note_changes(&mut self, world: &World) {
         let (before, mut indices) = (world.tick() - 1, std::mem::take(&mut self.indices));
-        for kind in each_kind(self.sent() | self.labels) {
+        for kind in each_bit(self.sent() | self.labels) {
             self.rules.shared()[kind].changes_since(world, before, &mut indices);
             let (kinds, relabelled) = (self.sent() & 1 << kind, self.labels >> kind & 1 == 1);
             indices.drain(..).for_each(|index| _ = self.mark(index, kinds, relabelled));
@@ -173,7 +138,7 @@ impl Ledger {
 
     /// Reads what has changed into the snapshot of the world's tick.
     pub fn capture(&mut self, world: &World) {
-        self.snapshot = world.tick().0 / self.interval;
+        (self.tick, self.snapshot) = (world.tick(), world.tick().0 / self.interval);
         self.motions.begin(self.snapshot);
         self.news.clear();
         self.faults.clear();
@@ -182,24 +147,39 @@ impl Ledger {
         }
         let mut listed = std::mem::replace(&mut self.listed, std::mem::take(&mut self.spare_list));
         listed.sort_unstable();
+        let mut entries = std::mem::take(&mut self.entries);
         for key in listed.drain(..) {
-            let mut entry = std::mem::take(self.entries.slot(key.slot));
-            let news = self.capture_entry(world, key, &mut entry);
-            self.refile(key, &mut entry);
-            let was_at = std::mem::replace(&mut self.positions[key.slot as usize], news.position);
-            let is_local = !news.relabelled && news.kinds & self.to_everyone == 0;
-            let range = self.interest.range_of(&entry.place).filter(|_| is_local);
-            let range = range.map(|range| range + was_at.distance(news.position));
-            self.news.push(news, range, entry.place.owner);
-            entry.dirty |= entry.present & self.every_tick;
-            entry.listed = entry.dirty != 0 || entry.moves;
-            if entry.moves {
-                self.motions.push(key.slot, &self.row, entry.changed);
+            let entry = entries.slot(key.slot);
+            let was_at = entry.place.position;
+            let news = self.capture_entry(world, key, entry);
+            self.publish(news, was_at, entry);
+            if let Some((displaced, filed)) = self.refile(key, entry) {
+                entries.slot(displaced.slot).filed = Some(filed);
             }
-            self.listed.extend(entry.listed.then_some(key));
-            *self.entries.slot(key.slot) = entry;
         }
-        self.spare_list = listed;
+        self.news.close();
+        (self.entries, self.spare_list) = (entries, listed);
+    }
+
+    /// Puts what has just been captured where feeds will find it.
+    fn publish(&mut self, news: News, was_at: Option<DVec3>, entry: &mut Entry) {
+        let is_local = self.interest.is_local(was_at, &entry.place)
+            && !news.relabelled
+            && news.kinds & self.to_everyone == 0;
+        self.news.push(news, is_local, entry.place.owner);
+        if entry.moves {
+            self.motions.push(news.key.slot, &self.row, entry.changed);
+        } else {
+            entry.prepare(self.to_everyone | self.to_interested, self.rules.shared().len());
+        }
+        entry.dirty |= entry.present & self.every_tick;
+        entry.listed = entry.dirty != 0 || entry.moves;
+        self.listed.extend(entry.listed.then_some(news.key));
+    }
+
+    /// Whether there is news, and no rule of the game's has a say in who gets it.
+    pub fn can_inform_without_world(&self) -> bool {
+        !self.news.is_empty() && self.interest.rule.is_none()
     }
 
     /// A child is seen where and by whom its parent is, so it is looked at whenever its parent is.
@@ -229,7 +209,7 @@ impl Ledger {
             relabelled: std::mem::take(&mut entry.relabelled),
         };
         if before != alive {
-            *entry = Entry { filed: entry.filed, dirty: self.sent(), ..Entry::default() };
+            entry.reset(self.sent());
         }
         if let Some(entity) = alive {
             let present = entry.present;
@@ -259,7 +239,7 @@ impl Ledger {
         entry: &mut Entry,
         newborn: bool,
     ) -> Kinds {
-        let due = each_kind(entry.dirty)
+        let due = each_bit(entry.dirty)
             .filter(|&kind| self.is_due(entry, kind))
             .fold(0, |due, kind| due | 1 << kind);
         let moving = if newborn { 0 } else { entry.dirty & self.moving };
@@ -269,10 +249,10 @@ impl Ledger {
             news = self.capture_lanes(world, entity, entry, due & moving);
         } else if std::mem::take(&mut entry.moves) {
             // At rest: what the clients hold is rounded, so all of it is sent once more, exactly.
-            each_kind(self.moving)
+            each_bit(self.moving)
                 .for_each(|kind| news |= self.capture_exact(world, entity, entry, kind, true));
         }
-        for kind in each_kind(due & !moving) {
+        for kind in each_bit(due & !moving) {
             news |=
                 self.capture_exact(world, entity, entry, kind, self.every_tick >> kind & 1 == 1);
         }
@@ -320,7 +300,7 @@ impl Ledger {
         due: Kinds,
     ) -> Kinds {
         self.row.clear();
-        for kind in each_kind(self.moving) {
+        for kind in each_bit(self.moving) {
             let shared = &self.rules.shared()[kind];
             let fresh = due >> kind & 1 == 1 || !entry.moves;
             let present =
@@ -344,40 +324,14 @@ impl Ledger {
         due
     }
 
-    fn refile(&mut self, key: Key, entry: &mut Entry) {
-        let cell = entry.entity.map(|_| Grid::cell(&self.interest, &entry.place));
-        if cell == entry.filed.map(|filed| filed.0) {
-            return;
+    /// Returns another entity that this has moved within the grid, and its new place.
+    fn refile(&mut self, key: Key, entry: &mut Entry) -> Option<(Key, Filed)> {
+        let spot = self.interest.spot_of(&entry.place);
+        if entry.entity.is_some() && entry.filed.is_some_and(|filed| self.grid.nudge(filed, spot)) {
+            return None;
         }
-        if let Some((old, place)) = entry.filed.take()
-            && let Some(moved) = self.grid.remove(old, place)
-        {
-            self.entries.slot(moved.slot).filed = Some((old, place));
-        }
-        entry.filed = cell.map(|cell| (cell, self.grid.insert(cell, key)));
-    }
-}
-
-impl Entry {
-    /// Whether distance can hide it.
-    pub fn is_in_a_cell(&self) -> bool {
-        self.filed.is_some_and(|filed| filed.0.is_some())
-    }
-
-    /// Notes whether `kind` is `present`, and gives its part unless it has never been.
-    fn part(&mut self, kind: usize, present: bool) -> Option<&mut Part> {
-        self.present = self.present & !(1 << kind) | Kinds::from(present) << kind;
-        let found = self.parts.iter().position(|part| usize::from(part.kind) == kind);
-        if found.is_none() && present {
-            self.parts.push(Part {
-                kind: kind as u8,
-                changed: 0,
-                exact: BitWriter::new(),
-                sampled: 0,
-                lanes: Vec::new(),
-            });
-            return self.parts.last_mut();
-        }
-        Some(&mut self.parts[found?])
+        let displaced = entry.filed.and_then(|filed| Some((self.grid.remove(filed)?, filed)));
+        entry.filed = entry.entity.map(|_| self.grid.insert(key, spot));
+        displaced
     }
 }

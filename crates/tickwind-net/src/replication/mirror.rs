@@ -2,7 +2,7 @@
 
 use super::record::{Ages, Cursor, Kind};
 use super::track::{KEPT, Track};
-use super::{Kinds, each_kind, moving_kinds};
+use super::{Kinds, each_bit, moving_kinds};
 use crate::ClientEvent;
 use crate::protocol::{Echo, read_tick};
 use crate::row_table::RowTable;
@@ -129,7 +129,7 @@ impl Mirror {
             Kind::Update | Kind::Full => {
                 let (listed, has_lanes) = (self.read_parts(target, input)?, input.flag()?);
                 if kind == Kind::Full && held == Some(target) {
-                    let unlisted = each_kind(!listed & !if has_lanes { self.moving } else { 0 });
+                    let unlisted = each_bit(!listed & !if has_lanes { self.moving } else { 0 });
                     for shared in unlisted.map_while(|kind| self.rules.shared().get(kind)) {
                         shared.read(&mut self.world, target, &mut BitReader::new(&[0]))?;
                     }
@@ -187,7 +187,7 @@ impl Mirror {
         self.bits[self.rules.shared().len()] += before - input.bits_left();
 
         let mut lanes = LaneReader(row);
-        each_kind(self.moving).try_for_each(|kind| {
+        each_bit(self.moving).try_for_each(|kind| {
             self.rules.shared()[kind].read_lanes(&mut self.world, target, &mut lanes)
         })?;
         if !lanes.0.is_empty() {

@@ -9,16 +9,20 @@
 //! keep changing, and once more exactly when they stop.
 
 mod bulletin;
+mod codebook;
+mod entry;
 mod feed;
+mod grid;
 mod interest;
 mod ledger;
 mod mirror;
 mod motion;
 mod record;
+mod spots;
 mod track;
 mod word;
 
-pub(crate) use feed::Feed;
+pub(crate) use feed::{Feed, Scratch};
 pub use interest::{AlwaysVisible, Interest, Team, TeamOnly, Zone};
 pub(crate) use ledger::Ledger;
 pub(crate) use mirror::{Mirror, Snapshot};
@@ -48,10 +52,12 @@ fn moving_kinds(rules: &Rules) -> Kinds {
     kinds_for(rules, Audience::Interested) & kinds_where(rules, |shared| shared.rounds())
 }
 
-pub(crate) fn each_kind(mut kinds: Kinds) -> impl Iterator<Item = usize> {
+/// The places of the bits that are set, lowest first.
+#[inline]
+pub(crate) fn each_bit(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let kind = (kinds != 0).then(|| kinds.trailing_zeros() as usize)?;
-        kinds &= kinds - 1;
-        Some(kind)
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(place)
     })
 }

@@ -1,16 +1,13 @@
-//! The recent lanes of all that moves, on the server, and their encodings for one snapshot.
+//! The recent lanes of all that moves, on the server.
 //!
 //! Every client's feed walks the same entities in the same order, so what it needs of each lies
 //! side by side, in that order.
 
 use super::record::{Ages, MAX_AGE};
-use super::word::Words;
 use tickwind_wire::Sink;
 use tickwind_wire::lanes::{Baseline, write_alone};
 
 const RING: usize = MAX_AGE as usize + 1;
-/// How many encodings of a row are remembered. Each client's round trip calls for one or two.
-const CODES: usize = 8;
 /// In lanes, for each snapshot.
 const ALWAYS_ROOM_FOR: usize = 1 << 14;
 
@@ -25,8 +22,6 @@ pub(super) struct Motions {
     earlier_runs: Vec<Run>,
     /// For each slot, its place among those when it last moved.
     places: Vec<u32>,
-    /// The words of this snapshot's encodings that take more than one.
-    long_codes: Vec<u64>,
 }
 
 /// Snapshots in a row in which one entity moved, with rows of one length. Every record sent during
@@ -40,31 +35,20 @@ struct Run {
     starts: [u32; RING],
 }
 
-#[repr(C)]
 struct Mover {
     slot: u32,
     /// How many snapshots back a baseline may be.
     depth: u8,
-    codes_in_use: u8,
     /// The last snapshot that changed anything but its lanes.
     changed: u64,
-    codes: [(Ages, Code); CODES],
-}
-
-/// One row, coded against one baseline.
-#[derive(Clone, Copy, Default)]
-#[repr(C, packed(2))]
-pub(super) struct Code {
-    /// In bits.
-    pub len: u32,
-    /// The bits if they fit, as most do, or else where they start in [`Motions::long_codes`].
-    word: u64,
 }
 
 /// One entity that moves in this snapshot.
+#[derive(Clone, Copy)]
 pub(super) struct Motion<'a> {
-    all: &'a mut Motions,
-    place: usize,
+    all: &'a Motions,
+    /// Among all that do.
+    pub place: usize,
 }
 
 impl Motions {
@@ -81,7 +65,6 @@ impl Motions {
         rows.clear();
         self.runs.clear();
         self.movers.clear();
-        self.long_codes.clear();
     }
 
     /// Adds the row of the entity in `slot`, of which all else last `changed` in that snapshot.
@@ -96,18 +79,12 @@ impl Motions {
         run.starts[turn] = self.rows[turn].len() as u32;
         self.rows[turn].extend_from_slice(row);
         let depth = (self.snapshot - run.first).min(MAX_AGE) as u8;
-        self.movers.push(Mover {
-            slot,
-            depth,
-            codes_in_use: 0,
-            changed,
-            codes: Default::default(),
-        });
+        self.movers.push(Mover { slot, depth, changed });
     }
 
     /// `None` unless the entity in `slot` moves in this snapshot.
     #[inline]
-    pub fn of(&mut self, slot: u32) -> Option<Motion<'_>> {
+    pub fn of(&self, slot: u32) -> Option<Motion<'_>> {
         let place = *self.places.get(slot as usize)? as usize;
         (self.movers.get(place)?.slot == slot).then_some(Motion { all: self, place })
     }
@@ -131,47 +108,25 @@ impl Motion<'_> {
         }
     }
 
-    /// The row, coded against `ages`.
+    /// How many move.
     #[inline]
-    pub fn code(&mut self, ages: Ages) -> Code {
-        let mover = &self.all.movers[self.place];
-        let found = mover.codes.iter().take(mover.codes_in_use.into()).find(|code| code.0 == ages);
-        found.map(|code| code.1).unwrap_or_else(|| self.encode(ages))
+    pub fn out_of(&self) -> usize {
+        self.all.movers.len()
     }
 
+    /// Writes the row, coded against `ages`.
     #[inline]
-    pub fn write(&self, Code { len, word }: Code, out: &mut impl Sink) {
-        if len <= 64 {
-            return out.bits(word, len);
-        }
-        let words = self.all.long_codes[word as usize..].iter().zip((0..len).step_by(64));
-        words.for_each(|(&word, done)| out.bits(word, (len - done).min(64)));
-    }
-
-    #[inline(never)]
-    fn encode(&mut self, ages: Ages) -> Code {
-        let Motions { rows, snapshot, movers, runs, long_codes, .. } = self.all;
-        let (run, mover, start) = (&runs[self.place], &mut movers[self.place], long_codes.len());
+    pub fn encode(&self, ages: Ages, out: &mut impl Sink) {
+        let run = &self.all.runs[self.place];
         let row = |ago: u8| {
-            let turn = (*snapshot - u64::from(ago)) as usize % RING;
-            &rows[turn][run.starts[turn] as usize..][..run.width as usize]
+            let turn = (self.all.snapshot - u64::from(ago)) as usize % RING;
+            &self.all.rows[turn][run.starts[turn] as usize..][..run.width as usize]
         };
-        let mut out = Words::new(|word| long_codes.push(word));
         match ages {
-            Ages { age: 0, .. } => write_alone(row(0), &mut out),
+            Ages { age: 0, .. } => write_alone(row(0), out),
             Ages { age, apart } => {
-                let baseline = Baseline { older: row(age + apart), newer: row(age), apart, age };
-                baseline.write(row(0), &mut out);
+                Baseline { older: row(age + apart), newer: row(age), apart, age }.write(row(0), out)
             }
         }
-        let (rest, rest_len) = out.finish();
-        let len = (long_codes.len() - start) as u32 * 64 + rest_len;
-        long_codes.extend((rest_len > 0).then_some(rest));
-        let word = if len <= 64 { long_codes.drain(start..).sum() } else { start as u64 };
-        if let Some(free) = mover.codes.get_mut(usize::from(mover.codes_in_use)) {
-            *free = (ages, Code { len, word });
-            mover.codes_in_use += 1;
-        }
-        Code { len, word }
     }
 }

@@ -229,9 +229,7 @@ impl Server {
                     over(session.opened_at, settings.loading_timeout)
                         .then_some("loading took too long")?
                 }
-                _ if self.simulation.observer().player(session.player).is_none() => {
-                    "the game has removed this player"
-                }
+                _ if session.entity.is_none() => "the game has removed this player",
                 _ if over(session.heard_at, settings.idle_timeout) => "idle for too long",
                 _ if session.connection.queued_bytes() > settings.max_queued_bytes => {
                     "too far behind on messages"

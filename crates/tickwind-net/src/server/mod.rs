@@ -1,6 +1,7 @@
 //! The authority: one simulation, and the sessions that feed and follow it.
 
 mod allowance;
+mod broadcast;
 mod door;
 mod inputs;
 mod outbox;
@@ -13,12 +14,12 @@ pub use rooms::{Knock, MAIN_ROOM, Refusal, check_room_name};
 pub use session::PlayerStats;
 pub use settings::ServerSettings;
 
-use crate::prediction::Common;
 use crate::protocol::{Inputs, ToClient};
 use crate::replication::Ledger;
+use broadcast::{Broadcaster, Moment};
 use door::Peer;
 use outbox::Outbox;
-use session::{Broadcast, Session, Stage};
+use session::{Session, Stage};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tickwind_ecs::Entity;
@@ -65,7 +66,7 @@ pub struct Server {
     departures: Vec<rooms::Departure>,
     bots: BTreeMap<PlayerId, Brain>,
     ledger: Ledger,
-    common: Common,
+    broadcaster: Broadcaster,
     /// The message that carries the match's files.
     files: Bytes,
     /// The number of players that clients were last told.
@@ -100,6 +101,7 @@ impl Server {
         Self {
             ledger: Ledger::new(rules.clone(), settings.interest.clone(), interval, world),
             files: encode(&ToClient::Files(simulation.observer().assets().files())).into(),
+            broadcaster: Broadcaster::new(settings.threads),
             pending,
             simulation,
             settings,
@@ -111,7 +113,6 @@ impl Server {
             sessions: BTreeMap::new(),
             departures: Vec::new(),
             bots: BTreeMap::new(),
-            common: Common::default(),
             players_told: 0,
             orders: Vec::new(),
             inputs: Inputs::default(),
@@ -156,10 +157,10 @@ impl Server {
 
     /// The second half of [`tick`](Self::tick). Call it once after each [`simulate`](Self::simulate).
     pub fn replicate(&mut self, now: Duration) {
-        let Self { simulation, settings, ledger, common, outbox, .. } = self;
+        let Self { simulation, settings, ledger, broadcaster, outbox, .. } = self;
         let is_snapshot = simulation.tick().0.is_multiple_of(self.interval);
         ledger.note_changes(simulation.world());
-        common.follow(simulation, settings.prediction_effort);
+        broadcaster.common.follow(simulation, settings.prediction_effort);
         if is_snapshot {
             ledger.capture(simulation.world());
             let faults = ledger.faults.iter().map(|(entity, name)| {
@@ -167,13 +168,8 @@ impl Server {
             });
             self.events.extend(faults.map(ServerEvent::Error));
         }
-        let all = &mut Broadcast { now, simulation, settings, ledger, is_snapshot, common };
-        for session in self.sessions.values_mut() {
-            let peer = session.peer;
-            session.replicate(all, &mut |datagram| {
-                peer.into_iter().for_each(|peer| outbox.send(peer, datagram))
-            });
-        }
+        let moment = Moment { now, ledger, is_snapshot };
+        broadcaster.run(self.sessions.values_mut(), moment, simulation, settings, outbox);
     }
 
     fn gather_orders(&mut self, now: Duration) {
@@ -202,8 +198,13 @@ impl Server {
     fn admit_joiners(&mut self) {
         let players = self.players();
         let changed = std::mem::replace(&mut self.players_told, players) != players;
+        let world = self.simulation.world();
+        let reseated = world.changes_since::<Player>(world.tick() - 1).next().is_some();
         for session in self.sessions.values_mut() {
             let joining = session.stage == Stage::Joining;
+            if joining || reseated {
+                session.entity = self.simulation.observer().player(session.player);
+            }
             if joining {
                 session.stage = Stage::Arriving;
                 self.events.push(ServerEvent::Joined(session.player, session.name.clone()));

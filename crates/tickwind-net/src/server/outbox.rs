@@ -28,6 +28,14 @@ impl Outbox {
         self.items.push((peer, None));
     }
 
+    /// Takes all that `other` holds.
+    pub fn append(&mut self, other: &mut Self) {
+        other.drain(|peer, transmit| match transmit {
+            Transmit::Datagram(datagram) => self.send(peer, datagram),
+            Transmit::Close => self.close(peer),
+        });
+    }
+
     pub fn drain(&mut self, mut each: impl FnMut(PeerId, Transmit<'_>)) {
         for (peer, range) in self.items.drain(..) {
             each(

@@ -1,11 +1,13 @@
 //! One client's seat, which outlasts any one link.
 
 use super::allowance::Allowance;
+use super::broadcast::Moment;
 use super::inputs::InputBuffer;
+use super::outbox::Outbox;
 use super::{PeerId, ServerSettings};
 use crate::prediction::{Common, Match, Umpire};
 use crate::protocol::{Echo, Inputs, LAG_STEPS, MAX_LEAD, Secret, ToClient, ToServer};
-use crate::replication::{Feed, Ledger};
+use crate::replication::{Feed, Scratch};
 use crate::{Connection, MAX_DATAGRAM, Violation};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
@@ -65,8 +67,8 @@ pub(super) struct Session {
     pub connection: Connection,
     pub stats: PlayerStats,
     pub umpire: Umpire,
-    /// The player's entity, as last found.
-    entity: Option<Entity>,
+    /// The player's entity, from joining until the game removes it.
+    pub entity: Option<Entity>,
     feed: Feed,
     inputs: InputBuffer,
     /// Of the packets since the last snapshot, the send time and arrival tick of the slowest.
@@ -77,16 +79,6 @@ pub(super) struct Session {
     messages: Allowance,
     bytes: Allowance,
     sync_bytes: Allowance,
-}
-
-/// What all sessions share while a tick is replicated.
-pub(super) struct Broadcast<'a> {
-    pub now: Duration,
-    pub simulation: &'a Simulation,
-    pub settings: &'a ServerSettings,
-    pub ledger: &'a mut Ledger,
-    pub is_snapshot: bool,
-    pub common: &'a mut Common,
 }
 
 impl Session {
@@ -203,31 +195,31 @@ impl Session {
         }
     }
 
-    /// Sends what this client is owed for the tick just run.
-    pub fn replicate(&mut self, all: &mut Broadcast<'_>, transmit: &mut impl FnMut(&[u8])) {
+    /// Sends the snapshot, if there is one, and messages. The `world` is as for [`Feed::review`].
+    pub fn inform(
+        &mut self,
+        Moment { now, ledger, is_snapshot }: Moment<'_>,
+        world: Option<&Simulation>,
+        scratch: &mut Scratch,
+        outbox: &mut Outbox,
+    ) {
         while let Some((id, fate)) = self.connection.poll_fate() {
-            self.feed.settle(all.ledger, id, fate);
+            self.feed.settle(ledger, id, fate);
             self.umpire.settle(id, fate);
         }
-        let (now, simulation, sent_before) =
-            (all.now, all.simulation, self.connection.bytes_sent());
-        let listening = self.peer.is_ok() && now.saturating_sub(self.heard_at) < SILENCE;
-        let found = self.entity.filter(|&entity| simulation.world().contains(entity));
-        self.entity = found.or_else(|| simulation.observer().player(self.player));
-        if let Some(entity) = self.entity.filter(|_| self.is_playing()) {
-            if all.is_snapshot {
-                self.feed.review(all.ledger, simulation, entity);
+        let (transmit, sent_before) = (&mut self.link_in(outbox), self.connection.bytes_sent());
+        if let Some(entity) = self.entity.filter(|_| self.is_playing() && is_snapshot) {
+            self.feed.review(ledger, world, entity, scratch);
+            if self.is_listening(now) {
+                let (echo, budget) = (self.take_echo(ledger.tick), self.bytes.left(now) as usize);
+                self.feed.send(ledger, scratch, echo, budget, &mut |payload| {
+                    self.connection.send_payload(now, payload, transmit)
+                });
             }
-            if listening {
-                self.correct(all, transmit);
-                let budget =
-                    self.bytes.left(now) - (self.connection.bytes_sent() - sent_before) as f64;
-                self.send_snapshot(all, budget as usize, transmit);
-            }
-            if self.stage == Stage::Arriving && self.feed.is_ready() {
-                self.stage = Stage::Ready;
-                self.tell(&ToClient::Ready);
-            }
+        }
+        if self.stage == Stage::Arriving && self.feed.is_ready() {
+            self.stage = Stage::Ready;
+            self.tell(&ToClient::Ready);
         }
         self.connection.flush(now, transmit);
         if self.is_playing() {
@@ -235,44 +227,51 @@ impl Session {
         }
     }
 
-    fn correct(&mut self, all: &mut Broadcast<'_>, transmit: &mut impl FnMut(&[u8])) {
-        let (now, simulation, sent_before) =
-            (all.now, all.simulation, self.connection.bytes_sent());
-        let (round_trip, lead) =
-            (self.connection.round_trip(), self.inputs.lead(simulation.tick()));
+    /// Checks the client's prediction of the tick just run, and sends a sync if it needs one.
+    pub fn correct(
+        &mut self,
+        Moment { now, ledger, is_snapshot }: Moment<'_>,
+        simulation: &Simulation,
+        settings: &ServerSettings,
+        common: &mut Common,
+        outbox: &mut Outbox,
+    ) {
+        if self.entity.is_none() || !self.is_playing() || !self.is_listening(now) {
+            return;
+        }
+        let (transmit, sent_before) = (&mut self.link_in(outbox), self.connection.bytes_sent());
         let game = &mut Match {
             simulation,
-            sees: &|index| self.feed.sees(all.ledger, index),
-            common: all.common,
-            round_trip,
-            lead,
-            most: all.settings.max_predicted,
+            sees: &|index| self.feed.sees(ledger, index),
+            common,
+            round_trip: self.connection.round_trip(),
+            lead: self.inputs.lead(simulation.tick()),
+            most: settings.max_predicted,
         };
         self.set_changed |= self.umpire.review(game);
         // What the client may see is known only as of a snapshot.
-        if all.is_snapshot && self.sync_bytes.left(now) > 0.0 {
+        if is_snapshot && self.sync_bytes.left(now) > 0.0 {
             self.umpire
                 .correct(game, |payload| self.connection.send_payload(now, payload, transmit));
-            self.sync_bytes.spend((self.connection.bytes_sent() - sent_before) as f64);
+            let spent = (self.connection.bytes_sent() - sent_before) as f64;
+            self.sync_bytes.spend(spent);
+            self.bytes.spend(spent);
         }
     }
 
-    fn send_snapshot(
-        &mut self,
-        all: &mut Broadcast<'_>,
-        budget: usize,
-        transmit: &mut impl FnMut(&[u8]),
-    ) {
-        let (now, tick) = (all.now, all.simulation.tick());
-        if !all.is_snapshot {
-            return;
-        }
-        let echo = self.slowest.take().and_then(|(sent_ms, arrived)| {
-            Some(Echo { sent_ms, ticks_ago: tick.since(arrived).try_into().ok()? })
-        });
-        self.feed.send(all.ledger, tick, echo, budget, &mut |payload| {
-            self.connection.send_payload(now, payload, transmit)
-        });
+    fn is_listening(&self, now: Duration) -> bool {
+        self.peer.is_ok() && now.saturating_sub(self.heard_at) < SILENCE
+    }
+
+    /// Sends a datagram on the present link, if there is one.
+    fn link_in<'a>(&self, outbox: &'a mut Outbox) -> impl FnMut(&[u8]) + use<'a> {
+        let peer = self.peer;
+        move |datagram| peer.into_iter().for_each(|peer| outbox.send(peer, datagram))
+    }
+
+    fn take_echo(&mut self, tick: Tick) -> Option<Echo> {
+        let (sent_ms, arrived) = self.slowest.take()?;
+        Some(Echo { sent_ms, ticks_ago: tick.since(arrived).try_into().ok()? })
     }
 
     pub fn stats(&self) -> PlayerStats {

@@ -22,6 +22,9 @@ pub struct ServerSettings {
     /// Beyond it players take turns, and are corrected later. A million, about a tenth of a core,
     /// unless set.
     pub prediction_effort: usize,
+    /// The most threads that make snapshots, the caller's included, which changes no byte. Each takes
+    /// 16 clients to be worth waking, and none is used with [`Interest::only_if`]. 2 unless set.
+    pub threads: usize,
     /// If set, a client needs a [token](crate::sign_token) signed with this key.
     pub token_key: Option<Vec<u8>>,
     /// The most links that have yet to introduce themselves. 256 unless set.
@@ -54,6 +57,7 @@ impl Default for ServerSettings {
             interest: Interest::default(),
             max_predicted: 64,
             prediction_effort: 1_000_000,
+            threads: 2,
             token_key: None,
             max_handshakes: 256,
             handshake_timeout: Duration::from_secs(10),

@@ -44,13 +44,13 @@ impl Crew {
         let board = Arc::new(Board::default());
         let threads = (0..count).filter_map(|_| {
             let board = board.clone();
-            thread::Builder::new().name("physics".into()).spawn(move || board.serve()).ok()
+            thread::Builder::new().name("tickwind-worker".into()).spawn(move || board.serve()).ok()
         });
         Self { threads: threads.collect(), board }
     }
 
-    /// Calls `job`, and lets up to `helpers` threads call it too if they come before that returns.
-    pub fn share(&self, helpers: usize, job: Job<'_>) {
+    /// Calls `own`, and lets up to `helpers` threads call `job` if they come before that returns.
+    pub fn share(&self, helpers: usize, job: Job<'_>, own: impl FnOnce()) {
         let board = &*self.board;
         let mut notice = board.lock();
         // SAFETY: only the lifetime changes, and the module's invariant keeps uses within the true one.
@@ -59,7 +59,7 @@ impl Crew {
         drop(notice);
         board.posted.notify_all();
 
-        let own = catch_unwind(AssertUnwindSafe(job));
+        let own = catch_unwind(AssertUnwindSafe(own));
         let mut notice = board.lock();
         notice.job = None;
         board.openings.store(0, Ordering::Relaxed);
@@ -121,7 +121,7 @@ mod tests {
             meet(2);
             assert_eq!(thread::current().id(), caller);
         };
-        assert!(catch_unwind(AssertUnwindSafe(|| crew.share(1, &job))).is_err());
-        crew.share(1, &|| meet(4));
+        assert!(catch_unwind(AssertUnwindSafe(|| crew.share(1, &job, job))).is_err());
+        crew.share(1, &|| meet(4), || meet(4));
     }
 }

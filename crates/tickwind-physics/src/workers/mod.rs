@@ -8,12 +8,14 @@ use std::sync::{Mutex, OnceLock};
 /// How often a waiting thread looks before it offers its core to others.
 const SPINS_BEFORE_YIELD: u32 = 2000;
 
-pub(crate) struct Workers {
+/// Threads to share borrowed work with. The netcode has some too.
+pub struct Workers {
     threads: usize,
     crew: OnceLock<Crew>,
 }
 
 impl Workers {
+    /// `threads` counts the caller's.
     pub fn new(threads: usize) -> Self {
         Self {
             threads: if cfg!(target_family = "wasm") { 1 } else { threads },
@@ -23,7 +25,7 @@ impl Workers {
 
     /// How many items go in a batch, given the least that repays waking a thread. A few batches
     /// for each thread even out their loads.
-    pub fn batch_size(&self, items: usize, least: usize) -> usize {
+    pub(crate) fn batch_size(&self, items: usize, least: usize) -> usize {
         if self.threads <= 1 || items < 2 * least {
             return items.max(1);
         }
@@ -31,7 +33,7 @@ impl Workers {
     }
 
     /// Calls `job` on each batch, on any thread.
-    pub fn for_each<I>(&self, batches: I, job: impl Fn(I::Item) + Sync)
+    pub(crate) fn for_each<I>(&self, batches: I, job: impl Fn(I::Item) + Sync)
     where
         I: ExactSizeIterator + Send,
     {
@@ -43,12 +45,18 @@ impl Workers {
 
     /// Calls `job` on the caller's thread, and on up to `threads` in all. It must find its own work,
     /// since any number of the others may come too late.
-    pub fn run(&self, threads: usize, job: &(dyn Fn() + Sync)) {
+    pub(crate) fn run(&self, threads: usize, job: &(dyn Fn() + Sync)) {
+        self.run_beside(threads, job, job);
+    }
+
+    /// As `run`, but the caller's thread calls `own` in place of `job`.
+    pub fn run_beside(&self, threads: usize, job: &(dyn Fn() + Sync), own: impl FnOnce()) {
         match threads.min(self.threads) {
             threads @ 2.. => {
-                self.crew.get_or_init(|| Crew::start(self.threads - 1)).share(threads - 1, job);
+                let crew = self.crew.get_or_init(|| Crew::start(self.threads - 1));
+                crew.share(threads - 1, job, own);
             }
-            _ => job(),
+            _ => own(),
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::animator::Layer;
 use super::{Animation, Animator, Figure, OnBone};
 use crate::{Body, BodyKind, Outgoing, Predicted, Role, Velocity, Walker};
+use std::borrow::Cow;
 use std::sync::Arc;
 use tickwind_assets::{Error, Model};
 use tickwind_ecs::{Component, Entity, Parent, Tick};
@@ -32,10 +33,10 @@ impl Predicted {
             let mask = animation.layer.map(|(bone, weight)| node(bone).map(|bone| (bone, weight)));
             let (fresh, model) =
                 (Layer { mask: mask.transpose()?, ..Layer::default() }, model.clone());
-            Ok(move |animator: &mut Animator| {
+            Ok(move |animator: &mut Cow<'_, Animator>| {
                 let place = animator.layers.binary_search_by_key(&fresh.bone(), Layer::bone);
-                let place = place.inspect_err(|&place| animator.layers.insert(place, fresh));
-                let layer = &mut animator.layers[place.unwrap_or_else(|place| place)];
+                let held = place.ok().map(|place| animator.layers[place]);
+                let mut layer = Layer { mask: fresh.mask, ..held.unwrap_or(fresh) };
                 let before = layer.at(&model, now.0 as f64, rate);
                 let mut cursor = before;
                 if restart {
@@ -46,8 +47,16 @@ impl Predicted {
                 if cursor != before {
                     (layer.cursor, layer.since) = (cursor, now);
                 }
-                layer.mask = fresh.mask;
-                animator.root = if fresh.mask.is_none() { root } else { animator.root };
+                let root = if fresh.mask.is_none() { root } else { animator.root };
+                if (held, animator.root) == (Some(layer), root) {
+                    return;
+                }
+                let animator = animator.to_mut();
+                animator.root = root;
+                match place {
+                    Ok(place) => animator.layers[place] = layer,
+                    Err(place) => animator.layers.insert(place, layer),
+                }
             })
         });
     }
@@ -68,7 +77,8 @@ impl Predicted {
             if found.is_empty() {
                 return Err(Error::unknown("morph target", target, all.map(|it| it.1)));
             }
-            Ok(move |animator: &mut Animator| {
+            Ok(move |animator: &mut Cow<'_, Animator>| {
+                let animator = animator.to_mut();
                 animator.morphs.retain(|&(node, lane, _)| !found.contains(&(node, lane)));
                 animator
                     .morphs
@@ -88,7 +98,8 @@ impl Predicted {
         }
     }
 
-    fn edit_animator<Edit: FnOnce(&mut Animator) + Send + 'static>(
+    /// Most edits ask for what already plays, so the animator is copied only if one writes to it.
+    fn edit_animator<Edit: FnOnce(&mut Cow<'_, Animator>) + Send + 'static>(
         &self,
         entity: Entity,
         prepare: impl FnOnce(&Arc<Model>) -> Result<Edit, Error>,
@@ -98,9 +109,11 @@ impl Predicted {
             return;
         };
         self.world.later().run(move |world| {
-            let mut animator =
-                world.get::<Animator>(entity).as_deref().cloned().unwrap_or_default();
+            let held = world.get::<Animator>(entity);
+            let mut animator = held.as_deref().map(Cow::Borrowed).unwrap_or_default();
             edit(&mut animator);
+            let Cow::Owned(animator) = animator else { return };
+            drop(held);
             match world.get_mut::<Animator>(entity) {
                 Some(mut held) => held.set(animator),
                 None => _ = world.insert(entity, animator),
@@ -168,13 +181,14 @@ fn stride(game: &mut Predicted, entity: Entity, step: Pose) {
 
 fn remember(game: &mut Predicted) {
     let (tick, reach) = (game.tick(), game.rules.ticks_in(game.rules.max_lag_compensation));
-    let is_known = |entity, animator: &Animator| {
-        game.get::<PastAnimators>(entity)
-            .is_some_and(|past| past.0.last().is_some_and(|last| last.1 == *animator))
+    let is_news = |&entity: &Entity| {
+        let past = game.get::<PastAnimators>(entity);
+        let known = past.as_ref().and_then(|past| Some(&past.0.last()?.1));
+        game.get::<Animator>(entity).is_some_and(|animator| known != Some(&*animator))
     };
-    let mut all = game.query::<(Entity, &Animator)>();
-    let changed: Vec<_> = all.iter().filter(|it| !is_known(it.0, it.1)).map(|it| it.0).collect();
-    drop(all);
+    let written = game.world.changes_since::<Animator>(game.world.tick() - 1);
+    let changed: Vec<_> =
+        written.filter_map(|it| game.world.entity_at(it)).filter(is_news).collect();
     for entity in changed {
         let mut past = game.remove::<PastAnimators>(entity).unwrap_or_default();
         let expired = past.0.partition_point(|held| held.0 + reach < tick);

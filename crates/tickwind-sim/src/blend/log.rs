@@ -172,6 +172,23 @@ impl<T: Component> Log<T> {
         self.moving.iter().map(|track| track.0)
     }
 
+    /// Whether `index` is among those.
+    pub(crate) fn is_moving(&self, index: u32) -> bool {
+        self.place_of(index).is_some()
+    }
+
+    /// Each of those, with its values from the newest back.
+    pub(crate) fn tracks(&self) -> impl Iterator<Item = (u32, impl Iterator<Item = &T>)> {
+        self.moving.iter().map(|(index, samples)| {
+            (*index, samples.iter().rev().filter_map(|sample| sample.value.as_ref()))
+        })
+    }
+
+    /// Whether values blend by their type's own rule.
+    pub(crate) fn blends_straight(&self) -> bool {
+        self.rule.is_smooth
+    }
+
     /// The move that `entity` is making at `time`, in ticks. Before its first value, it holds that.
     pub fn span(&self, entity: Entity, time: f64) -> Option<Span<&T>> {
         let (from, to) = self.neighbours(entity, time)?;

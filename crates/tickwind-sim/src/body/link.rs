@@ -13,7 +13,7 @@ use tickwind_wire::digest;
 
 /// A hash of the definition that an entity's body was made from.
 #[derive(Component, Clone, Copy, PartialEq)]
-pub(super) struct Solid(u64);
+pub(crate) struct Solid(u64);
 
 thread_local! {
     /// An empty list of indices, kept for its memory.

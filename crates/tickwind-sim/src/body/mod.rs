@@ -15,7 +15,7 @@ pub use forces::Force;
 pub(crate) use forces::apply_forces;
 pub(crate) use joint::joints_at;
 pub use joint::{Axis, Broke, Joint};
-pub(crate) use link::{pull, push_changes, rebuild, step};
+pub(crate) use link::{Solid, pull, push_changes, rebuild, step};
 pub use queries::Filter;
 
 use crate::{Assets, Audience, ModelId, Rules, Share};
@@ -30,7 +30,7 @@ pub(crate) fn declare(rules: &mut Rules) {
     rules.share::<Velocity>(Share::to(Audience::Predictors));
     rules.share::<Walker>(Share::to(Audience::Predictors));
     rules.share::<Joint>(Share::default());
-    rules.register_component::<link::Solid>();
+    rules.register_component::<Solid>();
     rules.register_component::<joint::Holder>();
     rules.register_component::<joint::Held>();
     rules.share::<Force>(Share::to(Audience::Predictors));

@@ -1,4 +1,4 @@
-use crate::blend::Log;
+use crate::past::Past;
 use crate::player::Sight;
 use crate::{Filter, Hit, Message, Outgoing, PlayerId, Predicted, Role, To};
 use std::cell::Ref;
@@ -9,8 +9,7 @@ use tickwind_math::{DVec3, Pose, Ray, Rng, Vec3, portable};
 /// A tick as only the server runs it.
 pub struct Authority {
     pub(crate) predicted: Predicted,
-    /// Where things have been, as far back as lag compensation reaches.
-    pub(crate) past: Log<Pose>,
+    pub(crate) past: Past,
     /// The lag of the message being handled, which takes the place of its sender's [`Sight::lag`].
     pub(crate) message_lag: Option<f32>,
 }
@@ -77,7 +76,7 @@ impl Authority {
     pub fn pose_as_seen_by(&self, player: Entity, entity: Entity) -> Option<Pose> {
         let live = *self.get::<Pose>(entity)?;
         let seen = self.time_as_seen_by(player, entity);
-        Some(seen.and_then(|time| self.past.sample(entity, time)).unwrap_or(live))
+        Some(seen.and_then(|time| self.past.poses.sample(entity, time)).unwrap_or(live))
     }
 
     /// The time at which that was, in ticks, unless the player drew `entity` in the present.
@@ -87,6 +86,15 @@ impl Authority {
         let lag = portable::min(self.message_lag.unwrap_or(sight.lag), most);
         let is_past = entity != player && sight.predicted.binary_search(&entity).is_err();
         is_past.then(|| self.tick().0 as f64 - f64::from(lag))
+    }
+
+    /// The indices that have lately moved and that `player` may have seen on a ray, in order.
+    pub(crate) fn moved_near(&self, player: Entity, ray: Ray, reach: f32) -> Vec<u32> {
+        let Some(sight) = self.get::<Sight>(player) else {
+            return self.past.poses.moving().collect();
+        };
+        let present = sight.predicted.iter().chain([&player]).map(|entity| entity.index());
+        self.past.moved_near(&self.world, (ray, reach), present)
     }
 
     /// The nearest body along a ray, other than that of `player`, with every body where

@@ -41,7 +41,7 @@ impl Simulation {
             files: self.game.assets.files(),
             world,
             physics: self.physics().save().into(),
-            past: self.game.past.to_bytes().into(),
+            past: self.game.past.poses.to_bytes().into(),
         };
         let mut file = FORMAT.begin();
         chunks::append(&mut file, &save);
@@ -56,7 +56,7 @@ impl Simulation {
         let mut simulation =
             Self::empty(rules.clone(), Assets::from_files(&save.files)?, save.seed, Role::Server);
         simulation.world_mut().load(&save.world)?;
-        simulation.game.past = Log::from_bytes(rules.pose_blend, &save.past)?;
+        simulation.game.past.poses = Log::from_bytes(rules.pose_blend, &save.past)?;
 
         // The components say all that a body is. The physics world's own state adds only contacts
         // and sleep, so a later solver that cannot use it still opens the save.

@@ -4,7 +4,7 @@ mod datagrams;
 
 use crate::protocol::{CODE_LOST, LastWords, Offer, SILENCE, SUBPROTOCOL};
 use crate::{Closed, ConnectOptions, Error, Link, MAX_PACKET_BYTES, QUEUE_PACKETS, Transport};
-use crate::{address::Address, inbox::Inbox};
+use crate::{address::Address, queue::Queue};
 use datagrams::Session;
 use js_sys::{ArrayBuffer, Reflect, Uint8Array};
 use std::cell::{Cell, RefCell};
@@ -42,7 +42,7 @@ struct Line {
     transport: Transport,
     socket: WebSocket,
     session: RefCell<Option<Session>>,
-    inbox: Inbox,
+    inbox: Queue,
     /// What was sent before there was a way to send it; `None` once there is.
     early: RefCell<Option<Vec<Vec<u8>>>>,
     greeted: Cell<bool>,
@@ -73,7 +73,7 @@ pub fn connect_with(url: &str, options: &ConnectOptions) -> Result<NetworkLink, 
         transport: options.transport,
         socket,
         session: RefCell::default(),
-        inbox: Inbox::default(),
+        inbox: Queue::default(),
         early: RefCell::new(Some(Vec::new())),
         greeted: Cell::default(),
         silence: Cell::default(),
@@ -151,7 +151,7 @@ impl Line {
     fn arrive(&self, packet: &Uint8Array) {
         self.silence.take();
         match packet.length() as usize {
-            0..=MAX_PACKET_BYTES => self.inbox.push(clock(), packet.to_vec()),
+            0..=MAX_PACKET_BYTES => self.inbox.push(clock(), &packet.to_vec()),
             _ => self.end(Closed::not_a_packet()),
         }
     }

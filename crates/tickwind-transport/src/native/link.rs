@@ -1,11 +1,10 @@
 use crate::protocol::LastWords;
-use crate::{Closed, Link, MAX_PACKET_BYTES, inbox::Inbox};
+use crate::{Closed, Link, MAX_PACKET_BYTES, queue::Queue};
 use std::net::SocketAddr;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use tokio::sync::{mpsc, watch};
-use tokio_tungstenite::tungstenite::Message;
+use tokio::sync::{Notify, watch};
 
 /// A [`Link`] over the network, from [`connect`](crate::connect) or from a host.
 #[derive(Debug)]
@@ -20,9 +19,13 @@ pub struct NetworkLink {
 /// What a link shares with the tasks that move its packets.
 #[derive(Debug)]
 pub(crate) struct Line {
-    pub(super) inbox: Inbox,
+    pub(super) inbox: Queue,
     /// What is to go over the WebSocket.
-    pub(super) outbox: mpsc::Sender<Message>,
+    pub(super) outbox: Queue,
+    /// Whether a ping is to go too.
+    pub(super) owes_beat: AtomicBool,
+    /// Wakes the task that writes those.
+    pub(super) to_write: Notify,
     /// Heartbeats since the peer was last heard.
     pub(super) silent_beats: AtomicU32,
     datagrams: Mutex<Datagrams>,
@@ -38,10 +41,12 @@ pub(super) struct Datagrams {
 }
 
 impl Line {
-    pub(super) fn new(outbox: mpsc::Sender<Message>) -> Self {
+    pub(super) fn new() -> Self {
         Self {
-            inbox: Inbox::default(),
-            outbox,
+            inbox: Queue::default(),
+            outbox: Queue::default(),
+            owes_beat: AtomicBool::new(false),
+            to_write: Notify::new(),
             silent_beats: AtomicU32::new(0),
             datagrams: Mutex::default(),
             ended: watch::Sender::new(false),
@@ -58,7 +63,7 @@ impl Line {
     }
 
     pub(super) fn arrive(&self, packet: &[u8]) {
-        self.inbox.push(self.epoch.elapsed(), packet.to_vec());
+        self.inbox.push(self.epoch.elapsed(), packet);
     }
 
     /// The first reason given is kept.
@@ -95,8 +100,9 @@ impl Link for NetworkLink {
         // One that is too large for the path takes the WebSocket.
         if datagrams.session.as_ref().is_some_and(|session| session.send_datagram(packet).is_ok()) {
             datagrams.last_words.note(packet);
-        } else if let Ok(room) = self.line.outbox.try_reserve() {
-            room.send(Message::binary(packet.to_vec()));
+        } else {
+            self.line.outbox.push(Duration::ZERO, packet);
+            self.line.to_write.notify_one();
         }
     }
 

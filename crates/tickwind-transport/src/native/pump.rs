@@ -2,12 +2,11 @@
 
 use super::link::{Line, NetworkLink};
 use crate::protocol::{CODE_LOST, SILENCE};
-use crate::{Closed, MAX_PACKET_BYTES, QUEUE_PACKETS};
+use crate::{Closed, MAX_PACKET_BYTES};
 use futures_util::{Sink, SinkExt, Stream, StreamExt};
 use std::sync::{Arc, Mutex, atomic::Ordering};
 use std::{net::SocketAddr, time::Duration};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::mpsc;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{
     CloseFrame, WebSocketConfig, frame::coding::CloseCode,
@@ -24,7 +23,8 @@ const BUFFER_BYTES: usize = 8 * MAX_PACKET_BYTES;
 
 pub(crate) fn socket_config() -> WebSocketConfig {
     WebSocketConfig::default()
-        .read_buffer_size(BUFFER_BYTES)
+        // The library zeroes this much for every read, and a server's packets to read are small.
+        .read_buffer_size(MAX_PACKET_BYTES)
         .write_buffer_size(BUFFER_BYTES)
         .max_write_buffer_size(4 * BUFFER_BYTES)
         .max_frame_size(Some(MAX_PACKET_BYTES))
@@ -33,7 +33,6 @@ pub(crate) fn socket_config() -> WebSocketConfig {
 
 pub(crate) struct Pump {
     pub line: Arc<Line>,
-    outgoing: mpsc::Receiver<Message>,
     /// Dropped once the goodbye is written.
     writing: std::sync::mpsc::Sender<()>,
     /// Whether each ping goes with an empty text, since a page cannot see pings.
@@ -42,38 +41,39 @@ pub(crate) struct Pump {
 
 impl Pump {
     pub fn new(peer: SocketAddr, link_waits_when_dropped: bool) -> (NetworkLink, Self) {
-        let (outbox, outgoing) = mpsc::channel(QUEUE_PACKETS);
         let (writing, written) = std::sync::mpsc::channel();
-        let line = Arc::new(Line::new(outbox));
+        let line = Arc::new(Line::new());
         let written = link_waits_when_dropped.then(|| Mutex::new(written));
         let link = NetworkLink { peer, line: line.clone(), written };
-        (link, Self { line, outgoing, writing, beats_in_text: false })
+        (link, Self { line, writing, beats_in_text: false })
     }
 
     /// Runs until the line ends, from either side.
     pub async fn run(self, socket: WebSocketStream<impl AsyncRead + AsyncWrite + Unpin>) {
-        let Self { line, mut outgoing, writing, beats_in_text } = self;
+        let Self { line, writing, beats_in_text } = self;
         let (mut sink, mut stream) = socket.split();
         let sending = async {
             // If writing fails, reading soon does too, but it may have packets to give first.
-            let _ = write(&mut sink, &mut outgoing).await;
+            while write(&mut sink, &line, beats_in_text).await.is_ok() {
+                line.to_write.notified().await;
+            }
             std::future::pending().await
         };
         tokio::select! {
             reason = read(&mut stream, &line) => line.end(reason),
-            () = beat(&line, beats_in_text) => line.end(Closed::silent()),
+            () = beat(&line) => line.end(Closed::silent()),
             () = line.ended() => {}
             () = sending => {}
         }
 
         for packet in line.datagrams().last_words.take() {
-            let _ = line.outbox.try_send(Message::binary(packet));
+            line.outbox.push(Duration::ZERO, &packet);
         }
-        outgoing.close();
+        line.outbox.close(Closed::broken());
         let deliberate = line.inbox.closed().is_some_and(|closed| closed.is_deliberate());
         let code = if deliberate { CloseCode::Normal } else { CODE_LOST.into() };
         let goodbye = async {
-            let _ = write(&mut sink, &mut outgoing).await;
+            let _ = write(&mut sink, &line, beats_in_text).await;
             let _ = sink.send(Message::Close(Some(CloseFrame { code, reason: "".into() }))).await;
             let _ = sink.flush().await;
             drop(writing);
@@ -86,13 +86,11 @@ impl Pump {
 
 /// Pings until the peer has been silent for too long. A browser answers even for a hidden tab.
 /// Beats are counted and not timed, so that a pause of this process is not blamed on the peer.
-async fn beat(line: &Line, in_text: bool) {
+async fn beat(line: &Line) {
     while HEARTBEAT * line.silent_beats.fetch_add(1, Ordering::Relaxed) < SILENCE {
         tokio::time::sleep(HEARTBEAT).await;
-        let _ = line.outbox.try_send(Message::Ping(Default::default()));
-        if in_text {
-            let _ = line.outbox.try_send(Message::text(""));
-        }
+        line.owes_beat.store(true, Ordering::Relaxed);
+        line.to_write.notify_one();
     }
 }
 
@@ -120,18 +118,26 @@ async fn read(
     }
 }
 
-/// Runs until the outbox is closed and empty. A message leaves the outbox only when the socket can
-/// take it, so cancelling this loses nothing.
+/// Writes all that is waiting. A packet leaves the outbox only when the socket can take it, so
+/// cancelling this loses none.
 async fn write(
     sink: &mut (impl Sink<Message, Error = tungstenite::Error> + Unpin),
-    outgoing: &mut mpsc::Receiver<Message>,
+    line: &Line,
+    beats_in_text: bool,
 ) -> tungstenite::Result<()> {
     loop {
-        std::future::poll_fn(|context| sink.poll_ready_unpin(context)).await?;
-        let Some(message) = outgoing.recv().await else { return Ok(()) };
-        sink.start_send_unpin(message)?;
-        if outgoing.is_empty() {
-            sink.flush().await?;
+        if line.owes_beat.swap(false, Ordering::Relaxed) {
+            sink.feed(Message::Ping(Default::default())).await?;
+            if beats_in_text {
+                sink.feed(Message::text("")).await?;
+            }
         }
+        std::future::poll_fn(|context| sink.poll_ready_unpin(context)).await?;
+        let mut packet = Vec::new();
+        let Ok(Some(_)) = line.outbox.pop(Duration::ZERO, &mut packet) else {
+            return sink.flush().await;
+        };
+        sink.start_send_unpin(Message::binary(packet))?;
+        tokio::task::coop::consume_budget().await;
     }
 }

@@ -72,6 +72,66 @@ fn after_random_churn_on_a_terrible_link_each_client_holds_exactly_its_visible_s
 }
 
 #[test]
+fn a_roaming_player_holds_what_is_near_and_nothing_far_at_every_stop() {
+    const RADIUS: f64 = 10.0;
+    for centre in [DVec3::ZERO, dvec3(-3e6, 5e5, 1e7)] {
+        let mut lab = Lab::new(void().interest(Interest::within(RADIUS)), 1);
+        let (seat, mut rng) = (lab.join(link(0, 0.0)), Rng::new(2));
+        let mut offset =
+            |size: f32| Vec3::from([(); 3].map(|()| rng.range(-size..size))).as_dvec3();
+        let mut things: Vec<_> =
+            (0..1500).map(|_| lab.world().spawn(Pose::from(centre + offset(25.0)))).collect();
+        lab.run_until_playing();
+        let me = lab.seat(seat).me();
+        lab.world().insert(me, Pose::from(centre));
+        things.insert(0, me);
+        for size in [0.1, 0.4, 1.0, 15.0].repeat(8) {
+            for _ in 0..5 {
+                for &thing in &things[..300] {
+                    let to = position(lab.world(), thing) + offset(size) - centre;
+                    let to = centre + to.clamp_length_max(20.0);
+                    lab.world().insert(thing, Pose::from(to));
+                }
+                lab.run(1.0 / 60.0);
+            }
+            lab.run(0.2);
+            let eye = position(lab.world(), me);
+            for &thing in &things {
+                let radii = position(lab.world(), thing).distance(eye) / RADIUS;
+                let is_held = received(&mut lab, seat).contains(thing);
+                assert!(if is_held { radii <= Interest::OUTER } else { radii > 1.0 }, "{radii}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_crowd_is_sent_the_same_bytes_by_any_number_of_threads() {
+    let bytes_by_seat = |threads| {
+        let game = yard()
+            .interest(Interest::within(15.0))
+            .server(move |server| (server.threads, server.prediction_effort) = (threads, 100_000))
+            .on_start(|game| (0..20).for_each(|i| spawn_stack(game, f64::from(i) * 3.0, 2.0, 2)))
+            .on_join(|game, player| {
+                let seat = game.get::<Player>(player).unwrap().id.0;
+                game.insert(player, Pose::at(f64::from(seat) * 1.5, 0.02, 0.0));
+            });
+        let mut lab = Lab::new(game, 1);
+        let logs = [(); 48].map(|()| {
+            let (seat, log) = (lab.join(link(60, 0.05)), Rc::new(RefCell::new(Vec::new())));
+            let tap = log.clone();
+            lab.seat(seat).script(restless);
+            lab.seat(seat).tamper(move |datagram| tap.borrow_mut().extend_from_slice(datagram));
+            log
+        });
+        lab.run(1.5);
+        logs.map(|log| log.take())
+    };
+    let alone = bytes_by_seat(1);
+    assert!(alone.iter().all(|bytes| bytes.len() > 10_000) && alone == bytes_by_seat(3));
+}
+
+#[test]
 fn late_joiners_are_streamed_a_large_changing_world_nearest_first_within_budget() {
     const BUDGET: u64 = 200_000;
     let game = void()

@@ -85,6 +85,44 @@ fn slow_frames_cause_no_spiral_and_leave_no_lag_behind() {
 }
 
 #[test]
+fn a_held_key_moves_the_player_however_long_frames_take() {
+    use tickwind::net::{Client, ClientSettings, Server, ServerSettings, Transmit};
+    use tickwind::sim::Packed;
+    // A frame's length in ticks, and for how many ticks it is first 1.
+    for (frame, quick_until) in [60, 90, 120, 240].into_iter().flat_map(|it| [(it, 0), (it, 240)]) {
+        let rules = yard().into_rules();
+        let simulation = Simulation::start(rules.clone(), Assets::default(), 1);
+        let mut server =
+            Server::new(simulation, ServerSettings::default(), [0; 32], Duration::ZERO);
+        let mut client = Client::new(rules, ClientSettings::default(), Duration::ZERO);
+        let (peer, mut post, mut places) = (server.connect(Duration::ZERO), Vec::new(), Vec::new());
+        for tick in 1..=20 * frame {
+            let now = Duration::from_secs(tick) / 60;
+            server.tick(now).unwrap();
+            server.transmit(|_, transmit| {
+                if let Transmit::Datagram(datagram) = transmit {
+                    post.push((now, datagram.to_vec()));
+                }
+            });
+            if tick < quick_until || tick % frame == 0 {
+                post.drain(..).for_each(|(arrived, datagram)| client.receive(arrived, &datagram));
+                let held = Packed::of(&walking(0.0, 4.0));
+                client.update(
+                    now,
+                    |_, _, _| Some(held.clone()),
+                    |it| server.receive(peer, now, it),
+                );
+            }
+            if tick >= 8 * frame && tick % frame == 0 {
+                let me = client.me().expect("it has joined");
+                places.push(position(server.simulation().world(), me).z);
+            }
+        }
+        assert!(places.is_sorted_by(|a, b| a + 0.9 < *b), "{frame} ticks a frame: {places:?}");
+    }
+}
+
+#[test]
 fn counts_pass_their_32_bit_limits_and_a_long_idle_entity_still_arrives() {
     let game = void().on_start(|game| _ = game.spawn((Pose::IDENTITY, Tag::new("sleeper"))));
     let start = Tick(u64::from(u32::MAX) - 500);
@@ -195,6 +233,60 @@ fn a_teleport_leaves_no_smear_to_hit() {
         assert_eq!((result[0], result.iter().sum::<u32>()), (1, 1), "{delay}");
     }
     assert!(seen_behind > 10);
+}
+
+#[test]
+fn a_shot_meets_just_what_its_shooter_saw_among_things_that_fly_jump_and_change_size() {
+    use tickwind::sim::{Order, Outgoing};
+    let slab = |rng: &mut Rng| Body::kinematic(Collider::Box(vec3(rng.range(0.2..6.0), 0.5, 0.2)));
+    let spot = |rng: &mut Rng| vec3(rng.range(-30.0..30.0), 0.0, rng.range(-30.0..30.0));
+    let stir = move |game: &mut Authority| {
+        let mut rng = game.world_rng("stir");
+        for thing in game.query::<&Body>().entities() {
+            match rng.below(100) {
+                0 => game.teleport(thing, spot(&mut rng).as_dvec3().into()),
+                1 => game.insert(thing, slab(&mut rng)),
+                2..5 => game.insert(thing, Velocity { linear: spot(&mut rng), angular: Vec3::Y }),
+                5..10 => game.insert(thing, Velocity::default()),
+                _ => {}
+            }
+        }
+    };
+    let shoot = move |game: &mut Authority| {
+        let (me, mut rng) = (game.player(PlayerId(0)).unwrap(), game.world_rng("shoot"));
+        for _ in 0..20 {
+            let ray = Ray::new(spot(&mut rng).as_dvec3(), spot(&mut rng));
+            let picks = game.scene_as_seen_by(me).pick_all(ray, 30.0, &Filter::default());
+            for (thing, body) in game.query::<(Entity, &Body)>().iter() {
+                let Collider::Box(half) = body.collider else { unreachable!() };
+                let seen = ray.seen_from(game.pose_as_seen_by(me, thing).unwrap());
+                let meets = |give: f32| seen.cuboid(half + give).is_some_and(|at| at < 30.0 + give);
+                let picked = picks.iter().any(|pick| pick.entity == thing);
+                let is_outside = seen.cuboid(half + 0.01) != Some(0.0);
+                assert!(if picked { meets(0.01) } else { !meets(-0.01) || !is_outside }, "{thing}");
+            }
+            picks.iter().for_each(|_| game.send(To::All, Note(0)));
+        }
+    };
+    let game = void().on_server(stir).on_server(shoot).on_start(move |game| {
+        let mut rng = game.world_rng("start");
+        (0..60)
+            .for_each(|_| _ = game.spawn((Pose::from(spot(&mut rng).as_dvec3()), slab(&mut rng))));
+    });
+    let (mut simulation, me) =
+        (Simulation::start(game.into_rules(), Assets::default(), 0), PlayerId(0));
+    let predicted = simulation.world().query::<&Body>().entities()[..10].to_vec();
+    simulation.step(&[Order::Join(me, String::new()), Order::Predicts(me, predicted)]).unwrap();
+    simulation.set_history(2);
+    for tick in 0..200_u8 {
+        simulation.step(&[Order::Lag(me, f32::from(tick % 47) * 0.7)]).unwrap();
+        if tick % 50 == 49 {
+            simulation.rewind_to(simulation.tick() - 2).unwrap();
+        }
+    }
+    assert!(
+        simulation.drain_outgoing().filter(|it| matches!(it, Outgoing::Send(..))).count() > 2000
+    );
 }
 
 #[test]

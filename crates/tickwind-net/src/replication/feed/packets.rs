@@ -1,12 +1,12 @@
 //! Turning a feed's queues into payloads, within a budget.
 
-use super::{Feed, Known, Level, Receipt};
+use super::known::{Flag, Known, Level};
+use super::{Feed, Receipt};
 use crate::protocol::{Echo, SNAPSHOT};
-use crate::replication::ledger::{Entry, Key, Ledger};
+use crate::replication::codebook::Codebook;
+use crate::replication::ledger::{Key, Ledger};
 use crate::replication::record::{Cursor, Kind};
-use crate::replication::word::Words;
 use crate::{MAX_DATAGRAM, PayloadId};
-use tickwind_ecs::Tick;
 use tickwind_math::DVec3;
 use tickwind_wire::{BitWriter, Data, Sink};
 
@@ -16,23 +16,24 @@ const MAX_HEADERS: usize = 90;
 /// An entity this many metres away is updated half as often as one at hand, when bytes are short.
 const HALF_PRIORITY_DISTANCE: f64 = 15.0;
 
-/// The packet being filled.
+/// Working memory. One serves a thread's feeds in turn, so it stays in the cache.
 #[derive(Default)]
-pub(super) struct Packets {
+pub(crate) struct Scratch {
+    /// The records of the packet being filled.
     body: BitWriter,
     cursor: Cursor,
     receipt: Receipt,
     payload: BitWriter,
-    /// Whether the last snapshot left updates unsent.
-    short_of_bytes: bool,
-    /// Keys with their ranks, while they are sorted.
-    ranked: Vec<(u64, Key)>,
+    codebook: Codebook,
+    pub(super) keys: Vec<Key>,
+    ranked: Vec<(u64, (Key, u16))>,
 }
 
 /// One snapshot on its way to one client.
 struct Sending<'a> {
-    ledger: &'a mut Ledger,
-    tick: Tick,
+    feed: &'a mut Feed,
+    ledger: &'a Ledger,
+    scratch: &'a mut Scratch,
     echo: Option<Echo>,
     /// The bytes of the payloads sent so far, and their headers.
     spent: usize,
@@ -44,151 +45,192 @@ impl Feed {
     /// sends at least one payload, which keeps the client's clocks going.
     pub fn send(
         &mut self,
-        ledger: &mut Ledger,
-        tick: Tick,
+        ledger: &Ledger,
+        scratch: &mut Scratch,
         echo: Option<Echo>,
         budget: usize,
         send: &mut dyn FnMut(&[u8]) -> PayloadId,
     ) {
-        let sending = &mut Sending { ledger, tick, echo, spent: 0, send };
+        scratch.codebook.open_at(ledger.snapshot);
+        let mut sending = Sending { feed: self, ledger, scratch, echo, spent: 0, send };
         // Neither what is new nor what has changed may starve the other.
-        self.send_arrivals(sending, budget / 2);
-        self.send_updates(sending, budget);
-        self.send_arrivals(sending, budget);
-        if sending.spent == 0 || !self.packets.receipt.is_empty() {
-            self.send_packet(sending);
+        sending.add_arrivals(budget / 2);
+        if sending.feed.queues.overdue.is_empty() {
+            sending.add_updates_in_order(budget);
+        } else {
+            sending.add_updates_by_priority(budget);
         }
-    }
-
-    fn has_room(&self, sending: &Sending<'_>, budget: usize) -> bool {
-        sending.spent + HEADERS + self.packets.body.bit_len() / 8 < budget
+        sending.add_arrivals(budget);
+        if sending.spent == 0 || !sending.scratch.receipt.is_empty() {
+            sending.send_packet();
+        }
     }
 
     fn distance(&self, ledger: &Ledger, key: Key) -> f64 {
         let eye = self.anchor.and_then(|anchor| anchor.position).unwrap_or(DVec3::ZERO);
-        ledger
-            .entries
-            .get(key.slot)
-            .and_then(|entry| entry.place.position)
-            .map_or(0.0, |at| at.distance(eye))
+        let position = ledger.entries.get(key.slot).and_then(|entry| entry.place.position);
+        position.map_or(0.0, |at| at.distance(eye))
+    }
+}
+
+impl Sending<'_> {
+    fn has_room(&self, budget: usize) -> bool {
+        self.spent + HEADERS + self.scratch.body.bit_len() / 8 < budget
     }
 
-    /// Sorts by `rank`, and then by index.
-    fn rank(&mut self, keys: &mut Vec<Key>, rank: impl Fn(&Self, Key) -> u64) {
-        let mut ranked = std::mem::take(&mut self.packets.ranked);
-        ranked.extend(keys.drain(..).map(|key| (rank(self, key), key)));
-        ranked.sort_unstable();
-        keys.extend(ranked.drain(..).map(|entry| entry.1));
-        self.packets.ranked = ranked;
-    }
-
-    fn send_arrivals(&mut self, sending: &mut Sending<'_>, budget: usize) {
-        if !self.has_room(sending, budget) {
+    fn add_arrivals(&mut self, budget: usize) {
+        if self.feed.queues.arrivals.is_empty() || !self.has_room(budget) {
             return;
         }
-        if !std::mem::replace(&mut self.arrivals_sorted, true) {
-            let mut arrivals = std::mem::take(&mut self.arrivals);
-            // What was there on joining goes before what comes later, which could otherwise starve it.
-            self.rank(&mut arrivals, |feed, key| {
-                let late =
-                    feed.known.get(key.slot).is_some_and(|it| it.flags & Known::AWAITED == 0);
-                u64::from(late) << 32 | u64::from(feed.distance(sending.ledger, key) as u32)
-            });
-            arrivals.reverse();
-            self.arrivals = arrivals;
+        if !std::mem::replace(&mut self.feed.queues.arrivals_sorted, true) {
+            self.sort_arrivals();
         }
-        while self.has_room(sending, budget)
-            && let Some(key) = self.arrivals.pop()
+        while self.has_room(budget)
+            && let Some(key) = self.feed.queues.arrivals.pop()
         {
-            self.add_record(sending, key);
+            self.add_record(key);
         }
     }
 
-    /// In order of index, which codes best, unless bytes are short. Then an entity's turn comes
-    /// sooner the nearer it is and the longer it has waited.
-    fn send_updates(&mut self, sending: &mut Sending<'_>, budget: usize) {
-        let mut updates = std::mem::take(&mut self.updates);
-        if self.packets.short_of_bytes {
-            self.rank(&mut updates, |feed, key| {
-                let waited = feed.known.get(key.slot).map_or(0, |known| known.waited);
-                let patience = 1.0 + feed.distance(sending.ledger, key) / HALF_PRIORITY_DISTANCE;
-                (patience / (f64::from(waited) + 1.0)).to_bits()
-            });
-        } else {
-            sort_nearly_sorted(&mut updates, &mut self.scratch);
-        }
+    /// What was there on joining goes before what comes later, which could otherwise starve it.
+    fn sort_arrivals(&mut self) {
+        let Self { feed, ledger, scratch: Scratch { ranked, .. }, .. } = self;
+        ranked.extend(feed.queues.arrivals.iter().map(|&key| {
+            let late = feed.known.get(key.slot).is_some_and(|known| !known.is(Flag::Awaited));
+            (u64::from(late) << 32 | u64::from(feed.distance(ledger, key) as u32), (key, 0))
+        }));
+        ranked.sort_unstable();
+        feed.queues.arrivals.clear();
+        feed.queues.arrivals.extend(ranked.drain(..).rev().map(|(_, (key, _))| key));
+    }
+
+    /// In order of index, which codes best.
+    fn add_updates_in_order(&mut self, budget: usize) {
+        let mut updates = std::mem::take(&mut self.feed.queues.updates);
+        sort_nearly_sorted(&mut updates, &mut self.scratch.keys);
         let mut sent = 0;
-        while sent < updates.len() && self.has_room(sending, budget) {
-            let room = (budget - sending.spent - HEADERS).min(MAX_DATAGRAM - MAX_HEADERS);
-            sent += self.add_plain_motions(sending.ledger, &updates[sent..], room);
-            if sent < updates.len() && self.has_room(sending, budget) {
-                self.add_record(sending, updates[sent]);
+        while sent < updates.len() && self.has_room(budget) {
+            let room = (budget - self.spent - HEADERS).min(MAX_DATAGRAM - MAX_HEADERS);
+            sent += self.add_plain_motions(&updates[sent..], room);
+            if sent < updates.len() && self.has_room(budget) {
+                self.add_record(updates[sent]);
                 sent += 1;
             }
         }
-        updates.drain(..sent);
-        for key in &updates {
-            let known = self.known.slot(key.slot);
-            known.waited = known.waited.saturating_add(1);
+        self.feed.queues.overdue.extend(updates.drain(..).skip(sent).map(|key| (key, 1)));
+        self.feed.queues.updates = updates;
+    }
+
+    /// When bytes are short, an entity's turn comes sooner the nearer it is and the longer it has waited.
+    fn add_updates_by_priority(&mut self, budget: usize) {
+        let (mut ranked, queues) =
+            (std::mem::take(&mut self.scratch.ranked), &mut self.feed.queues);
+        let fresh = queues.updates.drain(..).map(|key| (key, 0));
+        ranked.extend(queues.overdue.drain(..).chain(fresh).map(|update| (0, update)));
+        for (rank, (key, waited)) in &mut ranked {
+            let patience = 1.0 + self.feed.distance(self.ledger, *key) / HALF_PRIORITY_DISTANCE;
+            *rank = (patience / (f64::from(*waited) + 1.0)).to_bits();
         }
-        self.packets.short_of_bytes = !updates.is_empty();
-        self.updates = updates;
+        ranked.sort_unstable();
+        for (_, (key, waited)) in ranked.drain(..) {
+            if self.has_room(budget) {
+                self.add_record(key);
+            } else {
+                self.feed.queues.overdue.push((key, waited.saturating_add(1)));
+            }
+        }
+        self.scratch.ranked = ranked;
     }
 
     /// Adds records for as long as they fit within `room` bytes and are of the commonest kind, lanes
-    /// alone. Returns how many it added.
-    fn add_plain_motions(&mut self, ledger: &mut Ledger, keys: &[Key], room: usize) -> usize {
-        let Packets { body, cursor, receipt, .. } = &mut self.packets;
-        let (mut bits_left, mut at) = ((room * 8).saturating_sub(body.bit_len()) as u32, *cursor);
-        let mut out = Words::new(|word| body.bits(word, 64));
+    /// alone. It writes what [`add_record`](Self::add_record) would, and returns how many.
+    fn add_plain_motions(&mut self, keys: &[Key], room: usize) -> usize {
+        let Scratch { body, cursor, receipt, codebook, .. } = &mut *self.scratch;
+        let (table, motions) = (&mut self.feed.known, &self.ledger.motions);
+        let (mut out, mut at) = (std::mem::take(body), *cursor);
         let added = keys.iter().map_while(|&key| {
-            let (known, mut motion) = (self.known.get_mut(key.slot)?, ledger.motions.of(key.slot)?);
-            let is_current = known.flags & Known::ACKED != 0 && motion.is_all_since(known.acked);
-            let ages = (is_current && known.level >= Level::Near)
-                .then(|| motion.ages(known.acked, known.apart))?;
-            let (head, code) = (at.motion_head(key.index, ages)?, motion.code(ages));
-            bits_left = bits_left.checked_sub(head.1 + code.len)?;
-            out.bits(head.0, head.1);
-            motion.write(code, &mut out);
+            let (known, motion) = (table.get_mut(key.slot)?, motions.of(key.slot)?);
+            let acked = known.acked().filter(|&acked| motion.is_all_since(acked))?;
+            let ages = (known.level() >= Level::Near).then(|| motion.ages(acked, known.apart()))?;
+            let (head, code) = (at.motion_head(key.index, ages)?, codebook.code(motion, ages));
+            if out.bit_len() + (head.1 + code.len) as usize > room * 8 {
+                return None;
+            }
+            codebook.write(head, code, &mut out);
             at.pass(key.index, ages);
-            known.flags &= !Known::QUEUED;
-            receipt.push(key.slot);
+            known.set(Flag::Queued, false);
             Some(())
         });
-        let (added, (rest, rest_len)) = (added.count(), out.finish());
-        body.bits(rest, rest_len);
-        *cursor = at;
+        let added = added.count();
+        receipt.extend(keys[..added].iter().map(|key| key.slot));
+        (*body, *cursor) = (out, at);
         added
     }
 
-    fn add_record(&mut self, sending: &mut Sending<'_>, key: Key) {
-        let slot = self.known.slot(key.slot);
-        slot.set(Known::QUEUED, false);
-        if slot.level == Level::Hidden && slot.flags & Known::TOLD == 0 {
+    fn add_record(&mut self, key: Key) {
+        let known = self.feed.known.slot(key.slot);
+        known.set(Flag::Queued, false);
+        if known.level() == Level::Hidden && !known.is(Flag::Told) {
             return;
         }
-        slot.set(Known::TOLD, true);
-        let (known, start) = (*slot, self.packets.body.bit_len());
-        self.packets.write_record(sending, key, &known);
-        if self.packets.body.bit_len() > (MAX_DATAGRAM - MAX_HEADERS) * 8 && start > 0 {
-            self.packets.body.truncate(start);
-            self.send_packet(sending);
-            self.packets.write_record(sending, key, &known);
+        known.set(Flag::Told, true);
+        let (known, start) = (*known, self.scratch.body.bit_len());
+        self.write_record(key, known);
+        if self.scratch.body.bit_len() > (MAX_DATAGRAM - MAX_HEADERS) * 8 && start > 0 {
+            self.scratch.body.truncate(start);
+            self.send_packet();
+            self.write_record(key, known);
         }
-        self.packets.receipt.push(key.slot);
+        self.scratch.receipt.push(key.slot);
     }
 
-    fn send_packet(&mut self, sending: &mut Sending<'_>) {
-        let Packets { body, cursor, receipt, payload, .. } = &mut self.packets;
+    fn write_record(&mut self, key: Key, known: Known) {
+        let Self { ledger, scratch: Scratch { body, cursor, codebook, .. }, .. } = self;
+        if known.level() == Level::Hidden {
+            return cursor.write_head(key.index, Kind::Gone, body);
+        }
+        let (visible, count) = (known.level().kinds(ledger), ledger.rules.shared().len());
+        let entry = ledger.entries.get(key.slot).expect("every key has an entry");
+        let may_move = entry.moves && known.level() >= Level::Near;
+        let motion = may_move.then(|| ledger.motions.of(key.slot)).flatten();
+        let exact = if motion.is_some() { visible & !ledger.moving } else { visible };
+        match known.acked() {
+            Some(acked) if motion.is_some() && entry.changed <= acked => {
+                cursor.write_head(key.index, Kind::Motion, body);
+            }
+            Some(acked) => {
+                cursor.write_head(key.index, Kind::Update, body);
+                entry.write_changes(exact, acked, count, body);
+                body.flag(motion.is_some());
+            }
+            None => {
+                cursor.write_head(key.index, Kind::Full, body);
+                let born = entry.entity.map_or(0, |entity| entity.generation());
+                body.varint((ledger.tick.0 as u32).wrapping_sub(born).into());
+                entry.write_all(exact, count, body);
+                body.flag(motion.is_some());
+            }
+        }
+        if let Some(motion) = motion {
+            let ages = motion.ages(known.acked().unwrap_or(0), known.apart());
+            cursor.write_ages(ages, body);
+            let code = codebook.code(motion, ages);
+            codebook.write((0, 0), code, body);
+        }
+    }
+
+    fn send_packet(&mut self) {
+        let Scratch { body, cursor, receipt, payload, .. } = self.scratch;
         payload.clear();
         payload.bits(SNAPSHOT.into(), 8);
-        (sending.tick, sending.echo.take(), receipt.len()).write(payload);
+        (self.ledger.tick, self.echo.take(), receipt.len()).write(payload);
         payload.extend_aligned(body.as_bytes());
-        sending.spent += body.as_bytes().len() + HEADERS;
-        let id = (sending.send)(payload.as_bytes());
+        self.spent += body.as_bytes().len() + HEADERS;
+        let id = (self.send)(payload.as_bytes());
         if !receipt.is_empty() {
-            let receipt = std::mem::replace(receipt, self.spare_receipts.pop().unwrap_or_default());
-            self.in_flight.push_back((id, sending.ledger.snapshot, receipt));
+            let kept =
+                std::mem::replace(receipt, self.feed.spare_receipts.pop().unwrap_or_default());
+            self.feed.in_flight.push_back((id, self.ledger.snapshot, kept));
         }
         body.clear();
         *cursor = Cursor::default();
@@ -221,53 +263,6 @@ fn sort_nearly_sorted<T: Copy + Ord>(list: &mut [T], strays: &mut Vec<T>) {
             list[end] = stray;
             strays.pop();
         }
-    }
-}
-
-impl Packets {
-    fn write_record(&mut self, sending: &mut Sending<'_>, key: Key, known: &Known) {
-        let (index, acked) =
-            (key.index, if known.flags & Known::ACKED != 0 { known.acked } else { 0 });
-        let ledger = &mut *sending.ledger;
-        let (visible, moving, count) =
-            (known.level.kinds(ledger), ledger.moving, ledger.rules.shared().len());
-        let entry = ledger.entries.slot(key.slot);
-        let motion = ledger.motions.of(key.slot).filter(|_| known.level >= Level::Near);
-        let has_lanes = motion.is_some();
-        let kind = match known.level {
-            Level::Hidden => return self.cursor.write_head(index, Kind::Gone, &mut self.body),
-            _ if acked == 0 => Kind::Full,
-            _ if has_lanes && entry.changed <= acked => Kind::Motion,
-            _ => Kind::Update,
-        };
-        self.cursor.write_head(index, kind, &mut self.body);
-        if let Some(entity) = entry.entity.filter(|_| kind == Kind::Full) {
-            self.body.varint((sending.tick.0 as u32).wrapping_sub(entity.generation()).into());
-        }
-        if kind != Kind::Motion {
-            let exact = visible
-                & !if has_lanes { moving } else { 0 }
-                & if kind == Kind::Full { entry.present } else { !0 };
-            self.write_parts(entry, exact, acked, count);
-            self.body.flag(has_lanes);
-        }
-        if let Some(mut motion) = motion {
-            let ages = motion.ages(acked, known.apart);
-            self.cursor.write_ages(ages, &mut self.body);
-            let code = motion.code(ages);
-            motion.write(code, &mut self.body);
-        }
-    }
-
-    fn write_parts(&mut self, entry: &Entry, kinds: u64, after: u64, count: usize) {
-        for part in
-            entry.parts.iter().filter(|part| kinds >> part.kind & 1 == 1 && part.changed > after)
-        {
-            self.body.flag(true);
-            self.body.choice(part.kind.into(), count);
-            self.body.append(&part.exact);
-        }
-        self.body.flag(false);
     }
 }
 

@@ -1,0 +1,90 @@
+//! One entity as the server has encoded it.
+
+use super::Kinds;
+use super::grid::Filed;
+use super::interest::Place;
+use tickwind_ecs::Entity;
+use tickwind_wire::{BitWriter, Sink};
+
+/// One component of one entity, present or lately removed.
+#[derive(Default)]
+pub(super) struct Part {
+    pub kind: u8,
+    /// The snapshot in which `exact` last changed.
+    pub changed: u64,
+    pub exact: BitWriter,
+    /// The snapshot in which it was last read from the world, for [`Rate::EveryNth`](tickwind_sim::Rate).
+    pub sampled: u64,
+    pub lanes: Vec<i64>,
+}
+
+#[derive(Default)]
+pub(super) struct Entry {
+    /// `None` unless something with a component that is sent has this index.
+    pub entity: Option<Entity>,
+    pub parts: Vec<Part>,
+    pub present: Kinds,
+    /// The latest of the parts' `changed`.
+    pub changed: u64,
+    /// Whether it travels as lanes in the latest snapshot.
+    pub moves: bool,
+    pub place: Place,
+    pub filed: Option<Filed>,
+    /// What the world has written since it was last read.
+    pub dirty: Kinds,
+    pub relabelled: bool,
+    /// Whether it is to be read for the next snapshot.
+    pub listed: bool,
+    /// What [`write_all`](Self::write_all) writes, in one piece, and the kinds and the `changed` that is for.
+    prepared: BitWriter,
+    prepared_for: Option<(Kinds, u64)>,
+}
+
+impl Entry {
+    /// Empties it for another entity, of which `dirty` is to be read.
+    pub fn reset(&mut self, dirty: Kinds) {
+        *self = Self { filed: self.filed, dirty, ..Self::default() };
+    }
+
+    /// Notes whether `kind` is `present`, and gives its part unless it has never been.
+    pub fn part(&mut self, kind: usize, present: bool) -> Option<&mut Part> {
+        self.present = self.present & !(1 << kind) | Kinds::from(present) << kind;
+        match self.parts.iter().position(|part| usize::from(part.kind) == kind) {
+            Some(at) => Some(&mut self.parts[at]),
+            None => {
+                present.then(|| self.parts.push_mut(Part { kind: kind as u8, ..Part::default() }))
+            }
+        }
+    }
+
+    /// Lists those of `kinds` that have changed `after` a snapshot. The game has `count` kinds.
+    pub fn write_changes(&self, kinds: Kinds, after: u64, count: usize, out: &mut BitWriter) {
+        for part in self.parts.iter().filter(|it| kinds >> it.kind & 1 == 1 && it.changed > after) {
+            out.flag(true);
+            out.choice(part.kind.into(), count);
+            out.append(&part.exact);
+        }
+        out.flag(false);
+    }
+
+    /// Lists all of `kinds` that it has.
+    pub fn write_all(&self, kinds: Kinds, count: usize, out: &mut BitWriter) {
+        if self.prepared_for == Some((kinds & self.present, self.changed)) {
+            out.append(&self.prepared);
+        } else {
+            self.write_changes(kinds & self.present, 0, count, out);
+        }
+    }
+
+    /// Makes [`write_all`](Self::write_all) quick for these `kinds`, until the next change. Scenery
+    /// comes into one view after another, and its parts lie all over the heap.
+    pub fn prepare(&mut self, kinds: Kinds, count: usize) {
+        let wanted = (kinds & self.present, self.changed);
+        if self.prepared_for.replace(wanted) != Some(wanted) {
+            let mut prepared = std::mem::take(&mut self.prepared);
+            prepared.clear();
+            self.write_changes(wanted.0, 0, count, &mut prepared);
+            self.prepared = prepared;
+        }
+    }
+}

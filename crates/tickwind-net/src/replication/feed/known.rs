@@ -1,0 +1,109 @@
+//! What a feed remembers of one entity.
+
+use crate::replication::Kinds;
+use crate::replication::ledger::Ledger;
+use crate::replication::record::MAX_AGE;
+
+/// How much of an entity a client may know.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Level {
+    Hidden,
+    /// Only what is for everyone.
+    Far,
+    Near,
+    Owned,
+}
+
+impl Level {
+    pub const ALL: [Self; 4] = [Self::Hidden, Self::Far, Self::Near, Self::Owned];
+
+    #[inline]
+    pub fn kinds(self, ledger: &Ledger) -> Kinds {
+        match self {
+            Self::Hidden => 0,
+            Self::Far => ledger.to_everyone,
+            Self::Near => ledger.to_everyone | ledger.to_interested,
+            Self::Owned => ledger.to_everyone | ledger.to_interested | ledger.to_owner,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Flag {
+    /// It is waiting to be sent.
+    Queued = 1 << 2,
+    /// The client may hold something at this index, so it must be told when that goes.
+    Told = 1 << 3,
+    /// It was in view on joining, and has yet to be acknowledged.
+    Awaited = 1 << 4,
+    /// The client has acknowledged a record of this entity at this level.
+    Acked = 1 << 5,
+}
+
+/// There is one for each client and entity, and fetching them is much of a feed's time, so each is
+/// one word: from the lowest bit, a [`Level`], the [`Flag`]s, [`apart`](Self::apart) and a snapshot.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Known(u64);
+
+const LEVEL: u64 = 0b11;
+const FLAGS: u64 = 0b1111 << 2;
+const APART_SHIFT: u32 = 6;
+/// That leaves room for any snapshot up to [`MAX_TICK`](crate::protocol::MAX_TICK).
+const SNAPSHOT_SHIFT: u32 = APART_SHIFT + MAX_AGE.count_ones();
+
+impl Known {
+    #[inline]
+    pub fn level(self) -> Level {
+        match self.0 & LEVEL {
+            0 => Level::Hidden,
+            1 => Level::Far,
+            2 => Level::Near,
+            _ => Level::Owned,
+        }
+    }
+
+    #[inline]
+    pub fn is(self, flag: Flag) -> bool {
+        self.0 & flag as u64 != 0
+    }
+
+    /// Sets or clears a flag, and says whether that changed it.
+    #[inline]
+    pub fn set(&mut self, flag: Flag, on: bool) -> bool {
+        let changed = self.is(flag) != on;
+        self.0 = self.0 & !(flag as u64) | if on { flag as u64 } else { 0 };
+        changed
+    }
+
+    /// The snapshot of the last record that was acknowledged.
+    #[inline]
+    pub fn acked(self) -> Option<u64> {
+        self.is(Flag::Acked).then_some(self.0 >> SNAPSHOT_SHIFT)
+    }
+
+    /// How many snapshots before that another was, or 0.
+    #[inline]
+    pub fn apart(self) -> u8 {
+        (self.0 >> APART_SHIFT & MAX_AGE) as u8
+    }
+
+    /// Whether the fate of a record from `snapshot` still matters.
+    #[inline]
+    pub fn is_behind(self, snapshot: u64) -> bool {
+        self.0 >> SNAPSHOT_SHIFT < snapshot
+    }
+
+    /// Starts afresh at `level`, and voids the records from before `snapshot`.
+    pub fn restart(&mut self, level: Level, snapshot: u64) {
+        self.0 = (snapshot - 1) << SNAPSHOT_SHIFT | self.0 & FLAGS | level as u64;
+        self.set(Flag::Acked, false);
+    }
+
+    /// Notes that a record has arrived from a `snapshot` that it [is behind](Self::is_behind).
+    #[inline]
+    pub fn acknowledge(&mut self, snapshot: u64) {
+        let apart = self.acked().map(|acked| snapshot - acked).filter(|&apart| apart <= MAX_AGE);
+        let kept = self.0 & (FLAGS | LEVEL) | Flag::Acked as u64;
+        self.0 = snapshot << SNAPSHOT_SHIFT | apart.unwrap_or(0) << APART_SHIFT | kept;
+    }
+}

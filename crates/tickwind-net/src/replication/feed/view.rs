@@ -1,0 +1,145 @@
+//! Keeping up with what one player sees, at the cost of what has changed.
+//!
+//! An entity's level can change because it has, which is in the news, or because the player has,
+//! which the grid answers for. The two are taken in turn: first the news as seen from the old
+//! anchor, and then the anchor's move through a world that stands still.
+
+use super::known::{Flag, Level};
+use super::{Feed, Scratch};
+use crate::replication::entry::Entry;
+use crate::replication::interest::{Place, ancestry};
+use crate::replication::ledger::{Key, Ledger};
+use crate::replication::spots::Ball;
+use tickwind_ecs::Entity;
+use tickwind_sim::{PlayerId, Simulation};
+
+/// What is needed to judge whether one player sees an entity.
+struct Viewer<'a> {
+    ledger: &'a Ledger,
+    world: Option<&'a Simulation>,
+    player: PlayerId,
+    entity: Entity,
+    place: Place,
+}
+
+impl Feed {
+    /// Works out what the ledger's latest snapshot means for the player whose entity is `entity`.
+    /// The `world` is needed only to ask the game's own rule.
+    pub fn review(
+        &mut self,
+        ledger: &Ledger,
+        world: Option<&Simulation>,
+        entity: Entity,
+        scratch: &mut Scratch,
+    ) {
+        let (player, anchor) = (self.player, self.anchor);
+        if anchor.is_some() && ledger.news.is_empty() && ledger.interest.rule.is_none() {
+            return;
+        }
+        let viewer = |place| Viewer { ledger, world, player, entity, place };
+        if let Some(anchor) = anchor {
+            self.read_news(&viewer(anchor));
+        }
+        let own = ledger.slot_of(entity.index()).and_then(|slot| ledger.entries.get(slot));
+        let place = own.map(|entry| entry.place).unwrap_or_default();
+        if anchor.is_none_or(|anchor| ledger.interest.has_left(&anchor, &place)) {
+            self.move_anchor(&viewer(place), &mut scratch.keys);
+        }
+    }
+
+    fn read_news(&mut self, viewer: &Viewer<'_>) {
+        let (ledger, place) = (viewer.ledger, &viewer.place);
+        let (interest, kinds) = (&ledger.interest, Level::ALL.map(|level| level.kinds(ledger)));
+        ledger.news.for_each(self.player, interest.earshot(place), |news| {
+            let mut level = self.level_at(news.key.slot);
+            if news.relabelled || interest.may_flip(place, news.position, level >= Level::Near) {
+                level = self.judge(viewer, news.key, news.reborn);
+            }
+            if news.kinds & kinds[level as usize] != 0
+                && let Some(known) = self.known.get_mut(news.key.slot)
+            {
+                self.queues.add(news.key, known);
+            }
+        });
+    }
+
+    fn move_anchor(&mut self, viewer: &Viewer<'_>, doubtful: &mut Vec<Key>) {
+        let before = self.anchor.replace(viewer.place);
+        match &before {
+            Some(before) => viewer.list_changes_since(before, doubtful),
+            None => viewer.list_first_view(doubtful),
+        }
+        doubtful.drain(..).for_each(|key| _ = self.judge(viewer, key, false));
+        self.queues.arrivals_sorted = false;
+        if before.is_none() {
+            self.awaited = self.queues.arrivals.len();
+            for key in &self.queues.arrivals {
+                self.known.slot(key.slot).set(Flag::Awaited, true);
+            }
+        }
+    }
+
+    /// Sets the level of `key`. After a change of level or of entity, all of it is sent afresh.
+    fn judge(&mut self, viewer: &Viewer<'_>, key: Key, reborn: bool) -> Level {
+        let before = self.level_at(key.slot);
+        let entry = viewer.ledger.entries.get(key.slot);
+        let seen = before >= Level::Near && !reborn;
+        let level = entry.map_or(Level::Hidden, |entry| viewer.level_of(entry, seen));
+        if level != before || (reborn && level != Level::Hidden) {
+            let known = self.known.slot(key.slot);
+            known.restart(level, viewer.ledger.snapshot);
+            self.awaited -= usize::from(level == Level::Hidden && known.set(Flag::Awaited, false));
+            self.queues.add(key, known);
+        }
+        level
+    }
+}
+
+impl Viewer<'_> {
+    /// Lists all that a newcomer may know anything of.
+    fn list_first_view(&self, keys: &mut Vec<Key>) {
+        let Ledger { grid, interest, entries, to_everyone, .. } = self.ledger;
+        let shows_from_afar =
+            |it: &Entry| it.present & to_everyone != 0 || it.place.owner == Some(self.player);
+        let all = self.ledger.keys.iter();
+        keys.extend(all.filter(|key| entries.get(key.slot).is_some_and(shows_from_afar)));
+        keys.extend(grid.everywhere());
+        grid.find(interest.sight(&self.place, false), None, keys);
+    }
+
+    /// Lists all that may look different from here than from `before`.
+    fn list_changes_since(&self, before: &Place, keys: &mut Vec<Key>) {
+        let Ledger { grid, interest, .. } = self.ledger;
+        let [inner, outer] = [false, true].map(|seen| interest.sight(&self.place, seen));
+        let [was_inner, was_outer] = [false, true].map(|seen| interest.sight(before, seen));
+        if interest.only_moved(before, &self.place) {
+            // Two crescents: what the inner edge has swept in, and what the outer has left behind.
+            grid.find(inner, was_inner.map(Ball::at_most), keys);
+            grid.find(was_outer, outer.map(Ball::at_most), keys);
+        } else {
+            keys.extend(grid.everywhere());
+            grid.find(inner, None, keys);
+            grid.find(was_outer, inner.map(Ball::at_most), keys);
+        }
+    }
+
+    fn level_of(&self, entry: &Entry, already_seen: bool) -> Level {
+        let (interest, Some(entity)) = (&self.ledger.interest, entry.entity) else {
+            return Level::Hidden;
+        };
+        let is_allowed = || {
+            interest.rule.as_ref().is_none_or(|rule| {
+                let game = self.world.expect("a rule is asked on the server's own thread");
+                ancestry(game.world(), entity).all(|it| rule(game.observer(), self.entity, it))
+            })
+        };
+        let level = if entry.place.owner == Some(self.player) {
+            Level::Owned
+        } else if interest.admits(&self.place, &entry.place, already_seen) && is_allowed() {
+            Level::Near
+        } else {
+            Level::Far
+        };
+        if entry.present & level.kinds(self.ledger) == 0 { Level::Hidden } else { level }
+    }
+}

@@ -1,0 +1,114 @@
+//! Telling every client of a tick, on several threads when there are many.
+//!
+//! Each session is first *informed* of the snapshot and then *corrected*. Informing reads only the
+//! ledger, so any thread can do it. Correcting reads the world, which only the server's own can. So
+//! the others go ahead along the line, informing, and it follows, correcting and doing whatever they
+//! have not. No byte that a client is sent depends on which thread made it.
+
+use super::ServerSettings;
+use super::outbox::Outbox;
+use super::session::Session;
+use crate::prediction::Common;
+use crate::replication::{Ledger, Scratch};
+use smallvec::SmallVec;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use tickwind_physics::Workers;
+use tickwind_sim::{PlayerId, Simulation};
+
+/// It takes about this many sessions to repay the waking of a thread.
+const SESSIONS_A_THREAD: usize = 16;
+
+/// One tick, as all threads may see it.
+#[derive(Clone, Copy)]
+pub(super) struct Moment<'a> {
+    pub now: Duration,
+    pub ledger: &'a Ledger,
+    pub is_snapshot: bool,
+}
+
+pub(super) struct Broadcaster {
+    workers: Workers,
+    scratch: Scratch,
+    /// What each of the other threads informs with.
+    desks: Vec<(Scratch, Outbox)>,
+    /// They go after the snapshots, since what they rest on may be in those.
+    syncs: Outbox,
+    pub common: Common,
+}
+
+struct InLine<'a> {
+    session: &'a mut Session,
+    is_informed: bool,
+}
+
+impl Broadcaster {
+    pub fn new(threads: usize) -> Self {
+        let threads = threads.clamp(1, PlayerId::LIMIT / SESSIONS_A_THREAD);
+        let desks = (1..threads).map(|_| Default::default()).collect();
+        let (scratch, syncs, common) = Default::default();
+        Self { workers: Workers::new(threads), scratch, desks, syncs, common }
+    }
+
+    /// `sessions` are in order of seat.
+    pub fn run<'a>(
+        &mut self,
+        sessions: impl Iterator<Item = &'a mut Session>,
+        moment: Moment<'_>,
+        simulation: &Simulation,
+        settings: &ServerSettings,
+        outbox: &mut Outbox,
+    ) {
+        let Self { workers, scratch, desks, syncs, common } = self;
+        let mut line = SmallVec::<[_; PlayerId::LIMIT]>::new();
+        line.extend(sessions.map(|session| Mutex::new(InLine { session, is_informed: false })));
+        let first = line.partition_point(|it| lock(it).session.player < common.first_in_line());
+        line.rotate_left(first);
+
+        let is_shareable = moment.is_snapshot && moment.ledger.can_inform_without_world();
+        let threads = if is_shareable { line.len() / SESSIONS_A_THREAD } else { 1 };
+        let free_desks = Mutex::new(desks.iter_mut());
+        let go_ahead = || {
+            let Some((scratch, outbox)) = lock(&free_desks).next() else { return };
+            for mut next in line.iter().filter_map(|next| next.try_lock().ok()) {
+                next.inform(moment, None, scratch, outbox);
+            }
+        };
+        workers.run_beside(threads, &go_ahead, || {
+            for (at, next) in line.iter().enumerate() {
+                let mut later = line[at + 1..].iter().filter_map(|later| later.try_lock().ok());
+                // While another thread has the next one, this thread goes ahead too.
+                let mut next = loop {
+                    if let Ok(next) = next.try_lock() {
+                        break next;
+                    }
+                    let Some(mut later) = later.next() else { break lock(next) };
+                    later.inform(moment, Some(simulation), scratch, outbox);
+                };
+                next.inform(moment, Some(simulation), scratch, outbox);
+                next.session.correct(moment, simulation, settings, common, syncs);
+            }
+        });
+        desks.iter_mut().for_each(|(_, theirs)| outbox.append(theirs));
+        outbox.append(syncs);
+    }
+}
+
+impl InLine<'_> {
+    fn inform(
+        &mut self,
+        moment: Moment<'_>,
+        world: Option<&Simulation>,
+        scratch: &mut Scratch,
+        outbox: &mut Outbox,
+    ) {
+        if !std::mem::replace(&mut self.is_informed, true) {
+            self.session.inform(moment, world, scratch, outbox);
+        }
+    }
+}
+
+/// A panic reaches the server's thread in any case.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
