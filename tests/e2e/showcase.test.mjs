@@ -26,7 +26,7 @@ async function showcase(t, flags) {
 }
 
 for (const [backend, flags] of [["webgpu", WEBGPU_FLAGS], ["webgl2", []]]) {
-  test(`sprites, water, particles and kernels on ${backend}`, async (t) => {
+  test(`sprites, water, a crowd, particles and kernels on ${backend}`, async (t) => {
     const show = await showcase(t, flags);
 
     const meadow = await show("sprites", "position");
@@ -50,6 +50,10 @@ for (const [backend, flags] of [["webgpu", WEBGPU_FLAGS], ["webgl2", []]]) {
     assert.ok(patch(picture, (r, g, b) => g > r + 10 && b > 100).count > 40_000, "the water is drawn");
     assert.equal(patch(picture, (r, g, b) => r + g + b < 30).count, 0, "nothing is black under MSAA");
     assert.deepEqual(pond.errors, []);
+
+    const field = await show("crowd", "balls");
+    await until("the balls", async () => patch(await field.picture(), (r, g) => r > g + 70).count > 10_000);
+    assert.deepEqual([...field.errors, ...field.warnings], []);
 
     const night = await show("fireworks", "particles");
     await until("a burst in the sky", async () => patch(await night.picture(), (r, g, b, _, y) => y < 100 && Math.max(r, g, b) > 200).count > 600);

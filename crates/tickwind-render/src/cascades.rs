@@ -10,8 +10,9 @@ pub(crate) const MAX_CASCADES: usize = 4;
 
 /// Each slice of a perspective view ends this many times as far away as the one before.
 const SLICE_RATIO: f32 = 2.8;
-/// Things up to this many metres towards the sun still cast a shadow into view.
-const CASTER_REACH: f32 = 500.0;
+/// Things this many shadow distances towards the sun still cast a shadow into view. With more, 16 bits
+/// of depth would not part a small thing from the ground.
+const CASTER_REACH: f32 = 6.0;
 /// The outer part of a map fades into the next, so each is this much wider than its slice.
 const OVERLAP: f32 = 1.05;
 /// As in `shaders/light.wgsl` and `shaders/muster.wgsl`: the share of the way to a map's edge at which
@@ -56,7 +57,8 @@ pub(crate) fn fit(
     // decides which map it is read from.
     let heights = (0..count).map(sphere).map(|(centre, radius)| (centre.dot(to_sun), radius));
     let bottom = heights.clone().map(|(middle, radius)| middle - radius).fold(0.0, f32::min);
-    let top = heights.map(|(middle, radius)| middle + radius).fold(0.0, f32::max) + CASTER_REACH;
+    let top = heights.map(|(middle, radius)| middle + radius).fold(0.0, f32::max)
+        + CASTER_REACH * distance;
     let depth = to_sun.extend(-bottom) / (top - bottom);
     let cascade = |index| cover(camera, sphere(index), to_sun, depth, texels);
     (0..count).map(cascade).collect()

@@ -137,7 +137,13 @@ fn runs(
         let finest = run.iter().map(|bounds| gauge.level(bounds, levels)).min();
         (first..first + run.len() as u32, finest.unwrap_or(0))
     });
-    shown.collect()
+    let mut runs: Vec<_> = shown.collect();
+    runs.dedup_by(|later, kept| {
+        let joins = (kept.0.end, kept.1) == (later.0.start, later.1);
+        kept.0.end = if joins { later.0.end } else { kept.0.end };
+        joins
+    });
+    runs
 }
 
 /// What is blended over the things behind it: one draw for each instance, the farthest first.

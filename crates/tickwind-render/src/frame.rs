@@ -117,8 +117,8 @@ impl Painter {
     }
 
     fn muster_crowds(&mut self, encoder: &mut CommandEncoder, scene: &Scene) {
-        let crowds: Vec<_> =
-            scene.batches().filter_map(|(_, batch)| batch.crowd.as_ref()).collect();
+        let crowds = scene.batches().filter_map(|(_, batch)| batch.crowd.as_ref());
+        let crowds: Vec<_> = crowds.filter(|crowd| crowd.count() > 0).collect();
         if let Some([layout, _]) = self.layouts.crowd.as_ref().filter(|_| !crowds.is_empty()) {
             let make = || Muster::new(&self.gpu, &self.uniforms, layout);
             self.muster.get_or_insert_with(make).run(encoder, &crowds);

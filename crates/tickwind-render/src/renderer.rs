@@ -71,6 +71,7 @@ impl Renderer {
     /// Draws one frame off-screen, waits for it, and returns its sRGB pixels.
     #[cfg(not(target_family = "wasm"))]
     pub fn capture(&mut self, view: &View) -> Result<tickwind_assets::Image, Error> {
+        self.scene.has_time = true;
         self.draw(view)?;
         self.wait()?;
         self.output.read(&self.painter.gpu)

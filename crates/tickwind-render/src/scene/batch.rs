@@ -3,7 +3,8 @@
 use super::{Bounds, Crowd, Record};
 use crate::gpu::Gpu;
 use std::ops::Range;
-use tickwind_view::{Finish, InstanceId, SpriteStyle, Style};
+use tickwind_math::Vec3;
+use tickwind_view::{Finish, InstanceId, Motion, SpriteStyle, Style};
 
 /// The most records that fit in the largest buffer that every device allows, 256 MiB.
 pub(super) const MAX_SLOTS: usize = 1 << 21;
@@ -26,7 +27,7 @@ pub(crate) struct Look {
 impl Look {
     /// `None` when there is nothing to see.
     pub fn of(style: &Style, sprite: Option<&SpriteStyle>) -> Option<Self> {
-        let mirrored = style.scale.is_negative_bitmask().count_ones() % 2 == 1;
+        let mirrored = style.scale.cmplt(Vec3::ZERO).bitmask().count_ones() % 2 == 1;
         let shown = style.color.a > 0.0 && style.scale.is_finite();
         let pattern = Some(style.finish)
             .filter(|it| matches!(it, Finish::Tiles | Finish::Crate | Finish::Ball));
@@ -104,6 +105,15 @@ impl Batch {
             self.glowing = self.glowing + usize::from(record.glows()) - usize::from(old.glows());
             self.mark_changed(slot);
         }
+    }
+
+    /// As [`set`](Self::set), for the many records of which only the motion changes in a tick.
+    pub fn set_motion(&mut self, slot: u32, motion: &Motion, radius: f32) {
+        let slot = slot as usize;
+        self.bounds[slot] = Bounds::swept(motion, radius);
+        self.widen_page(slot);
+        self.records[slot].set_motion(motion);
+        self.mark_changed(slot);
     }
 
     /// Fills the slot with the last instance, and returns that instance if it is another.

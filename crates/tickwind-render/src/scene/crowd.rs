@@ -26,8 +26,8 @@ struct Roll {
     capacity: u32,
     levels: u32,
     parts: u32,
-    radius: f32,
-    padding: [u32; 3],
+    radii: [f32; 2],
+    padding: [u32; 2],
 }
 
 pub(crate) struct Crowd {
@@ -85,10 +85,11 @@ impl Crowd {
         })
     }
 
-    /// Tells the kernels how many instances there are, and how far one reaches before it is scaled.
-    pub(super) fn update(&mut self, gpu: &Gpu, count: usize, radius: f32) {
-        if (self.roll.count, self.roll.radius) != (count as u32, radius) {
-            (self.roll.count, self.roll.radius) = (count as u32, radius);
+    /// Tells the kernels how many instances there are, and how far one reaches before it is scaled:
+    /// at rest, and in any pose.
+    pub(super) fn update(&mut self, gpu: &Gpu, count: usize, radii: [f32; 2]) {
+        if (self.roll.count, self.roll.radii) != (count as u32, radii) {
+            (self.roll.count, self.roll.radii) = (count as u32, radii);
             gpu.write(&self.roll_buffer, 0, &[self.roll]);
         }
     }

@@ -13,7 +13,7 @@ use tickwind_math::{Vec3, Vec4};
 
 /// As in `shaders/muster.wgsl`.
 pub(super) const MAX_LEVELS: usize = 8;
-/// A larger mesh is drawn as it is, since refining it would hold up a frame for too long.
+/// A larger mesh is drawn as it is, since even setting out to refine it would hold up a frame.
 const MOST_REFINED: usize = 50_000;
 /// The errors that are tried, as the number of times that the mesh's radius is halved. At the last,
 /// it is a few pixels across.
@@ -39,7 +39,7 @@ pub(crate) struct Detail {
     pub depth_indices: wgpu::Buffer,
     /// The finest first, which has no error.
     pub levels: Vec<Level>,
-    /// Whether there is no more to be gained from [`Self::refined`].
+    /// Whether there is no more to be gained from a [`Refinery`].
     pub is_refined: bool,
 }
 
@@ -50,34 +50,65 @@ impl Detail {
         let is_refined = all.len() > MOST_REFINED;
         Self { depth_indices: indices.clone(), indices, levels, is_refined }
     }
+}
 
-    /// Worth its time only for a mesh that is posed, or has many instances.
-    pub(super) fn refined(
-        gpu: &Gpu,
-        geometry: &Geometry,
-        poses: Option<&Poses>,
-        radius: f32,
-    ) -> Self {
-        let mut triangles = Triangles::of(geometry);
-        let points = points(geometry, poses);
-        if !geometry.is_box {
-            triangles.add_coarser_levels(geometry, &points, radius);
+/// Makes a mesh's levels, a little in each frame. It is worth its time only for a mesh that is
+/// posed, or has many instances.
+pub(super) struct Refinery {
+    triangles: Triangles,
+    simplifier: Simplifier,
+    /// Those of [`HALVINGS`] that are yet to be tried.
+    halvings: &'static [i32],
+    radius: f32,
+}
+
+impl Refinery {
+    pub fn new(geometry: &Geometry, poses: Option<&Poses>, radius: f32) -> Self {
+        let (triangles, points) = (Triangles::of(geometry), points(geometry, poses));
+        let mut welded = triangles.clone();
+        welded.weld(geometry, |_, vertex| key(&points[vertex], vertex, geometry, radius));
+        let halvings = if geometry.is_box { &[][..] } else { &HALVINGS };
+        Self { triangles, simplifier: Simplifier::new(points, &welded.all), halvings, radius }
+    }
+
+    /// Adds coarser levels until `effort` is spent, and says whether it has them all.
+    pub fn work(&mut self, geometry: &Geometry, effort: &mut usize) -> bool {
+        let Self { triangles: Triangles { all, levels }, simplifier, halvings, radius } = self;
+        while let [times, rest @ ..] = *halvings {
+            let error = 0.5_f32.powi(*times);
+            if !simplifier.simplify(error * *radius, effort) {
+                return false;
+            }
+            *halvings = rest;
+            let before: usize = levels[levels.len() - 1].parts.iter().map(|it| it.len() / 3).sum();
+            let count = simplifier.triangles().iter().flatten().count();
+            if count as f32 <= WORTHWHILE * before as f32 && levels.len() < MAX_LEVELS {
+                let parts = geometry.parts.iter().map(|part| {
+                    let start = all.len() as u32 * 3;
+                    all.extend(
+                        simplifier.triangles()[triangles_in(&part.indices)].iter().flatten(),
+                    );
+                    start..all.len() as u32 * 3
+                });
+                levels.push(Level { error, parts: parts.collect() });
+            }
         }
+        true
+    }
+
+    pub fn finish(self, gpu: &Gpu, geometry: &Geometry) -> Detail {
+        let Self { mut triangles, simplifier, radius, .. } = self;
         let upload = |all: &[_]| gpu.buffer_of("indices", wgpu::BufferUsages::INDEX, all);
         let indices = upload(&triangles.all);
         triangles.weld(geometry, |part, vertex| {
             // A masked part's holes show in its depth.
-            let Point { position, joints, weights, pinned, .. } = points[vertex];
+            let Point { position, joints, weights, pinned, .. } = simplifier.points[vertex];
             let pinned = pinned || matches!(part.material.alpha, AlphaMode::Mask(_));
-            key(
-                &Point { position, joints, weights, pinned, ..Point::default() },
-                vertex,
-                geometry,
-                radius,
-            )
+            let bare = Point { position, joints, weights, pinned, ..Point::default() };
+            key(&bare, vertex, geometry, radius)
         });
         let depth_indices = upload(&triangles.all);
-        Self { indices, depth_indices, levels: triangles.levels, is_refined: true }
+        Detail { indices, depth_indices, levels: triangles.levels, is_refined: true }
     }
 }
 
@@ -99,35 +130,20 @@ impl Triangles {
         Self { all, levels: vec![Level { error: 0.0, parts }] }
     }
 
-    fn add_coarser_levels(&mut self, geometry: &Geometry, points: &[Point], radius: f32) {
-        let mut welded = self.clone();
-        welded.weld(geometry, |_, vertex| key(&points[vertex], vertex, geometry, radius));
-        let mut simplifier = Simplifier::new(points, &welded.all);
-        let mut last_count = self.all.len();
-        for error in HALVINGS.map(|times| 0.5_f32.powi(times)) {
-            simplifier.simplify(error * radius);
-            let count = simplifier.triangles().iter().flatten().count();
-            if count as f32 <= WORTHWHILE * last_count as f32 && self.levels.len() < MAX_LEVELS {
-                let parts = geometry.parts.iter().map(|part| {
-                    let start = self.all.len() as u32 * 3;
-                    self.all.extend(
-                        simplifier.triangles()[triangles_in(&part.indices)].iter().flatten(),
-                    );
-                    start..self.all.len() as u32 * 3
-                });
-                self.levels.push(Level { error, parts: parts.collect() });
-                last_count = count;
-            }
-        }
-    }
-
     /// Within each part, makes the first vertex with each key stand for all that have it.
     fn weld(&mut self, geometry: &Geometry, key: impl Fn(&Part, usize) -> Key) {
+        // For each vertex, the part in which it was last looked up, and what stands for it there.
+        let mut found = vec![(usize::MAX, 0); geometry.vertices.len()];
         for (index, part) in geometry.parts.iter().enumerate() {
             let mut firsts = BTreeMap::new();
             for level in &self.levels {
                 for corner in self.all[triangles_in(&level.parts[index])].as_flattened_mut() {
-                    *corner = *firsts.entry(key(part, *corner as usize)).or_insert(*corner);
+                    let vertex = *corner as usize;
+                    if found[vertex].0 != index {
+                        found[vertex] =
+                            (index, *firsts.entry(key(part, vertex)).or_insert(*corner));
+                    }
+                    *corner = found[vertex].1;
                 }
             }
         }
@@ -159,10 +175,16 @@ fn points(geometry: &Geometry, poses: Option<&Poses>) -> Vec<Point> {
             color: Vec4::from(vertex.color.map(f32::from)) / f32::from(u16::MAX),
             joints: bend.map_or([0; 4], |bend| bend.joints),
             weights: bend.map_or([0.0; 4], |bend| bend.weights),
-            pinned: bend.is_some_and(|bend| bend.morphs[0] < bend.morphs[1]),
+            pinned: false,
         }
     };
     let mut points: Vec<_> = geometry.vertices.iter().enumerate().map(point).collect();
+    // The still neighbours of what morphs stay too, or it would drag wider triangles with it.
+    let morphs =
+        |&at: &u32| geometry.bends.get(at as usize).is_some_and(|it| it.morphs[0] < it.morphs[1]);
+    for triangle in geometry.triangles.iter().filter(|triangle| triangle.iter().any(morphs)) {
+        triangle.iter().for_each(|&corner| points[corner as usize].pinned = true);
+    }
     // Where no texture shows them, coordinates would only make seams.
     let is_textured = |part: &&Part| textures_of(&part.material).iter().any(Option::is_some);
     for part in geometry.parts.iter().filter(is_textured) {
@@ -178,11 +200,40 @@ mod tests {
     use super::*;
     use tickwind_view::{Model, primitives};
 
+    fn refined(geometry: &Geometry, effort_a_frame: usize) -> Triangles {
+        let mut refinery = Refinery::new(geometry, None, 1.0);
+        while !refinery.work(geometry, &mut { effort_a_frame }) {}
+        refinery.triangles
+    }
+
+    #[test]
+    fn levels_are_the_same_however_many_frames_they_take() {
+        let (geometry, _) = Geometry::new(&Model::from(primitives::sphere(1.0)));
+        assert_eq!(refined(&geometry, 7).all, refined(&geometry, usize::MAX).all);
+    }
+
+    #[test]
+    fn a_morph_moves_the_same_triangles_at_every_level() {
+        let mut ball = primitives::sphere(1.0);
+        let (mut bump, raised) = (vec![Vec3::ZERO; ball.positions.len()], ball.positions.len() / 3);
+        bump[raised] = Vec3::Y;
+        ball.morph_targets
+            .push(tickwind_assets::MorphTarget { positions: bump, ..Default::default() });
+        let Triangles { all, levels } = refined(&Geometry::new(&Model::from(ball)).0, usize::MAX);
+        let fan = |level: &Level| -> Vec<_> {
+            all[triangles_in(&level.parts[0])]
+                .iter()
+                .filter(|it| it.contains(&(raised as u32)))
+                .collect()
+        };
+        assert!(levels.len() > 2 && fan(&levels[0]).len() > 3);
+        assert!(levels.iter().all(|level| fan(level) == fan(&levels[0])));
+    }
+
     #[test]
     fn each_level_of_a_ball_is_closed_and_within_its_error() {
         let (geometry, _) = Geometry::new(&Model::from(primitives::sphere(1.0)));
-        let mut triangles = Triangles::of(&geometry);
-        triangles.add_coarser_levels(&geometry, &points(&geometry, None), 1.0);
+        let triangles = refined(&geometry, usize::MAX);
         let coarsest = &triangles.levels[triangles.levels.len() - 1];
         assert!(triangles.levels.len() > 3 && coarsest.parts[0].len() < 3 * 60);
         for Level { error, parts } in &triangles.levels[1..] {

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, Look};
 use super::crowd::Crowd;
-use super::detail::Detail;
+use super::detail::{Detail, Refinery};
 use super::geometry::Geometry;
 use super::material::{self, TextureCache};
 use super::rig::Poses;
@@ -86,6 +86,7 @@ pub(crate) struct Drawable {
     /// The same, in the widest pose that any instance has had.
     pub(super) reach: f32,
     images: Vec<Image>,
+    refinery: Option<Refinery>,
 }
 
 impl Drawable {
@@ -103,6 +104,7 @@ impl Drawable {
             radius,
             reach: radius,
             images,
+            refinery: None,
         }
     }
 
@@ -119,8 +121,8 @@ impl Drawable {
         &mut self.batches[index]
     }
 
-    /// Returns the bytes of instances and poses that were sent.
-    pub(super) fn upload(&mut self, gpu: &Gpu, layouts: &Layouts) -> usize {
+    /// Returns the bytes of instances and poses that were sent. Making levels of detail uses up `effort`.
+    pub(super) fn upload(&mut self, gpu: &Gpu, layouts: &Layouts, effort: &mut usize) -> usize {
         if let Some(atlas) = &mut self.atlas {
             atlas.upload(gpu, layouts);
             // Layers that come and go, as when they follow depth, leave nothing behind.
@@ -140,13 +142,24 @@ impl Drawable {
                 resident.group = bind(gpu, layouts, &resident.shape, &resident.tables);
             }
         }
-        if !resident.detail.is_refined && self.is_worth_refining() {
-            resident.detail =
-                Detail::refined(gpu, &self.geometry, self.poses.as_ref(), self.radius);
+        if !resident.detail.is_refined && *effort > 0 && self.is_worth_refining() {
+            self.refine(gpu, &mut resident.detail, effort);
         }
         self.update_crowds(gpu, layouts, &resident.detail);
         self.resident = Some(resident);
         bytes
+    }
+
+    fn refine(&mut self, gpu: &Gpu, detail: &mut Detail, effort: &mut usize) {
+        let start = || Refinery::new(&self.geometry, self.poses.as_ref(), self.radius);
+        let mut refinery = self.refinery.take().unwrap_or_else(start);
+        if refinery.work(&self.geometry, effort) {
+            *detail = refinery.finish(gpu, &self.geometry);
+            // A crowd has a list for each level.
+            self.batches.iter_mut().for_each(|batch| batch.crowd = None);
+        } else {
+            self.refinery = Some(refinery);
+        }
     }
 
     fn is_worth_refining(&self) -> bool {
@@ -162,7 +175,7 @@ impl Drawable {
                 batch.crowd = Crowd::new(gpu, layouts, batch, &detail.levels);
             }
             if let Some(crowd) = &mut batch.crowd {
-                crowd.update(gpu, count, self.reach);
+                crowd.update(gpu, count, [self.radius, self.reach]);
             }
         }
     }

@@ -35,6 +35,8 @@ use tickwind_view::{
 
 /// Warnings beyond this many are dropped until some are taken, so a mistake in a loop stays small.
 const MAX_WARNINGS: usize = 64;
+/// The vertices that a frame may look at to make levels of detail, which takes a few milliseconds.
+const REFINING_EFFORT: usize = 500;
 
 /// Everything on a [`Renderer`](crate::Renderer)'s stage. It needs no device, so it outlives one
 /// that is lost.
@@ -45,6 +47,8 @@ pub struct Scene {
     warnings: Vec<String>,
     /// How the camera was last turned, and so how the sprites that face it are.
     pub(crate) camera: Quat,
+    /// Whether the next frame may take as long as it needs to make levels of detail.
+    pub(crate) has_time: bool,
 }
 
 struct Instance {
@@ -61,10 +65,18 @@ struct Instance {
     radius: f32,
 }
 
+impl Instance {
+    fn scaled_radius(&self) -> f32 {
+        self.radius * self.style.scale.abs().max_element()
+    }
+}
+
 impl Scene {
     /// Sends the GPU what changed. Returns the bytes of instances and poses among that.
     pub(crate) fn upload(&mut self, gpu: &Gpu, layouts: &Layouts) -> usize {
-        self.drawables.values_mut().map(|drawable| drawable.upload(gpu, layouts)).sum()
+        let mut effort =
+            if std::mem::take(&mut self.has_time) { usize::MAX } else { REFINING_EFFORT };
+        self.drawables.values_mut().map(|it| it.upload(gpu, layouts, &mut effort)).sum()
     }
 
     pub(crate) fn batches(&self) -> impl Iterator<Item = (&Drawable, &Batch)> {
@@ -101,8 +113,7 @@ impl Scene {
         }
         let (Some(look), Some((instance, drawable))) = (look, self.find(id)) else { return };
         let record = Record::new(&instance.motion, &instance.style, instance.poses.unwrap_or(0));
-        let radius = instance.radius * instance.style.scale.abs().max_element();
-        let bounds = Bounds::swept(&instance.motion, radius);
+        let bounds = Bounds::swept(&instance.motion, instance.scaled_radius());
         match instance.place {
             Some((_, slot)) => drawable.batch(look).set(slot, record, bounds),
             None => {
@@ -188,9 +199,13 @@ impl Stage for Scene {
     fn set_motion(&mut self, id: InstanceId, motion: Motion) {
         if !(motion.from.is_finite() && motion.to.is_finite()) {
             self.warn("a motion whose pose is not finite was ignored".into());
-        } else if let Some(instance) = self.instances.get_mut(id.0) {
+        } else if let Some((instance, drawable)) = self.find(id)
+            && instance.motion != motion
+        {
             instance.motion = motion;
-            self.place(id);
+            if let Some((look, slot)) = instance.place {
+                drawable.batch(look).set_motion(slot, &motion, instance.scaled_radius());
+            }
         }
     }
 

@@ -50,23 +50,26 @@ impl Record {
     };
 
     pub fn new(motion: &Motion, style: &Style, first_pose_texel: u32) -> Self {
+        let mut record = Self {
+            color: style.color.to_bytes(),
+            clock_and_finish: finish_code(style.finish) << 8,
+            scale: style.scale.into(),
+            first_pose_texel,
+            ..Self::zeroed()
+        };
+        record.set_motion(motion);
+        record
+    }
+
+    pub fn set_motion(&mut self, motion: &Motion) {
         let end = |pose: &Pose, tick| {
             let (cell, offset) = split_position(pose.position);
             (End { cell, tick, rotation: pose.rotation.into() }, offset)
         };
-        let (from, from_offset) = end(&motion.from, motion.from_tick);
-        let (to, to_offset) = end(&motion.to, motion.to_tick);
+        (self.from, self.from_offset) = end(&motion.from, motion.from_tick);
+        (self.to, self.to_offset) = end(&motion.to, motion.to_tick);
         let clock = u32::from(motion.clock).min(CLOCKS as u32 - 1);
-        Self {
-            from,
-            to,
-            from_offset,
-            color: style.color.to_bytes(),
-            to_offset,
-            clock_and_finish: clock | finish_code(style.finish) << 8,
-            scale: style.scale.into(),
-            first_pose_texel,
-        }
+        self.clock_and_finish = self.clock_and_finish & !0xff | clock;
     }
 
     pub fn glows(&self) -> bool {

@@ -40,8 +40,8 @@ struct Step {
     adoptions: Vec<(u32, usize)>,
 }
 
-pub(super) struct Simplifier<'a> {
-    points: &'a [Point],
+pub(super) struct Simplifier {
+    pub points: Vec<Point>,
     /// In their first order, with `None` for those that are gone.
     triangles: Vec<Option<Triangle>>,
     /// For each triangle, the vertices that it stands in for.
@@ -53,8 +53,8 @@ pub(super) struct Simplifier<'a> {
     is_queued: Vec<bool>,
 }
 
-impl<'a> Simplifier<'a> {
-    pub fn new(points: &'a [Point], triangles: &[Triangle]) -> Self {
+impl Simplifier {
+    pub fn new(points: Vec<Point>, triangles: &[Triangle]) -> Self {
         let proper = |&[a, b, c]: &Triangle| (a != b && b != c && c != a).then_some([a, b, c]);
         let triangles: Vec<_> = triangles.iter().map(proper).collect();
         let mut fans = vec![Vec::new(); points.len()];
@@ -75,11 +75,14 @@ impl<'a> Simplifier<'a> {
         &self.triangles
     }
 
-    /// Takes every step that errs by at most `tolerance` metres, the least first.
-    pub fn simplify(&mut self, tolerance: f32) {
+    /// Takes every step that errs by at most `tolerance` metres, the least first, and says whether
+    /// that is done. Each vertex that it looks at uses up one of `effort`.
+    pub fn simplify(&mut self, tolerance: f32, effort: &mut usize) -> bool {
         while let Some(&Reverse((promised, vertex))) = self.queue.peek()
             && promised <= tolerance.to_bits()
         {
+            let Some(left) = effort.checked_sub(1) else { return false };
+            *effort = left;
             self.queue.pop();
             self.is_queued[vertex as usize] = false;
             match self.best_step(vertex) {
@@ -88,6 +91,7 @@ impl<'a> Simplifier<'a> {
                 None => {}
             }
         }
+        true
     }
 
     fn enqueue(&mut self, vertex: u32, error: f32) {
@@ -259,8 +263,9 @@ mod tests {
         let points: Vec<_> = (0..SIDE * SIDE).map(point).collect();
         let cells = (0..SIDE * (SIDE - 1)).filter(|at| at % SIDE < SIDE - 1);
         let halves = |at| [[at, at + 1, at + SIDE + 1], [at, at + SIDE + 1, at + SIDE]];
-        let mut simplifier = Simplifier::new(&points, &cells.flat_map(halves).collect::<Vec<_>>());
-        simplifier.simplify(0.001);
+        let mut simplifier =
+            Simplifier::new(points.clone(), &cells.flat_map(halves).collect::<Vec<_>>());
+        while !simplifier.simplify(0.001, &mut 100) {}
         let left = (0..points.len()).filter(|&at| !simplifier.fans[at].is_empty());
         left.map(|at| points[at].position).collect()
     }

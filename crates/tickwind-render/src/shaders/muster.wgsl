@@ -12,7 +12,9 @@ struct Roll {
     capacity: u32,
     levels: u32,
     parts: u32,
+    // How far a member reaches before it is scaled: at rest, and in any pose.
     radius: f32,
+    reach: f32,
 }
 
 @group(1) @binding(0) var<uniform> roll: Roll;
@@ -61,9 +63,10 @@ fn casts_in(cascade: u32, centre: vec3f, own_radius: f32) -> bool {
 }
 
 // It is the same in every sight, or a member would fall in the shadow of its own other shape.
-fn level_of(centre: vec3f, radius: f32) -> u32 {
+fn level_of(centre: vec3f, scale: f32) -> u32 {
+    let radius = roll.radius * scale;
     let ahead = abs(dot(centre, light.forward));
-    let distance = select(max(ahead, 0.5 * length(centre)) - radius, 1.0, light.orthographic != 0u);
+    let distance = select(max(ahead, 0.5 * length(centre)) - roll.reach * scale, 1.0, light.orthographic != 0u);
     let allowed = TOLERANCE * 2.0 * light.half_view.y * distance / light.height;
     var level = roll.levels - 1u;
     while level > 0u && roll.errors[level / 4u][level % 4u] * radius > allowed {
@@ -76,7 +79,8 @@ fn level_of(centre: vec3f, radius: f32) -> u32 {
 fn bin_of(stance: Stance, sight: u32) -> u32 {
     let centre = vec4(stance.origin, 1.0);
     let size = abs(stance.scale);
-    let radius = roll.radius * max(size.x, max(size.y, size.z));
+    let scale = max(size.x, max(size.y, size.z));
+    let radius = roll.reach * scale;
     var farness: f32;
     if sight == 0u {
         if !reaches_view(stance.origin, radius, vec3(0.0)) {
@@ -91,7 +95,7 @@ fn bin_of(stance: Stance, sight: u32) -> u32 {
         }
         farness = 1.0 - (light.shadow_from_world[sight - 1u] * centre).z;
     }
-    let list = sight * roll.levels + level_of(stance.origin, radius);
+    let list = sight * roll.levels + level_of(stance.origin, scale);
     return list * BINS + min(u32(saturate(farness) * f32(BINS)), BINS - 1u);
 }
 

@@ -9,6 +9,7 @@
 #![allow(clippy::disallowed_methods, reason = "only frames and sounds use these")]
 
 mod controls;
+mod crowd;
 mod fireworks;
 mod flock;
 mod pond;
@@ -18,8 +19,9 @@ use tickwind::prelude::*;
 
 type Show = fn() -> Game;
 
-const SHOWS: [(&str, Show); 5] = [
+const SHOWS: [(&str, Show); 6] = [
     ("controls", controls::game),
+    ("crowd", crowd::game),
     ("fireworks", fireworks::game),
     ("flock", flock::game),
     ("pond", pond::game),
