@@ -168,8 +168,9 @@ fn serve() -> Outcome {
     let mut service = Service::open()?;
     // The bots stand for other machines, so they take only the time that the server leaves idle.
     let (program, url) = (std::env::current_exe()?, service.host.url());
-    let mut bots =
-        Command::new("chrt").args(["--idle", "0"]).arg(program).args(["--bots", &url]).spawn()?;
+    let bots =
+        Command::new("chrt").args(["--idle", "0"]).arg(program).args(["--bots", &url]).spawn();
+    let mut bots = bots.map_err(|error| format!("cannot run `chrt`, of util-linux: {error}"))?;
 
     let (mut times, mut before) = (Vec::new(), [0.0; 4]);
     every_tick(JOINING + MEASURED, |number, now| {

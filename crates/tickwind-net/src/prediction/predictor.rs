@@ -135,6 +135,7 @@ impl Predictor {
     /// Carries on as if nothing had happened until `tick`. The server will put that right, and
     /// meanwhile the player's keys still reach it.
     pub fn skip_to(&mut self, tick: Tick) {
+        self.blender.touch_changes(self.simulation.world(), self.simulation.tick());
         self.simulation.jump_to(tick);
         self.ticks.retain(|_| false);
     }

@@ -48,13 +48,15 @@ pub(super) struct Reach<'a> {
 pub(crate) struct Search {
     /// In order.
     pub(super) set: Vec<Entity>,
-    /// The set, in the order of joining.
+    /// The set, in the order of their turns to look around.
     queue: Vec<Entity>,
     group: Vec<Entity>,
     /// What one member can reach, with the bits of each one's distance.
     near: Vec<(u32, Entity)>,
     /// How many metres each island could be shoved, in order of its first body.
     shoves: Vec<(BodyId, f32)>,
+    /// The members that were asleep, and safe from any shove, when their turn came.
+    undisturbed: Vec<Entity>,
     /// The most entities that the set may hold.
     limit: usize,
     refused_any: bool,
@@ -69,6 +71,7 @@ impl Reach<'_> {
         let world = self.simulation.world();
         search.set.clear();
         search.shoves.clear();
+        search.undisturbed.clear();
         search.set.extend(self.owned);
         search.queue.clone_from(&search.set);
         let owned = search.set.len();
@@ -89,6 +92,9 @@ impl Reach<'_> {
                 }
             }
             next += 1;
+            if next == search.queue.len() {
+                self.requeue_the_shoved(search);
+            }
         }
         let joined =
             if self.simulation.physics().joints().len() > 0 { &search.queue[..] } else { &[] };
@@ -97,6 +103,19 @@ impl Reach<'_> {
         search.set.sort_unstable();
         search.set.dedup();
         !search.refused_any && next == search.queue.len()
+    }
+
+    /// Gives another turn to each sleeper that a later member has turned out to be able to shove.
+    fn requeue_the_shoved(&self, search: &mut Search) {
+        let Search { queue, undisturbed, shoves, .. } = search;
+        let is_shoved = |it: &mut Entity| self.shove_at(shoves, BodyId(it.index().into())).is_ok();
+        queue.extend(undisturbed.extract_if(.., is_shoved));
+    }
+
+    /// Where the island of `body` is in `shoves`, or else where it belongs and its first body.
+    fn shove_at(&self, shoves: &[(BodyId, f32)], body: BodyId) -> Result<usize, (usize, BodyId)> {
+        let first = self.simulation.physics().island_bodies(body).next().unwrap_or(body);
+        shoves.binary_search_by_key(&first, |shove| shove.0).map_err(|at| (at, first))
     }
 
     /// Adds `entity` with its island, or else nothing.
@@ -128,17 +147,15 @@ impl Reach<'_> {
     /// What it strikes may go as far as it has left to go, and strike something else. So a push is
     /// foreseen along a row of sleeping crates, far faster than any of them moves.
     fn look_around(&self, member: Entity, owned: bool, search: &mut Search) {
-        let Search { set, near, shoves, effort: spent, .. } = search;
+        let Search { set, near, shoves, undisturbed, effort: spent, .. } = search;
         near.clear();
         let (world, physics) = (self.simulation.world(), self.simulation.physics());
         let Some(body) = physics.body(BodyId(member.index().into())) else { return };
-        let place = |shoves: &[(BodyId, f32)], id| {
-            let first = physics.island_bodies(id).next().unwrap_or(id);
-            shoves.binary_search_by_key(&first, |shove| shove.0).map_err(|at| (at, first))
-        };
-        let shove = place(shoves, body.id()).map_or(0.0, |at| shoves[at].1);
-        if body.kind() == BodyKind::Static || (body.is_asleep() && !owned && shove == 0.0) {
+        let shove = self.shove_at(shoves, body.id()).map_or(0.0, |at| shoves[at].1);
+        if body.kind() == BodyKind::Static {
             return;
+        } else if body.is_asleep() && !owned && shove == 0.0 {
+            return undisturbed.push(member);
         }
         let speed = world.get::<Walker>(member).map_or(body.velocity().length(), |walker| {
             walker.walk.length() + walker.velocity.length()
@@ -156,7 +173,7 @@ impl Reach<'_> {
             *spent += 1;
             let left = travel - (low - to).max(from - high).max(DVec3::ZERO).length() as f32;
             if left > 0.0 && other.kind() == BodyKind::Dynamic {
-                match place(shoves, other.id()) {
+                match self.shove_at(shoves, other.id()) {
                     Ok(at) => shoves[at].1 = portable::max(shoves[at].1, left),
                     Err((at, first)) => shoves.insert(at, (first, left)),
                 }

@@ -23,7 +23,9 @@ use session::{Session, Stage};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tickwind_ecs::Entity;
-use tickwind_sim::{Desync, Observer, Order, Outgoing, Packed, Player, PlayerId, Simulation};
+use tickwind_sim::{
+    Desync, Observer, Order, Outgoing, Owner, Packed, Player, PlayerId, Simulation,
+};
 use tickwind_wire::{Bytes, encode};
 
 /// One link to a server. Never reused.
@@ -199,7 +201,10 @@ impl Server {
         let players = self.players();
         let changed = std::mem::replace(&mut self.players_told, players) != players;
         let world = self.simulation.world();
-        let reseated = world.changes_since::<Player>(world.tick() - 1).next().is_some();
+        let before = world.tick() - 1;
+        let is_seat = |index| world.entity_at(index).is_some_and(|it| world.has::<Player>(it));
+        let reseated = world.changes_since::<Player>(before).next().is_some()
+            || world.changes_since::<Owner>(before).any(is_seat);
         for session in self.sessions.values_mut() {
             let joining = session.stage == Stage::Joining;
             if joining || reseated {
@@ -239,7 +244,7 @@ impl Server {
         self.said = said;
     }
 
-    /// Hands over what is to be done with the links, in order.
+    /// Hands over what is to be done with the links, in order for each link.
     pub fn transmit(&mut self, each: impl FnMut(PeerId, Transmit<'_>)) {
         self.outbox.drain(each);
     }
