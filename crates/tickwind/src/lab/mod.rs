@@ -1,4 +1,4 @@
-//! A whole match in one thread, on a made-up clock.
+//! A whole match in one process, on a made-up clock.
 
 mod seat;
 pub(crate) mod stage;
