@@ -215,7 +215,8 @@ mod tests {
     #[test]
     fn a_morph_moves_the_same_triangles_at_every_level() {
         let mut ball = primitives::sphere(1.0);
-        let (mut bump, raised) = (vec![Vec3::ZERO; ball.positions.len()], ball.positions.len() / 3);
+        let (mut bump, raised) =
+            (vec![Vec3::ZERO; ball.positions.len()], ball.positions.len() / 3 + 5);
         bump[raised] = Vec3::Y;
         ball.morph_targets
             .push(tickwind_assets::MorphTarget { positions: bump, ..Default::default() });

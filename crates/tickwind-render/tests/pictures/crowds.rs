@@ -90,7 +90,7 @@ fn three_faces_of_a_box_cover_what_all_six_do_however_it_is_turned_and_scaled() 
     top.view.camera = Camera::new(Pose::at(0.0, 0.0, 5.0));
     let meshes = [top.stage.add_mesh(&mesh), top.stage.add_model(&Model::from(mesh))];
     for turn in 0..24 {
-        let scale = [Vec3::ONE, vec3(-1.0, 2.0, 1.0), vec3(-1.0, 0.0, -2.0), -vec3(1.0, 0.0, 1.0)]
+        let scale = [Vec3::ONE, vec3(-1.0, 2.0, 1.0), vec3(-1.0, 0.0, -2.0), -vec3(3.0, 0.0, 2.0)]
             [turn % 4];
         let rotation = Quat::from_scaled_axis(vec3(1.0, -2.0, 0.7) * turn as f32 + 0.3);
         let [three, six] = meshes.map(|mesh| {
