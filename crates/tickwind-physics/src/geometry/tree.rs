@@ -16,6 +16,8 @@ const LEAF: u32 = 1 << 31;
 /// A child holds at most three quarters of what its parent was built with, so 2³¹ items are under
 /// 80 levels deep, and a walk leaves three siblings waiting on each.
 const STACK: usize = 256;
+/// The fewest items among which it pays to look for giants.
+const CROWD: usize = 64;
 
 /// Rounding may show an item needlessly but must never hide one, or a result would depend on the
 /// shape of the tree. So distances along a beam are compared with this much to spare.
@@ -377,7 +379,10 @@ impl Tree {
 
     fn build(&mut self, index: usize, items: &mut [(Aabb, u32)]) {
         self.nodes[index] = Node::new(self.nodes[index].parent, items.len());
-        let (left, right) = halve(items);
+        let (left, right) = match set_giants_first(items) {
+            0 => halve(items),
+            giants => items.split_at_mut(giants),
+        };
         let ((first, second), (third, fourth)) = (halve(left), halve(right));
         for (lane, group) in [first, second, third, fourth].into_iter().enumerate() {
             match group {
@@ -395,6 +400,23 @@ impl Tree {
 }
 
 type Items<'a> = &'a mut [(Aabb, u32)];
+
+/// Moves to the front the few items that reach across half of all, and counts them. Ground that is
+/// filed among small things makes every node above it as large, and every query walks down to it.
+fn set_giants_first(items: Items<'_>) -> usize {
+    if items.len() < CROWD {
+        return 0;
+    }
+    let all = items.iter().fold(Aabb::EMPTY, |all, item| all.union(&item.0));
+    let (least, mut giants) = (all.half().max_element() / 2.0, 0);
+    for at in 0..items.len() {
+        if items[at].0.half().max_element() > least {
+            items.swap(giants, at);
+            giants += 1;
+        }
+    }
+    if giants <= items.len() / 4 { giants } else { 0 }
+}
 
 /// Splits near the median of the axis along which the centres spread most.
 fn halve(items: Items<'_>) -> (Items<'_>, Items<'_>) {

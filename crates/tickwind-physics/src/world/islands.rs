@@ -66,7 +66,8 @@ impl IslandState {
 
     /// About 80 bytes for each body and 100 to 160 for each contact.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = vec![FORMAT];
+        let mut bytes = Vec::with_capacity(16 + 96 * self.bodies.len() + 160 * self.contacts.len());
+        bytes.push(FORMAT);
         self.encode(&mut bytes);
         bytes
     }
@@ -158,6 +159,7 @@ impl World {
 
     /// The dynamic bodies of a body's island, in id order; none unless it is dynamic itself. It is
     /// cheaper than [`island`](Self::island).
+    #[inline]
     pub fn island_bodies(&self, id: BodyId) -> impl ExactSizeIterator<Item = BodyId> + Clone {
         let slot = self.store.slot(id).ok().filter(|&slot| self.store.broad[slot].dynamic);
         let slots = slot.and_then(|slot| {
