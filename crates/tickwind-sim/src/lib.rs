@@ -46,6 +46,6 @@ pub use player::{Owner, Player, PlayerId, Remote};
 pub use route::Route;
 pub use rules::{Phase, Rules};
 pub use scene::Scene;
-pub use share::{Audience, Rate, Share, SharedType};
+pub use share::{Audience, Rate, Share, SharedType, Written};
 pub use simulation::{Desync, Role, Simulation};
 pub use wind::{Fan, Sail, Weather};

@@ -58,6 +58,18 @@ impl Share {
     }
 }
 
+/// What a [`SharedType`] found to write.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Written {
+    /// The entity's value.
+    Value,
+    /// That it has none.
+    Absence,
+    /// The same, since its value holds a NaN and could not be read back.
+    NotANumber,
+}
+
 /// A replicated component, for code that does not know its type. An entity that lacks it is
 /// written as absent, and reading that removes it.
 pub trait SharedType: Send + Sync {
@@ -73,12 +85,10 @@ pub trait SharedType: Send + Sync {
     fn changes_since(&self, world: &World, tick: Tick, indices: &mut Vec<u32>);
     /// Whether `entity` has it.
     fn is_on(&self, world: &World, entity: Entity) -> bool;
-    /// Whether that of `entity` holds a NaN, and so could not be read back.
-    fn holds_nan(&self, world: &World, entity: Entity) -> bool;
     /// A hash of that of `entity`.
     fn digest(&self, world: &World, entity: Entity) -> Option<u64>;
     /// Writes its exact form.
-    fn write(&self, world: &World, entity: Entity, out: &mut BitWriter);
+    fn write(&self, world: &World, entity: Entity, out: &mut BitWriter) -> Written;
     /// Reads its exact form onto `entity`.
     fn read(
         &self,
@@ -87,7 +97,7 @@ pub trait SharedType: Send + Sync {
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
     /// Appends its packed form, as lanes.
-    fn write_lanes(&self, world: &World, entity: Entity, lanes: &mut Vec<i64>);
+    fn write_lanes(&self, world: &World, entity: Entity, lanes: &mut Vec<i64>) -> Written;
     /// Reads its packed form onto `entity`.
     fn read_lanes(
         &self,
@@ -115,6 +125,20 @@ fn put<T: Component>(world: &mut World, entity: Entity, value: Option<T>) {
     }
 }
 
+fn write_if_sound<T: Data, S: Sink>(
+    value: Option<&T>,
+    out: &mut S,
+    write: impl FnOnce(&T, &mut S),
+) -> Written {
+    let sound = value.filter(|value| !holds_nan(*value));
+    out.flag(sound.is_some());
+    let Some(sound) = sound else {
+        return if value.is_some() { Written::NotANumber } else { Written::Absence };
+    };
+    write(sound, out);
+    Written::Value
+}
+
 impl<T: Component> SharedType for Shared<T> {
     fn name(&self) -> &'static str {
         T::NAME
@@ -140,18 +164,12 @@ impl<T: Component> SharedType for Shared<T> {
         world.has::<T>(entity)
     }
 
-    fn holds_nan(&self, world: &World, entity: Entity) -> bool {
-        world.get::<T>(entity).is_some_and(|value| holds_nan(&*value))
-    }
-
     fn digest(&self, world: &World, entity: Entity) -> Option<u64> {
         world.get::<T>(entity).map(|value| digest(&*value))
     }
 
-    fn write(&self, world: &World, entity: Entity, out: &mut BitWriter) {
-        let value = world.get::<T>(entity);
-        out.flag(value.is_some());
-        value.inspect(|value| value.write(out));
+    fn write(&self, world: &World, entity: Entity, out: &mut BitWriter) -> Written {
+        write_if_sound(world.get::<T>(entity).as_deref(), out, T::write)
     }
 
     fn read(
@@ -163,10 +181,8 @@ impl<T: Component> SharedType for Shared<T> {
         Option::<T>::read(input).map(|value| put(world, entity, value))
     }
 
-    fn write_lanes(&self, world: &World, entity: Entity, lanes: &mut Vec<i64>) {
-        let (value, mut out) = (world.get::<T>(entity), LaneWriter(lanes));
-        out.flag(value.is_some());
-        value.inspect(|value| value.write_packed(&mut out));
+    fn write_lanes(&self, world: &World, entity: Entity, lanes: &mut Vec<i64>) -> Written {
+        write_if_sound(world.get::<T>(entity).as_deref(), &mut LaneWriter(lanes), T::write_packed)
     }
 
     fn read_lanes(

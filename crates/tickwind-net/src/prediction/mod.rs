@@ -12,6 +12,7 @@ mod hasher;
 mod predictor;
 mod reach;
 mod sync;
+mod sync_writer;
 mod umpire;
 
 pub use predictor::Correction;

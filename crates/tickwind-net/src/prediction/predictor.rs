@@ -435,7 +435,7 @@ fn describe(
 ) -> (String, String, String) {
     let [predicted, actual] = worlds.map(|world| {
         let mut out = BitWriter::new();
-        shared.write(world, entity, &mut out);
+        _ = shared.write(world, entity, &mut out);
         shared.schema().fields(out.as_bytes()).unwrap_or_default()
     });
     let differing =

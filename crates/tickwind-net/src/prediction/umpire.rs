@@ -3,7 +3,8 @@
 use super::effort::{self, Effort};
 use super::hasher::SetHasher;
 use super::reach::{AlwaysPredicted, Reach, Search};
-use super::sync::{Groups, Part, Sync, is_owned, rough_place};
+use super::sync::{is_owned, rough_place};
+use super::sync_writer::SyncWriter;
 use crate::protocol::{Claim, SYNC};
 use crate::tick_map::TickMap;
 use crate::{Fate, PayloadId};
@@ -52,7 +53,7 @@ pub(crate) struct Common {
     changed: Tick,
     owners_changed: Tick,
     effort: Effort,
-    groups: Groups,
+    writer: SyncWriter,
     hasher: SetHasher,
     search: Search,
     payload: BitWriter,
@@ -265,20 +266,17 @@ impl Umpire {
         self.set.sort_unstable();
         self.set.dedup();
         let base = self.sent.front().filter(|sent| Some(sent.tick) == self.held);
-        let (mut parts, mut digests) = (Vec::new(), Vec::new());
-        let Common { groups, hasher, payload, .. } = game.common;
-        groups.of_set(simulation, player, &self.set, hasher, game.sees, |digest, bytes| {
-            let held = base.is_some_and(|base| base.digests.binary_search(&digest).is_ok());
-            parts.push(if held { Part::Held(digest) } else { Part::Sent(bytes.clone()) });
-            digests.push(digest);
-        });
+        let Common { writer, hasher, payload, .. } = game.common;
+        writer.gather(simulation, player, &self.set, hasher, game.sees);
+        let mut digests: Vec<_> = writer.digests().collect();
         digests.sort_unstable();
 
         let hash = hasher.hash(simulation, &self.owned.0, &self.set);
-        let effects = self.effects.iter().cloned().collect();
         payload.clear();
         payload.bits(SYNC.into(), 8);
-        Sync { tick, base: self.held.unwrap_or_default(), hash, parts, effects }.write(payload);
+        (tick, self.held.unwrap_or_default(), hash).write(payload);
+        writer.write_parts(base.map_or(&[], |base| &base.digests), payload);
+        Vec::from_iter(self.effects.iter().cloned()).write(payload);
         let (id, bytes) = (send(payload.as_bytes()), payload.as_bytes().len());
         if self.sent.len() == MAX_REMEMBERED {
             self.sent.remove(1);

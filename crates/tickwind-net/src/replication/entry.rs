@@ -1,15 +1,14 @@
 //! One entity as the server has encoded it.
 
-use super::Kinds;
 use super::grid::Filed;
 use super::interest::Place;
+use super::{Kinds, each_bit};
 use tickwind_ecs::Entity;
 use tickwind_wire::{BitWriter, Sink};
 
 /// One component of one entity, present or lately removed.
 #[derive(Default)]
 pub(super) struct Part {
-    pub kind: u8,
     /// The snapshot in which `exact` last changed.
     pub changed: u64,
     pub exact: BitWriter,
@@ -22,7 +21,9 @@ pub(super) struct Part {
 pub(super) struct Entry {
     /// `None` unless something with a component that is sent has this index.
     pub entity: Option<Entity>,
-    pub parts: Vec<Part>,
+    /// One for each kind that it has `had`, in order.
+    parts: Vec<Part>,
+    had: Kinds,
     pub present: Kinds,
     /// The latest of the parts' `changed`.
     pub changed: u64,
@@ -49,20 +50,31 @@ impl Entry {
     /// Notes whether `kind` is `present`, and gives its part unless it has never been.
     pub fn part(&mut self, kind: usize, present: bool) -> Option<&mut Part> {
         self.present = self.present & !(1 << kind) | Kinds::from(present) << kind;
-        match self.parts.iter().position(|part| usize::from(part.kind) == kind) {
-            Some(at) => Some(&mut self.parts[at]),
-            None => {
-                present.then(|| self.parts.push_mut(Part { kind: kind as u8, ..Part::default() }))
-            }
+        let at = self.place_of(kind);
+        if present && self.held(kind).is_none() {
+            self.had |= 1 << kind;
+            self.parts.insert(at, Part::default());
         }
+        self.parts.get_mut(at).filter(|_| self.had >> kind & 1 == 1)
+    }
+
+    /// The part of `kind`, unless it has never been present.
+    pub fn held(&self, kind: usize) -> Option<&Part> {
+        self.parts.get(self.place_of(kind)).filter(|_| self.had >> kind & 1 == 1)
+    }
+
+    fn place_of(&self, kind: usize) -> usize {
+        (self.had & !(Kinds::MAX << kind)).count_ones() as usize
     }
 
     /// Lists those of `kinds` that have changed `after` a snapshot. The game has `count` kinds.
     pub fn write_changes(&self, kinds: Kinds, after: u64, count: usize, out: &mut BitWriter) {
-        for part in self.parts.iter().filter(|it| kinds >> it.kind & 1 == 1 && it.changed > after) {
-            out.flag(true);
-            out.choice(part.kind.into(), count);
-            out.append(&part.exact);
+        for (kind, part) in each_bit(self.had).zip(&self.parts) {
+            if kinds >> kind & 1 == 1 && part.changed > after {
+                out.flag(true);
+                out.choice(kind, count);
+                out.append(&part.exact);
+            }
         }
         out.flag(false);
     }

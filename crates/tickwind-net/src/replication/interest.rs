@@ -38,6 +38,8 @@ impl Interest {
     /// How far a player moves, in radii, before what stands still is looked at again. Distances are
     /// measured from where that last happened, so it is taken off both ends of the hysteresis.
     const SLACK: f64 = 0.05;
+    /// The share of that after which it is done ahead of need, while the next tick is simulated.
+    const EARLY: f64 = 0.8;
 
     /// What is within `radius` metres of the player's entity is in view. It stays so until it is
     /// further off, but never beyond [`OUTER`](Self::OUTER) times that.
@@ -110,6 +112,12 @@ impl Interest {
             (Some(from), Some(to)) => from.distance(to) <= radius * Self::SLACK,
             (from, to) => from == to,
         })
+    }
+
+    /// Whether a viewer will soon [have left](Self::has_left) `anchor`.
+    pub(super) fn is_leaving(&self, anchor: &Place, viewer: &Place) -> bool {
+        let way = anchor.position.zip(viewer.position).map(|(from, to)| from.distance(to));
+        way.zip(self.radius).is_some_and(|(way, radius)| way > radius * Self::SLACK * Self::EARLY)
     }
 
     /// Whether only distances can have changed between two places of one viewer.

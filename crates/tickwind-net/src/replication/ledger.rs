@@ -1,7 +1,7 @@
 //! The server's encoded copy of all that is replicated, shared by every client.
 
 use super::bulletin::{Bulletin, News};
-use super::entry::Entry;
+use super::entry::{Entry, Part};
 use super::grid::{Filed, Grid};
 use super::interest::{Place, position_of};
 use super::motion::Motions;
@@ -12,7 +12,7 @@ use crate::row_table::RowTable;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Parent, Tick, World};
 use tickwind_math::DVec3;
-use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules};
+use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules, Written};
 use tickwind_wire::BitWriter;
 
 /// An entity index, and where the server's tables keep it. Indices can lie far apart, as players' do,
@@ -31,6 +31,8 @@ pub(crate) struct Ledger {
     pub(super) keys: Vec<Key>,
     /// By index. A slot is never given up.
     slots: RowTable<Option<u32>>,
+    /// By index, whether anything has ever named it as its [`Parent`]. Few have.
+    has_had_children: RowTable<bool>,
     pub(super) grid: Grid,
     /// The tick and the number of the latest snapshot, and what was new in it.
     pub tick: Tick,
@@ -81,6 +83,7 @@ impl Ledger {
             entries: RowTable::default(),
             keys: Vec::new(),
             slots: RowTable::default(),
+            has_had_children: RowTable::default(),
             tick: Tick(0),
             snapshot: 0,
             news: Bulletin::default(),
@@ -96,6 +99,7 @@ impl Ledger {
             .query::<Entity>()
             .iter()
             .for_each(|entity| _ = ledger.mark(entity.index(), ledger.sent(), true));
+        world.query::<&Parent>().for_each(|parent| ledger.note_child_of(parent.0));
         ledger
     }
 
@@ -121,6 +125,10 @@ impl Ledger {
         Key { index, slot }
     }
 
+    fn note_child_of(&mut self, parent: Entity) {
+        *self.has_had_children.slot(parent.index()) = true;
+    }
+
     /// Notes what the tick just committed has changed. Call it after every tick.
     pub fn note_changes(&mut self, world: &World) {
         let (before, mut indices) = (world.tick() - 1, std::mem::take(&mut self.indices));
@@ -133,6 +141,9 @@ impl Ledger {
             .changes_since::<AlwaysVisible>(before)
             .chain(world.changes_since::<TeamOnly>(before));
         labels.for_each(|index| _ = self.mark(index, 0, true));
+        for child in world.changes_since::<Parent>(before).filter_map(|it| world.entity_at(it)) {
+            world.get::<Parent>(child).inspect(|parent| self.note_child_of(parent.0));
+        }
         self.indices = indices;
     }
 
@@ -142,9 +153,7 @@ impl Ledger {
         self.motions.begin(self.snapshot);
         self.news.clear();
         self.faults.clear();
-        if world.query::<&Parent>().count() > 0 {
-            self.list_descendants(world);
-        }
+        self.list_descendants(world);
         let mut listed = std::mem::replace(&mut self.listed, std::mem::take(&mut self.spare_list));
         listed.sort_unstable();
         let mut entries = std::mem::take(&mut self.entries);
@@ -185,7 +194,8 @@ impl Ledger {
     /// A child is seen where and by whom its parent is, so it is looked at whenever its parent is.
     fn list_descendants(&mut self, world: &World) {
         let mut parents = std::mem::take(&mut self.spare_list);
-        parents.extend_from_slice(&self.listed);
+        let is_parent = |key: &&Key| self.has_had_children.get(key.index) == Some(&true);
+        parents.extend(self.listed.iter().filter(is_parent));
         while let Some(key) = parents.pop() {
             let (relabelled, parent) =
                 (self.entries.slot(key.slot).relabelled, world.entity_at(key.index));
@@ -261,8 +271,8 @@ impl Ledger {
 
     fn is_due(&self, entry: &Entry, kind: usize) -> bool {
         let Rate::EveryNth(ticks) = self.rules.shared()[kind].share().rate else { return true };
-        let part = entry.parts.iter().find(|part| usize::from(part.kind) == kind);
-        part.is_none_or(|part| (self.snapshot - part.sampled) * self.interval >= ticks.into())
+        let waited = |part: &Part| (self.snapshot - part.sampled) * self.interval;
+        entry.held(kind).is_none_or(|part| waited(part) >= ticks.into())
     }
 
     fn capture_exact(
@@ -274,13 +284,13 @@ impl Ledger {
         always: bool,
     ) -> Kinds {
         let shared = &self.rules.shared()[kind];
-        if shared.holds_nan(world, entity) {
+        self.exact.clear();
+        let written = shared.write(world, entity, &mut self.exact);
+        if written == Written::NotANumber {
             self.faults.push((entity, shared.name()));
             return 0;
         }
-        let Some(part) = entry.part(kind, shared.is_on(world, entity)) else { return 0 };
-        self.exact.clear();
-        shared.write(world, entity, &mut self.exact);
+        let Some(part) = entry.part(kind, written == Written::Value) else { return 0 };
         if self.exact == part.exact && !always {
             return 0;
         }
@@ -301,24 +311,26 @@ impl Ledger {
     ) -> Kinds {
         self.row.clear();
         for kind in each_bit(self.moving) {
-            let shared = &self.rules.shared()[kind];
-            let fresh = due >> kind & 1 == 1 || !entry.moves;
+            let (shared, start) = (&self.rules.shared()[kind], self.row.len());
+            let is_due = due >> kind & 1 == 1;
+            let written =
+                (is_due || !entry.moves).then(|| shared.write_lanes(world, entity, &mut self.row));
             let present =
-                if fresh { shared.is_on(world, entity) } else { entry.present >> kind & 1 == 1 };
-            let Some(part) = entry.part(kind, present) else {
-                self.row.push(0);
-                continue;
-            };
-            if fresh && shared.holds_nan(world, entity) {
+                written.map_or(entry.present >> kind & 1 == 1, |it| it != Written::Absence);
+            if written == Some(Written::NotANumber) {
                 self.faults.push((entity, shared.name()));
-            } else if fresh {
-                part.lanes.clear();
-                shared.write_lanes(world, entity, &mut part.lanes);
             }
-            if due >> kind & 1 == 1 {
-                part.sampled = self.snapshot;
+            let mut part = entry.part(kind, present);
+            if let Some(part) = part.as_mut() {
+                if matches!(written, Some(Written::Value | Written::Absence)) {
+                    part.lanes.clear();
+                    part.lanes.extend_from_slice(&self.row[start..]);
+                }
+                part.sampled = if is_due { self.snapshot } else { part.sampled };
             }
-            self.row.extend(if part.lanes.is_empty() { &[0][..] } else { &part.lanes });
+            self.row.truncate(start);
+            let lanes = part.map(|part| &part.lanes[..]).filter(|lanes| !lanes.is_empty());
+            self.row.extend_from_slice(lanes.unwrap_or(&[0]));
         }
         entry.moves = true;
         due

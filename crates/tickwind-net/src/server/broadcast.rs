@@ -1,9 +1,10 @@
 //! Telling every client of a tick, on several threads when there are many.
 //!
-//! Each session is first *informed* of the snapshot and then *corrected*. Informing reads only the
-//! ledger, so any thread can do it. Correcting reads the world, which only the server's own can. So
-//! the others go ahead along the line, informing, and it follows, correcting and doing whatever they
-//! have not. No byte that a client is sent depends on which thread made it.
+//! Each session is *prepared*, then *informed* of the snapshot, and then *corrected*. The first two
+//! read only the ledger, so any thread can do them. Correcting reads the world, which only the
+//! server's own can. So the others prepare while it simulates. Then they go ahead along the line,
+//! informing, and it follows, correcting and doing whatever they have not. No byte that a client is
+//! sent depends on which thread made it.
 
 use super::ServerSettings;
 use super::outbox::Outbox;
@@ -48,6 +49,33 @@ impl Broadcaster {
         let desks = (1..threads).map(|_| Default::default()).collect();
         let (scratch, syncs, common) = Default::default();
         Self { workers: Workers::new(threads), scratch, desks, syncs, common }
+    }
+
+    /// Calls `simulate`, and meanwhile has other threads prepare as many `sessions` as they can.
+    pub fn prepare_beside<'a, T>(
+        &mut self,
+        sessions: impl ExactSizeIterator<Item = &'a mut Session> + Send,
+        ledger: &Ledger,
+        simulate: impl FnOnce() -> T,
+    ) -> T {
+        let threads = if ledger.can_inform_without_world() { sessions.len() } else { 0 };
+        let (left, free_desks) = (Mutex::new(Some(sessions)), Mutex::new(self.desks.iter_mut()));
+        let prepare = || {
+            let Some((scratch, _)) = lock(&free_desks).next() else { return };
+            let next = || lock(&left).as_mut()?.next();
+            std::iter::from_fn(next).for_each(|session| session.prepare(ledger, scratch));
+        };
+        let mut outcome = None;
+        self.workers.run_beside(threads / SESSIONS_A_THREAD, &prepare, || {
+            outcome = Some(simulate());
+            *lock(&left) = None;
+        });
+        outcome.expect("the caller's own work is always done")
+    }
+
+    /// Prepares those that no other thread has.
+    pub fn prepare<'a>(&mut self, all: impl Iterator<Item = &'a mut Session>, ledger: &Ledger) {
+        all.for_each(|session| session.prepare(ledger, &mut self.scratch));
     }
 
     /// `sessions` are in order of seat.

@@ -151,7 +151,8 @@ impl Server {
     pub fn simulate(&mut self, now: Duration) -> Result<(), Desync> {
         self.mind_the_door(now);
         self.gather_orders(now);
-        self.simulation.step(&self.orders)?;
+        let step = || self.simulation.step(&self.orders);
+        self.broadcaster.prepare_beside(self.sessions.values_mut(), &self.ledger, step)?;
         self.admit_joiners();
         self.pass_on_outgoing(now);
         Ok(())
@@ -161,6 +162,7 @@ impl Server {
     pub fn replicate(&mut self, now: Duration) {
         let Self { simulation, settings, ledger, broadcaster, outbox, .. } = self;
         let is_snapshot = simulation.tick().0.is_multiple_of(self.interval);
+        broadcaster.prepare(self.sessions.values_mut(), ledger);
         ledger.note_changes(simulation.world());
         broadcaster.common.follow(simulation, settings.prediction_effort);
         if is_snapshot {

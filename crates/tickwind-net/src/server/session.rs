@@ -7,7 +7,7 @@ use super::outbox::Outbox;
 use super::{PeerId, ServerSettings};
 use crate::prediction::{Common, Match, Umpire};
 use crate::protocol::{Echo, Inputs, LAG_STEPS, MAX_LEAD, Secret, ToClient, ToServer};
-use crate::replication::{Feed, Scratch};
+use crate::replication::{Feed, Ledger, Scratch};
 use crate::{Connection, MAX_DATAGRAM, Violation};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
@@ -195,6 +195,15 @@ impl Session {
         }
     }
 
+    /// Does what needs nothing of the tick being run. It must come before the ledger takes that in.
+    pub fn prepare(&mut self, ledger: &Ledger, scratch: &mut Scratch) {
+        while let Some((id, fate)) = self.connection.poll_fate() {
+            self.feed.settle(ledger, id, fate);
+            self.umpire.settle(id, fate);
+        }
+        self.feed.look_ahead(ledger, scratch);
+    }
+
     /// Sends the snapshot, if there is one, and messages. The `world` is as for [`Feed::review`].
     pub fn inform(
         &mut self,
@@ -203,10 +212,6 @@ impl Session {
         scratch: &mut Scratch,
         outbox: &mut Outbox,
     ) {
-        while let Some((id, fate)) = self.connection.poll_fate() {
-            self.feed.settle(ledger, id, fate);
-            self.umpire.settle(id, fate);
-        }
         let (transmit, sent_before) = (&mut self.link_in(outbox), self.connection.bytes_sent());
         if let Some(entity) = self.entity.filter(|_| self.is_playing() && is_snapshot) {
             self.feed.review(ledger, world, entity, scratch);

@@ -2,7 +2,7 @@
 
 use super::chunks;
 use super::replay::{Change, Entry, FORMAT, Header};
-use crate::{Order, Simulation};
+use crate::{Order, Simulation, Written};
 use tickwind_ecs::Entity;
 use tickwind_wire::{BitWriter, Bytes, encode};
 
@@ -89,11 +89,10 @@ fn change(simulation: &Simulation, index: u32, kinds: impl Iterator<Item = u8>) 
         return Change { index, generation: None, values: Vec::new() };
     };
     let mut out = BitWriter::new();
-    let values =
-        kinds.filter(|&kind| !shared[usize::from(kind)].holds_nan(world, entity)).map(|kind| {
-            out.clear();
-            shared[usize::from(kind)].write(world, entity, &mut out);
-            (kind, out.as_bytes().into())
-        });
+    let values = kinds.filter_map(|kind| {
+        out.clear();
+        let written = shared[usize::from(kind)].write(world, entity, &mut out);
+        (written != Written::NotANumber).then(|| (kind, out.as_bytes().into()))
+    });
     Change { index, generation: Some(entity.generation()), values: values.collect() }
 }

@@ -15,6 +15,7 @@ use crate::row_table::RowTable;
 use crate::{Fate, PayloadId};
 use known::{Flag, Known, Level};
 use std::collections::VecDeque;
+use tickwind_ecs::Entity;
 use tickwind_sim::PlayerId;
 
 /// The slot of each record in one packet.
@@ -26,6 +27,8 @@ pub(crate) struct Feed {
     known: RowTable<Known, 1024>,
     /// The place that the player's view is measured from. It follows the player in steps.
     anchor: Option<Place>,
+    /// The player's entity and its place in the latest snapshot, if the anchor is soon to follow.
+    next_anchor: Option<(Entity, Place)>,
     queues: Queues,
     /// How many are [`Flag::Awaited`].
     awaited: usize,
@@ -63,8 +66,8 @@ impl Queues {
 
 impl Feed {
     pub fn new(player: PlayerId) -> Self {
-        let (known, queues, in_flight, spare_receipts) = Default::default();
-        Self { player, known, anchor: None, queues, awaited: 0, in_flight, spare_receipts }
+        let (known, anchor, next_anchor, queues, in_flight, spare_receipts) = Default::default();
+        Self { player, known, anchor, next_anchor, queues, awaited: 0, in_flight, spare_receipts }
     }
 
     /// Whether all that was in view on joining has been acknowledged.

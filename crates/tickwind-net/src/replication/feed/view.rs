@@ -2,7 +2,8 @@
 //!
 //! An entity's level can change because it has, which is in the news, or because the player has,
 //! which the grid answers for. The two are taken in turn: first the news as seen from the old
-//! anchor, and then the anchor's move through a world that stands still.
+//! anchor, and then the anchor's move through a world that stands still. Most moves can be seen
+//! coming, and are made between snapshots.
 
 use super::known::{Flag, Level};
 use super::{Feed, Scratch};
@@ -20,6 +21,8 @@ struct Viewer<'a> {
     player: PlayerId,
     entity: Entity,
     place: Place,
+    /// The next snapshot to be sent.
+    snapshot: u64,
 }
 
 impl Feed {
@@ -36,7 +39,8 @@ impl Feed {
         if anchor.is_some() && ledger.news.is_empty() && ledger.interest.rule.is_none() {
             return;
         }
-        let viewer = |place| Viewer { ledger, world, player, entity, place };
+        let snapshot = ledger.snapshot;
+        let viewer = |place| Viewer { ledger, world, player, entity, place, snapshot };
         if let Some(anchor) = anchor {
             self.read_news(&viewer(anchor));
         }
@@ -44,6 +48,17 @@ impl Feed {
         let place = own.map(|entry| entry.place).unwrap_or_default();
         if anchor.is_none_or(|anchor| ledger.interest.has_left(&anchor, &place)) {
             self.move_anchor(&viewer(place), &mut scratch.keys);
+        } else if anchor.is_some_and(|anchor| ledger.interest.is_leaving(&anchor, &place)) {
+            self.next_anchor = Some((entity, place));
+        }
+    }
+
+    /// Spares the next review a move of the anchor. The ledger must be as the last review saw it.
+    pub fn look_ahead(&mut self, ledger: &Ledger, scratch: &mut Scratch) {
+        if let Some((entity, place)) = self.next_anchor.take() {
+            let (player, snapshot) = (self.player, ledger.snapshot + 1);
+            let viewer = Viewer { ledger, world: None, player, entity, place, snapshot };
+            self.move_anchor(&viewer, &mut scratch.keys);
         }
     }
 
@@ -87,7 +102,7 @@ impl Feed {
         let level = entry.map_or(Level::Hidden, |entry| viewer.level_of(entry, seen));
         if level != before || (reborn && level != Level::Hidden) {
             let known = self.known.slot(key.slot);
-            known.restart(level, viewer.ledger.snapshot);
+            known.restart(level, viewer.snapshot);
             self.awaited -= usize::from(level == Level::Hidden && known.set(Flag::Awaited, false));
             self.queues.add(key, known);
         }
