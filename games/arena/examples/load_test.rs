@@ -29,6 +29,7 @@ const CENTRE: DVec3 = dvec3(400.0, 0.0, 0.0);
 const HALF: f32 = 100.0;
 const INTEREST: f64 = 40.0;
 
+const STAGES: [&str; 4] = ["receive", "simulate", "replicate", "transmit"];
 const LINUX_ONLY: &str = "the load test reads its costs from Linux's /proc";
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
@@ -119,34 +120,45 @@ impl Service {
         Ok(Self { server, host, links: BTreeMap::new(), datagram: Vec::new() })
     }
 
-    /// Runs a whole tick, from the packets that have come to those that go.
-    fn tick(&mut self, now: Duration) -> Outcome {
+    /// Runs a whole tick, from the packets that have come to those that go. Gives the milliseconds
+    /// of each of its [`STAGES`].
+    fn tick(&mut self, now: Duration) -> Outcome<[f64; 4]> {
         let Self { server, host, links, datagram } = self;
+        let mut began = Instant::now();
+        let mut lap = || {
+            let ended = Instant::now();
+            (ended - std::mem::replace(&mut began, ended)).as_secs_f64() * 1e3
+        };
         links.extend(std::iter::from_fn(|| host.accept()).map(|link| (server.connect(now), link)));
         for (&peer, link) in links.iter_mut() {
             while let Ok(Some(waited)) = link.receive(now, datagram) {
                 server.receive(peer, now.saturating_sub(waited), datagram);
             }
         }
-        server.tick(now)?;
+        let received = lap();
+        server.simulate(now)?;
+        let simulated = lap();
+        server.replicate(now);
+        let replicated = lap();
         server.transmit(|peer, transmit| {
             if let (Transmit::Datagram(datagram), Some(link)) = (transmit, links.get_mut(&peer)) {
                 link.send(now, datagram);
             }
         });
         server.drain_events().for_each(drop);
-        Ok(())
+        Ok([received, simulated, replicated, lap()])
     }
 
     /// For the average bot so far: all bytes, those of syncs, and predictions found wrong. Then the
-    /// seconds of CPU that all the server's threads have had.
-    fn counts(&self) -> Outcome<[f64; 4]> {
+    /// seconds of CPU that all the server's threads have had, and that the machine has been denied.
+    fn counts(&self) -> Outcome<[f64; 5]> {
         let all = (0..BOTS as u16).filter_map(|seat| self.server.stats(PlayerId(seat)));
         let sums = all.fold([0; 3], |[bytes, synced, wrong], it| {
             [bytes + it.bytes_sent, synced + it.sync_bytes, wrong + it.mismatches]
         });
         let [bytes, synced, wrong] = sums.map(|sum| sum as f64 / BOTS as f64);
-        Ok([bytes, synced, wrong, cpu_seconds().ok_or(LINUX_ONLY)?])
+        let (cpu, stolen) = cpu_seconds().zip(stolen_seconds()).ok_or(LINUX_ONLY)?;
+        Ok([bytes, synced, wrong, cpu, stolen])
     }
 
     fn check(&self) -> Outcome {
@@ -172,14 +184,13 @@ fn serve() -> Outcome {
         Command::new("chrt").args(["--idle", "0"]).arg(program).args(["--bots", &url]).spawn();
     let mut bots = bots.map_err(|error| format!("cannot run `chrt`, of util-linux: {error}"))?;
 
-    let (mut times, mut before) = (Vec::new(), [0.0; 4]);
+    let (mut ticks, mut before) = (Vec::new(), [0.0; 5]);
     every_tick(JOINING + MEASURED, |number, now| {
         if number == JOINING {
             before = service.counts()?;
         }
-        let began = Instant::now();
-        service.tick(now)?;
-        times.extend((number >= JOINING).then(|| began.elapsed().as_secs_f64() * 1e3));
+        let stages = service.tick(now)?;
+        ticks.extend((number >= JOINING).then_some(stages));
         Ok(())
     })?;
     let after = service.counts()?;
@@ -188,14 +199,20 @@ fn serve() -> Outcome {
     }
     service.check()?;
 
+    for (at, stage) in STAGES.iter().enumerate() {
+        let mean = ticks.iter().map(|stages| stages[at]).sum::<f64>() / f64::from(MEASURED);
+        println!("{stage:<10}{mean:>6.2} ms a tick");
+    }
+    let mut times: Vec<f64> = ticks.iter().map(|stages| stages.iter().sum()).collect();
     times.sort_by(f64::total_cmp);
-    let [bytes, synced, wrong, cpu] =
+    let [bytes, synced, wrong, cpu, stolen] =
         std::array::from_fn(|at| (after[at] - before[at]) / f64::from(MEASURED));
     figures::report(&[
         ("net.load_p50_ms", times[times.len() / 2]),
         ("net.load_p99_ms", times[times.len() * 99 / 100]),
         ("net.load_worst_ms", times[times.len() - 1]),
         ("net.load_cpu_ms", cpu * 1e3),
+        ("net.load_stolen_ms", stolen * 1e3),
         ("net.load_kb_per_s", bytes * f64::from(RATE) / 1e3),
         ("net.load_sync_kb_per_s", synced * f64::from(RATE) / 1e3),
         ("net.load_mispredicted_share", wrong),
@@ -209,6 +226,12 @@ fn cpu_seconds() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/stat").ok()?;
     let times = status.rsplit_once(')')?.1.split_whitespace().skip(11).take(2);
     times.map(|time| Some(time.parse::<f64>().ok()? / 100.0)).sum()
+}
+
+/// How long a virtual machine's cores have waited for its host, which lengthens ticks at random.
+fn stolen_seconds() -> Option<f64> {
+    let totals = std::fs::read_to_string("/proc/stat").ok()?;
+    Some(totals.split_whitespace().nth(8)?.parse::<f64>().ok()? / 100.0)
 }
 
 fn peak_megabytes() -> Option<f64> {
