@@ -142,7 +142,7 @@ impl SendCues for Authority {
             let place = cue.position.unwrap_or_default();
             let distance = self.get::<Pose>(entity).map(|pose| pose.position.distance(place));
             zone.is_none_or(|zone| self.get::<Zone>(entity).is_some_and(|own| *own == zone))
-                && range.is_none_or(|range| distance.is_some_and(|it| it <= range.into()))
+                && range.is_none_or(|range| distance.is_some_and(|it| it <= f64::from(range)))
         });
         let reached = reached.map(|(_, player)| player.id).collect();
         self.send(To::Some(reached), cue);

@@ -272,7 +272,7 @@ impl Ledger {
     fn is_due(&self, entry: &Entry, kind: usize) -> bool {
         let Rate::EveryNth(ticks) = self.rules.shared()[kind].share().rate else { return true };
         let waited = |part: &Part| (self.snapshot - part.sampled) * self.interval;
-        entry.held(kind).is_none_or(|part| waited(part) >= ticks.into())
+        entry.held(kind).is_none_or(|part| waited(part) >= u64::from(ticks))
     }
 
     fn capture_exact(

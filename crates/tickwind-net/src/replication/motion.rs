@@ -101,7 +101,8 @@ impl Motion<'_> {
     /// 0, `apart` before that.
     #[inline]
     pub fn ages(&self, newer: u64, apart: u8) -> Ages {
-        let (age, depth) = (self.all.snapshot - newer, self.all.movers[self.place].depth.into());
+        let (age, depth) =
+            (self.all.snapshot - newer, u64::from(self.all.movers[self.place].depth));
         match (age <= depth, age + u64::from(apart) <= depth) {
             (false, _) => Ages::default(),
             (true, both) => Ages { age: age as u8, apart: if both { apart } else { 0 } },

@@ -140,7 +140,7 @@ impl Lobby {
     /// The door of a room, which is opened if need be.
     fn door(&mut self, name: &str) -> Outcome<&mut Door> {
         if !self.doors.contains_key(name) {
-            if self.doors.len() >= self.house.flags.rooms.into() {
+            if self.doors.len() >= usize::from(self.house.flags.rooms) {
                 return Err("the server can open no more rooms".into());
             }
             let (id, calls, thread) = room::open(&self.house, name)?;
