@@ -114,6 +114,9 @@ pub struct Text {
     pub color: Color,
     /// The colour of a panel that fits behind it. Without one the text has a faint shadow.
     pub backdrop: Option<Color>,
+    /// A line that would make it wider than this many logical pixels, backdrop included, is broken
+    /// at spaces. Infinite unless set.
+    pub max_width: f32,
 }
 
 impl Text {
@@ -122,8 +125,8 @@ impl Text {
 
     /// White text at the top left.
     pub fn new(text: impl Into<String>) -> Self {
-        let placement = Placement::default();
-        Self { text: text.into(), placement, size: 16.0, color: Color::WHITE, backdrop: None }
+        let (placement, color, max_width) = (Placement::default(), Color::WHITE, f32::INFINITY);
+        Self { text: text.into(), placement, size: 16.0, color, backdrop: None, max_width }
     }
 
     /// Puts its own `anchor` `x` and `y` pixels in from the screen's.
@@ -154,6 +157,12 @@ impl Text {
     #[must_use]
     pub fn backdrop(self, color: Color) -> Self {
         Self { backdrop: Some(color), ..self }
+    }
+
+    /// Breaks its lines to keep it within this many logical pixels.
+    #[must_use]
+    pub fn max_width(self, max_width: f32) -> Self {
+        Self { max_width, ..self }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Players talking. What they write is only ever drawn as text.
 
+use crate::hud;
 use std::collections::VecDeque;
 use tickwind::net::plain_text;
 use tickwind::prelude::*;
@@ -71,10 +72,8 @@ fn write(frame: &mut Frame) {
         frame.send(Say(text));
     }
     frame.take_keyboard();
-    frame
-        .view
-        .hud
-        .add(Text::new(shown).at(Anchor::BottomLeft, 16.0, 52.0).backdrop(crate::hud::SHADE));
+    let shown = Text::new(shown).at(Anchor::BottomLeft, 16.0, 52.0).max_width(hud::width(frame));
+    frame.view.hud.add(shown.backdrop(hud::SHADE));
 }
 
 fn read(frame: &mut Frame) {
@@ -90,11 +89,8 @@ fn read(frame: &mut Frame) {
     let lines: Vec<_> = lines.iter().map(|line| line.0.clone()).collect();
     if let Some(last) = lines.last() {
         frame.publish("chat", last);
-        frame.view.hud.add(
-            Text::new(lines.join("\n"))
-                .at(Anchor::BottomLeft, 16.0, 92.0)
-                .size(15.0)
-                .backdrop(crate::hud::SHADE),
-        );
+        let shown = Text::new(lines.join("\n")).at(Anchor::BottomLeft, 16.0, 92.0).size(15.0);
+        let shown = shown.max_width(hud::width(frame));
+        frame.view.hud.add(shown.backdrop(hud::SHADE));
     }
 }

@@ -10,7 +10,7 @@ const SCORES_SHOWN: usize = 8;
 const BOARD_WIDTH: f32 = 170.0;
 const ROW: f32 = 22.0;
 const NAME_SHOWN: usize = 12;
-/// On a screen that is narrower than this many pixels it shrinks, down to this share.
+/// On a screen that is narrower than this many pixels it all shrinks, down to this share.
 const FULL_SIZE_WIDTH: f32 = 800.0;
 const SMALLEST_SCALE: f32 = 0.68;
 /// A name over a head grows by this share of its distance, so that it can still be read.
@@ -29,21 +29,31 @@ fn figures(frame: &mut Frame) {
     let stats = frame.stats();
     let (players, ping, corrections) =
         (stats.players, stats.round_trip.as_millis(), stats.corrections);
-    let text = format!("Players {players}    Ping {ping} ms    Corrections {corrections}");
-    frame.view.hud.add(Text::new(text).at(Anchor::TopLeft, 16.0, 16.0).size(14.0).backdrop(SHADE));
+    // The spaces within an item do not break.
+    let list = |items: &str| items.replace(' ', "\u{a0}").replace(',', "    ");
+    let (scale, width) = (scale(frame), width(frame));
+    let text = list(&format!("Players {players},Ping {ping} ms,Corrections {corrections}"));
+    let text = Text::new(text).at(Anchor::TopLeft, 16.0, 16.0).size(14.0 * scale).backdrop(SHADE);
+    frame.view.hud.add(text.max_width(width - BOARD_WIDTH * scale - 8.0));
     let mouse = match frame.devices().mouse_captured() {
-        true => "Click zap    Esc frees the mouse",
-        false => "Click to look around    F zap",
+        true => "Click zap,Esc frees the mouse",
+        false => "Click to look around,F zap",
     };
-    let help = format!(
-        "WASD move    Space jump    Shift sprint    C slide    {mouse}    Enter chat    M music"
-    );
+    let help =
+        list(&format!("WASD move,Space jump,Shift sprint,C slide,{mouse},Enter chat,M music"));
     if !frame.is_touch() {
-        frame
-            .view
-            .hud
-            .add(Text::new(help).at(Anchor::BottomLeft, 16.0, 16.0).size(13.0).backdrop(SHADE));
+        let help = Text::new(help).at(Anchor::BottomLeft, 16.0, 16.0).size(13.0 * scale);
+        frame.view.hud.add(help.backdrop(SHADE).max_width(width));
     }
+}
+
+fn scale(frame: &Frame) -> f32 {
+    (frame.view.viewport.x / FULL_SIZE_WIDTH).clamp(SMALLEST_SCALE, 1.0)
+}
+
+/// Between the margins, in pixels.
+pub fn width(frame: &Frame) -> f32 {
+    frame.view.viewport.x - 32.0
 }
 
 fn scores(frame: &mut Frame) {
@@ -51,7 +61,7 @@ fn scores(frame: &mut Frame) {
     let mut rows: Vec<_> = query.iter().collect();
     rows.sort_by_key(|(_, player, score)| (std::cmp::Reverse(score.0), player.id));
     rows.truncate(SCORES_SHOWN);
-    let scale = (frame.view.viewport.x / FULL_SIZE_WIDTH).clamp(SMALLEST_SCALE, 1.0);
+    let scale = scale(frame);
     let [width, row, letters, gap] = [BOARD_WIDTH, ROW, 15.0, 10.0].map(|it| it * scale);
     let (me, hud) = (frame.me(), &mut frame.view.hud);
     let board = Panel::new(width, row * (rows.len() as f32 + 0.5)).color(SHADE);

@@ -19,6 +19,9 @@ const PHASES: f32 = 3.0;
 /// this share of the font's size.
 const EMBOLDEN: f32 = 0.021;
 
+/// Each glyph of a row with where it starts, and the row's width, in pixels.
+type Row = (Vec<(GlyphId, f32)>, f32);
+
 /// A rasterised glyph, in pixels.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sprite {
@@ -57,8 +60,8 @@ impl Glyphs {
         }
     }
 
-    /// Each glyph of one line with where it starts, and the line's width, in pixels.
-    pub fn lay_out(&self, line: &str, size: u32) -> (Vec<(GlyphId, f32)>, f32) {
+    /// One line, unbroken.
+    pub fn lay_out(&self, line: &str, size: u32) -> Row {
         let scale = size as f32 / self.units_per_em;
         let (mut placed, mut pen) = (Vec::new(), 0.0);
         for letter in line.chars() {
@@ -70,6 +73,21 @@ impl Glyphs {
             pen += self.font.h_advance_unscaled(glyph) * scale + EMBOLDEN * size as f32;
         }
         (placed, pen)
+    }
+
+    /// The same for each row, when the line is broken to fit within `limit` pixels.
+    pub fn lay_out_within(&self, line: &str, size: u32, limit: f32) -> Vec<Row> {
+        let (placed, width) = self.lay_out(line, size);
+        if width <= limit {
+            return vec![(placed, width)];
+        }
+        let is_space: Vec<_> = line.chars().map(|it| it == ' ' || it.is_control()).collect();
+        let edges: Vec<_> = placed.iter().map(|glyph| glyph.1).chain([width]).collect();
+        let rows = super::wrap::rows(&is_space, &edges, limit).into_iter().map(|row| {
+            let (left, right) = (edges[row.start], edges[row.end]);
+            (placed[row].iter().map(|&(glyph, at)| (glyph, at - left)).collect(), right - left)
+        });
+        rows.collect()
     }
 
     /// A glyph that starts `fraction` of the way into a pixel.

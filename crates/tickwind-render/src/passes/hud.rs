@@ -105,10 +105,15 @@ impl Page<'_> {
     fn add_text(&mut self, text: &Text) -> Result<(), Full> {
         let size = ((text.size * self.pixel_ratio).round() as u32).min(MAX_SIZE);
         let em = size as f32;
-        let lines: Vec<_> = text.text.lines().map(|line| self.glyphs.lay_out(line, size)).collect();
+        let padding = text.backdrop.map_or(Vec2::ZERO, |_| (BACKDROP_PADDING * em).round());
+        let limit = text.max_width * self.pixel_ratio - 2.0 * padding.x;
+        let lines: Vec<_> = text
+            .text
+            .lines()
+            .flat_map(|line| self.glyphs.lay_out_within(line, size, limit))
+            .collect();
         let width = lines.iter().map(|&(_, width)| width).fold(0.0, f32::max);
         let line_height = (em * Text::LINE_HEIGHT).round();
-        let padding = text.backdrop.map_or(Vec2::ZERO, |_| (BACKDROP_PADDING * em).round());
         let block = vec2(width.ceil(), line_height * lines.len() as f32) + 2.0 * padding;
         let corner = self.top_left(&text.placement, block);
 
