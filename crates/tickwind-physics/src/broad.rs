@@ -249,6 +249,15 @@ impl Broad {
         });
     }
 
+    /// As [`overlapping`](Self::overlapping), for the sleepers and the static bodies alone.
+    pub fn still_overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(Slot)) {
+        self.trees[Home::Still as usize].overlapping(bounds, |item| {
+            if self[Slot(item)].bounds.overlaps(bounds) {
+                visit(Slot(item));
+            }
+        });
+    }
+
     /// Visits the bodies whose padded boxes overlap `bounds`. The caller must narrow them down.
     pub fn near(&self, bounds: &Aabb, mut visit: impl FnMut(Slot)) {
         self.trees.iter().for_each(|tree| tree.overlapping(bounds, |item| visit(Slot(item))));

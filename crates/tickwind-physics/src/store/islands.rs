@@ -53,7 +53,7 @@ impl Store {
     pub fn wake_resting_on(&mut self, support: Slot) {
         let id = self.bodies[support].id;
         let mut resting = Vec::new();
-        self.broad.overlapping(&self.broad[support].bounds.grown(CREEP), |slot| {
+        self.broad.still_overlapping(&self.broad[support].bounds.grown(CREEP), |slot| {
             if let Some(island) = self.sleeping_island(slot)
                 && !contact::of_pair(&island.contacts, (self.bodies[slot].id, id)).is_empty()
             {

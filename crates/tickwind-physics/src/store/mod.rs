@@ -5,6 +5,7 @@
 //! takes its contacts out of that list, so nothing that runs on each tick ever sees it.
 
 mod awake;
+mod directory;
 mod hash;
 mod islands;
 mod joints;
@@ -21,10 +22,11 @@ use crate::error::{Error, Result};
 use crate::geometry::Aabb;
 use crate::{BodyId, Event};
 use awake::AwakeCache;
+use directory::Directory;
 use hash::Hashes;
 pub(crate) use joints::Joints;
 use journal::{Journal, Undo};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
 
 const RECENT_TRAITS: usize = 256;
@@ -66,7 +68,7 @@ pub(crate) struct Store {
     pub bodies: Bodies,
     pub joints: Joints,
     pub broad: Broad,
-    slots: BTreeMap<BodyId, Slot>,
+    directory: Directory,
     vacant: Vec<Slot>,
     /// Each sleeping island is kept under the slot of one of its bodies.
     islands: Vec<Option<Arc<SleepingIsland>>>,
@@ -90,12 +92,13 @@ pub(crate) struct Store {
 
 impl Store {
     pub fn slot(&self, id: BodyId) -> Result<Slot> {
-        self.slots.get(&id).copied().ok_or(Error::UnknownBody(id))
+        let held = |slot: Slot| Some(self.bodies.0.get(slot.index())?.as_ref()?.id);
+        self.directory.find(id, |slot| held(slot) == Some(id)).ok_or(Error::UnknownBody(id))
     }
 
     /// In id order.
     pub fn slots(&self) -> impl ExactSizeIterator<Item = Slot> {
-        self.slots.values().copied()
+        self.directory.slots.values().copied()
     }
 
     pub fn next_id(&self) -> u64 {
@@ -205,12 +208,12 @@ impl Store {
         let old = std::mem::replace(&mut self.bodies.0[slot.index()], body);
         let new = self.bodies.0[slot.index()].as_ref();
         if let Some(old) = &old {
-            self.slots.remove(&old.id);
+            self.directory.slots.remove(&old.id);
         } else if let Some(index) = self.vacant.iter().rposition(|&vacant| vacant == slot) {
             self.vacant.remove(index);
         }
         if let Some(new) = new {
-            self.slots.insert(new.id, slot);
+            self.directory.slots.insert(new.id, slot);
         } else {
             self.vacant.push(slot);
         }

@@ -269,7 +269,7 @@ impl World {
         if store.broad[slot].active {
             return;
         }
-        store.broad.overlapping(&store.broad[slot].bounds, |other| {
+        store.broad.still_overlapping(&store.broad[slot].bounds, |other| {
             let asleep = store.bodies[other].motion.island.is_some();
             if asleep && self.rules().allow([slot, other]) && are_near(store, other, slot) {
                 touched.push(other);
