@@ -3,6 +3,7 @@
 use crate::stream::OUT_OF_RANGE;
 use crate::{DecodeError, Sink, Source};
 use std::fmt;
+use std::ops::Range;
 
 /// A growing run of bits. Clear it to reuse its memory.
 #[derive(Clone, Default)]
@@ -68,6 +69,23 @@ impl BitWriter {
     pub fn append(&mut self, other: &Self) {
         for (word, done) in other.words.iter().zip((0..other.len).step_by(64)) {
             self.bits(u64::from_le_bytes(*word), (other.len - done).min(64) as u32);
+        }
+    }
+
+    /// As [`append`](Self::append), for some of the other's `bits`.
+    ///
+    /// # Panics
+    /// If it has too few.
+    #[inline]
+    pub fn append_part(&mut self, other: &Self, bits: Range<usize>) {
+        assert!(bits.end <= other.len, "bits {bits:?} of {} were asked for", other.len);
+        let word = |at: usize| other.words.get(at).map_or(0, |&word| u64::from_le_bytes(word));
+        let (mut at, skipped, mut left) = (bits.start / 64, bits.start % 64, bits.len());
+        while left > 0 {
+            let (value, count) =
+                (word(at) >> skipped | word(at + 1) << 1 << (63 - skipped), left.min(64));
+            self.bits(value & u64::MAX >> (64 - count), count as u32);
+            (at, left) = (at + 1, left - count);
         }
     }
 
@@ -142,11 +160,22 @@ impl<'a> BitReader<'a> {
     #[inline]
     fn peek(&self) -> u128 {
         let rest = &self.bytes[(self.at / 8) as usize..];
-        let window = rest.first_chunk().map_or_else(
-            || rest.iter().rev().fold(0, |window, &byte| window << 8 | u128::from(byte)),
-            |&window| u128::from_le_bytes(window),
-        );
+        let window = rest.first_chunk().map_or_else(|| short(rest), |&it| u128::from_le_bytes(it));
         window >> (self.at % 8)
+    }
+}
+
+/// Under 16 bytes as a number, by two reads that overlap. Most of a small packet is read this way.
+fn short(bytes: &[u8]) -> u128 {
+    let len = bytes.len();
+    if let Some((&low, &high)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        let [low, high] = [low, high].map(|half| u128::from(u64::from_le_bytes(half)));
+        low | high << (8 * (len - 8))
+    } else if let Some((&low, &high)) = bytes.first_chunk().zip(bytes.last_chunk()) {
+        let [low, high] = [low, high].map(|half| u64::from(u32::from_le_bytes(half)));
+        (low | high << (8 * (len - 4))).into()
+    } else {
+        bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte)).into()
     }
 }
 

@@ -61,33 +61,41 @@ pub struct Baseline<'a> {
 }
 
 impl Baseline<'_> {
-    /// Each lane's predicted value, and how many bits its miss is expected to need.
-    #[inline]
-    fn predictions(&self) -> impl Iterator<Item = (i64, u32)> + '_ {
-        let (age, apart) = (i64::from(self.age), i64::from(self.apart.max(1)));
-        self.older.iter().zip(self.newer).map(move |(&older, &newer)| {
-            let onward = newer.wrapping_sub(older).wrapping_mul(age);
-            let onward = if apart == 1 { onward } else { onward / apart };
-            // What is still tends to stay so. What moves is missed by its rounding, which grows
-            // with the age, and by its acceleration, which grows with the age and the distance.
-            let miss =
-                (onward.unsigned_abs() / 32 + u64::from(onward != 0)).saturating_mul(age as u64);
-            (newer.wrapping_add(onward), width_of(miss).min(32))
-        })
+    /// A lane's predicted value, and how many bits its miss is expected to need.
+    #[inline(always)]
+    fn predict(&self, older: i64, newer: i64) -> (i64, u32) {
+        let onward = newer.wrapping_sub(older).wrapping_mul(self.age.into());
+        let onward = match self.apart {
+            0 | 1 => onward,
+            2 => onward / 2,
+            apart => onward / i64::from(apart),
+        };
+        // What is still tends to stay so. What moves is missed by its rounding, which grows
+        // with the age, and by its acceleration, which grows with the age and the distance.
+        let miss =
+            (onward.unsigned_abs() / 32 + u64::from(onward != 0)).saturating_mul(self.age.into());
+        (newer.wrapping_add(onward), width_of(miss).min(32))
     }
 
     /// Writes `row`, which must be as long as the baseline's rows.
     #[inline]
     pub fn write(&self, row: &[i64], out: &mut impl Sink) {
         debug_assert!(row.len() == self.newer.len() && row.len() == self.older.len());
-        for (&lane, (predicted, order)) in row.iter().zip(self.predictions()) {
+        for (&lane, (&older, &newer)) in row.iter().zip(self.older.iter().zip(self.newer)) {
+            // The same bit as below, sooner. Many lanes never change.
+            if (lane ^ newer) | (newer ^ older) == 0 {
+                out.flag(true);
+                continue;
+            }
+            let (predicted, order) = self.predict(older, newer);
             write_golomb(zigzag(lane.wrapping_sub(predicted)), order, out);
         }
     }
 
     /// Reads what [`write`](Self::write) wrote, onto the end of `row`.
     pub fn read(&self, input: &mut impl Source, row: &mut Vec<i64>) -> Result<(), DecodeError> {
-        for (predicted, order) in self.predictions() {
+        for (&older, &newer) in self.older.iter().zip(self.newer) {
+            let (predicted, order) = self.predict(older, newer);
             row.push(predicted.wrapping_add(unzigzag(read_golomb(order, input)?)));
         }
         Ok(())

@@ -47,6 +47,30 @@ fn bits_are_packed_as_a_list_of_bools_would_be() {
 }
 
 #[test]
+fn any_part_of_a_run_is_appended_bit_for_bit_and_read_back_from_any_length() {
+    let mut rng = Rng::new(2);
+    let bools = [(); 320].map(|()| rng.chance(0.5));
+    let run_of = |bools: &[bool]| {
+        let mut run = BitWriter::new();
+        bools.iter().for_each(|&bit| run.flag(bit));
+        run
+    };
+    for _ in 0..2000 {
+        let [before, start, end] = [(); 3].map(|()| rng.below(321) as usize);
+        let (mut out, part) = (run_of(&bools[..before % 70]), start.min(end)..end);
+        out.append_part(&run_of(&bools), part.clone());
+        let expected = [&bools[..before % 70], &bools[part]].concat();
+        assert_eq!(out, run_of(&expected));
+
+        let mut input = BitReader::new(out.as_bytes());
+        for piece in expected.chunks(1 + before % 64) {
+            let value = piece.iter().rfold(0, |value, &bit| value << 1 | u64::from(bit));
+            assert_eq!(input.bits(piece.len() as u32), Ok(value));
+        }
+    }
+}
+
+#[test]
 fn derived_types_come_back_whole() {
     assert_eq!(decode(&encode(&plan())), Ok(plan()));
 }

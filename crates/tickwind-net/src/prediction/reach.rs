@@ -190,3 +190,39 @@ impl Reach<'_> {
         *spent += effort::SEARCH + 2 * near.len();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use tickwind_math::{Pose, Vec3, vec3};
+    use tickwind_sim::{Assets, Body, Collider, Rules, Velocity};
+
+    #[test]
+    fn a_shove_is_foreseen_through_a_sleeper_whose_turn_came_before_the_shovers() {
+        let mut rules = Rules::new("plank");
+        rules.gravity = Vec3::ZERO;
+        let mut simulation = Simulation::start(rules.into(), Assets::default(), 1);
+        let mut spawn = |x, z, half| {
+            simulation.world_mut().spawn((Pose::at(x, 0.0, z), Body::dynamic(Collider::Box(half))))
+        };
+        let small = Vec3::splat(0.2);
+        let (own, plank) = (spawn(0.0, 1.0, small), spawn(10.0, 0.0, vec3(10.0, 0.2, 0.2)));
+        let (shover, beyond) = (spawn(-1.5, 0.0, small), spawn(20.5, 0.0, small));
+        (0..120).for_each(|_| simulation.step(&[]).unwrap());
+
+        let set_of = |simulation: &Simulation| {
+            let (player, owned, mut search) = (PlayerId(0), &[own], Search::default());
+            let visible = &|_| true;
+            let reach =
+                Reach { simulation, player, owned, horizon: 0.3, most: 9, visible, before: &[] };
+            assert!(reach.closure(&mut search));
+            search.set
+        };
+        assert_eq!(set_of(&simulation), [own, plank, shover]);
+        simulation
+            .world_mut()
+            .insert(shover, Velocity { linear: Vec3::X * 8.0, angular: Vec3::ZERO });
+        simulation.step(&[]).unwrap();
+        assert_eq!(set_of(&simulation), [own, plank, shover, beyond]);
+    }
+}

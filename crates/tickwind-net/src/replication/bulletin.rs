@@ -1,6 +1,7 @@
 //! One snapshot's news, and a quick way for each viewer to pass over what is far away.
 
 use super::ledger::Key;
+use super::span::Span;
 use super::spots::{Ball, Spots};
 use super::{Kinds, each_bit};
 use tickwind_math::DVec3;
@@ -20,7 +21,9 @@ pub(super) struct News {
 
 #[derive(Default)]
 pub(super) struct Bulletin {
-    /// In order of index.
+    /// The kinds that have changed, of entities whose change can bring them into no view and take them
+    /// out of none. In order of index, as is the other news.
+    spans: Vec<(Span, Kinds)>,
     news: Vec<News>,
     /// Where each piece of local news is.
     spots: Spots,
@@ -32,6 +35,7 @@ pub(super) struct Bulletin {
 
 impl Bulletin {
     pub fn clear(&mut self) {
+        self.spans.clear();
         self.news.clear();
         self.spots.clear();
         self.general.clear();
@@ -39,10 +43,22 @@ impl Bulletin {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.news.is_empty()
+        self.spans.is_empty() && self.news.is_empty()
     }
 
-    /// Adds news. If it `is_local`, it matters only to those nearby and to its `owner`.
+    /// Adds news that has no bearing on who sees the entity in `slot`.
+    pub fn push_plain(&mut self, slot: u32, kinds: Kinds) {
+        if !self.spans.last_mut().is_some_and(|last| last.1 == kinds && last.0.grow_to(slot)) {
+            self.spans.push((Span::new(slot, 1), kinds));
+        }
+    }
+
+    /// All the [plain](Self::push_plain) news.
+    pub fn spans(&self) -> &[(Span, Kinds)] {
+        &self.spans
+    }
+
+    /// Adds any other news. If it `is_local`, it matters only to those nearby and to its `owner`.
     pub fn push(&mut self, news: News, is_local: bool, owner: Option<PlayerId>) {
         let place = self.news.len();
         self.general.resize(place / 64 + 1, 0);
@@ -60,20 +76,25 @@ impl Bulletin {
         self.owned.sort_unstable();
     }
 
-    /// Calls `each`, in order, with all the news that may matter to `player`, for whom `nearby` is that.
+    /// The other news that may matter to `player`, for whom `nearby` is that, in order.
     #[inline]
-    pub fn for_each(&self, player: PlayerId, nearby: Option<Ball>, mut each: impl FnMut(&News)) {
+    pub fn select<'a>(
+        &'a self,
+        player: PlayerId,
+        nearby: Option<Ball>,
+        places: &'a mut Vec<u32>,
+    ) -> impl Iterator<Item = &'a News> + Clone {
+        places.clear();
         let (sieve, first) =
             (nearby.map(Ball::at_least), self.owned.partition_point(|it| it.0 < player));
         let mut owned = self.owned[first..].iter().peekable();
-        for (word, (news, &general)) in self.news.chunks(64).zip(&self.general).enumerate() {
+        for (word, &general) in self.general.iter().enumerate() {
             let mut wanted = general | sieve.map_or(0, |sieve| self.spots.sift(word, sieve));
             while let Some((_, place)) = owned.next_if(|it| it.0 == player && it.1 / 64 == word) {
                 wanted |= 1 << (place % 64);
             }
-            for at in each_bit(wanted) {
-                each(&news[at]);
-            }
+            places.extend(each_bit(wanted).map(|at| (word * 64 + at) as u32));
         }
+        places.iter().map(|&place| &self.news[place as usize])
     }
 }

@@ -1,63 +1,96 @@
 //! One snapshot's rows of lanes, each coded once against each baseline that some client calls for.
+//!
+//! The codes lie end to end on a tape, each behind the head that it has after the mover before it.
+//! Clients ask for them in order, so the records of a span are as a rule one stretch of the tape.
 
 use super::motion::Motion;
-use super::record::{Ages, MAX_AGE};
+use super::record::{Ages, Cursor, MAX_AGE};
 use super::word::Words;
-use tickwind_wire::Sink;
+use std::ops::Range;
+use tickwind_wire::{BitWriter, Sink};
 
 const AGES: usize = MAX_AGE as usize + 1;
 /// For how many different [`Ages`] codes are remembered. Each round trip calls for a few.
 const MAX_COLUMNS: usize = 64;
+/// The tape is begun afresh for the next client once it has this many bits, so places fit in a `u32`.
+const MAX_TAPE: usize = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Codebook {
     snapshot: u64,
+    tape: BitWriter,
     /// For each of the `Ages` that has been asked for, a column with a place for every mover. Most
     /// clients ask for the same, and so read one column straight through.
     codes: Vec<Code>,
     /// By age and then by how far apart, the number of the column.
     columns: [[Option<u8>; AGES]; AGES],
-    /// The words of the codes that take more than one.
-    long_codes: Vec<u64>,
 }
 
-/// One row, coded against one baseline.
+/// Where one row is on the tape, coded against one baseline.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
-    /// In bits, and 0 until it has been worked out.
-    pub len: u32,
-    /// The bits if they fit, as most do, or else where they start in [`Codebook::long_codes`].
-    word: u64,
+    head: u32,
+    start: u32,
+    /// 0 until the code has been worked out.
+    end: u32,
+}
+
+impl Code {
+    #[inline]
+    pub fn bits(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 impl Codebook {
     /// Forgets the codes of any other snapshot.
     pub fn open_at(&mut self, snapshot: u64) {
-        if std::mem::replace(&mut self.snapshot, snapshot) != snapshot && !self.codes.is_empty() {
+        let is_stale = std::mem::replace(&mut self.snapshot, snapshot) != snapshot;
+        if is_stale && !self.codes.is_empty() || self.tape.bit_len() > MAX_TAPE {
+            self.tape.clear();
             self.codes.clear();
-            self.long_codes.clear();
             self.columns = Default::default();
         }
     }
 
     #[inline]
     pub fn code(&mut self, motion: Motion<'_>, ages: Ages) -> Code {
-        let known = self.place_of(motion, ages).map(|at| self.codes[at]).filter(|it| it.len > 0);
+        let known = self.place_of(motion, ages).map(|at| self.codes[at]).filter(|it| it.end > 0);
         known.unwrap_or_else(|| self.add(motion, ages))
     }
 
-    /// Writes the bits of `head`, as many as it says, and then `code`.
-    #[inline(always)]
-    pub fn write(&self, head: (u64, u32), Code { len, word }: Code, out: &mut impl Sink) {
-        if head.1 + len <= 64 {
-            return out.bits(head.0 | word << head.1, head.1 + len);
+    #[inline]
+    pub fn write(&self, code: Code, out: &mut BitWriter) {
+        out.append_part(&self.tape, code.bits());
+    }
+
+    /// Writes whole records of `followers`, which are the movers after `leader`, for as long as `out`
+    /// stays within `limit` bits. Returns how many.
+    pub fn write_followers<'a>(
+        &mut self,
+        (leader, ages): (Motion<'_>, Ages),
+        followers: impl Iterator<Item = Motion<'a>>,
+        limit: usize,
+        out: &mut BitWriter,
+    ) -> usize {
+        let Some(first) = self.place_of(leader, ages) else { return 0 };
+        let (mut stretch, mut len, mut count) = (0..0, out.bit_len(), 0);
+        for follower in followers {
+            let known = Some(self.codes[first + 1 + count]).filter(|it| it.end > 0);
+            let code = known.unwrap_or_else(|| self.add(follower, ages));
+            let (start, end) = (code.head as usize, code.end as usize);
+            len += end - start;
+            if len > limit {
+                break;
+            }
+            if start != stretch.end {
+                out.append_part(&self.tape, stretch.clone());
+                stretch.start = start;
+            }
+            (stretch.end, count) = (end, count + 1);
         }
-        out.bits(head.0, head.1);
-        if len <= 64 {
-            return out.bits(word, len);
-        }
-        let words = self.long_codes[word as usize..].iter().zip((0..len).step_by(64));
-        words.for_each(|(&word, done)| out.bits(word, (len - done).min(64)));
+        out.append_part(&self.tape, stretch);
+        count
     }
 
     #[inline]
@@ -68,13 +101,15 @@ impl Codebook {
 
     #[inline(never)]
     fn add(&mut self, motion: Motion<'_>, ages: Ages) -> Code {
-        let start = self.long_codes.len();
-        let mut out = Words::new(|word| self.long_codes.push(word));
+        let head_of = |(before, index)| Cursor::after(before, ages).motion_head(index, ages);
+        let (head_bits, head_len) = motion.step().and_then(head_of).unwrap_or_default();
+        let head = self.tape.bit_len() as u32;
+        let mut out = Words::new(|word| self.tape.bits(word, 64));
+        out.bits(head_bits, head_len);
         motion.encode(ages, &mut out);
         let (rest, rest_len) = out.finish();
-        let len = (self.long_codes.len() - start) as u32 * 64 + rest_len;
-        self.long_codes.extend((rest_len > 0).then_some(rest));
-        let word = if len <= 64 { self.long_codes.drain(start..).sum() } else { start as u64 };
+        self.tape.bits(rest, rest_len);
+        let code = Code { head, start: head + head_len, end: self.tape.bit_len() as u32 };
 
         let column = &mut self.columns[usize::from(ages.age)][usize::from(ages.apart)];
         if column.is_none() && self.codes.len() < MAX_COLUMNS * motion.out_of() {
@@ -82,8 +117,8 @@ impl Codebook {
             self.codes.resize(self.codes.len() + motion.out_of(), Code::default());
         }
         if let Some(at) = self.place_of(motion, ages) {
-            self.codes[at] = Code { len, word };
+            self.codes[at] = code;
         }
-        Code { len, word }
+        code
     }
 }

@@ -88,6 +88,21 @@ impl Entry {
         }
     }
 
+    /// A word that takes the same reads from memory as judging who sees it does.
+    #[inline]
+    pub fn sample_of_place(&self) -> u64 {
+        let Place { position, owner, .. } = self.place;
+        self.present ^ u64::from(position.is_some() ^ owner.is_some() ^ self.entity.is_some())
+    }
+
+    /// The same, for its full record.
+    #[inline]
+    pub fn sample_of_record(&self) -> u64 {
+        let ends = [self.prepared.as_bytes().first(), self.prepared.as_bytes().last()];
+        let ends = ends.into_iter().flatten().fold(self.moves.into(), |all: u8, end| all ^ end);
+        self.sample_of_place() ^ self.changed ^ u64::from(ends)
+    }
+
     /// Makes [`write_all`](Self::write_all) quick for these `kinds`, until the next change. Scenery
     /// comes into one view after another, and its parts lie all over the heap.
     pub fn prepare(&mut self, kinds: Kinds, count: usize) {

@@ -97,6 +97,11 @@ impl Interest {
         self.rule.is_some() || self.radius.is_some() && self.reaches(viewer, position, seen) != seen
     }
 
+    /// Whether labels alone decide who sees what, so that no move can.
+    pub(super) fn goes_by_labels(&self) -> bool {
+        self.radius.is_none() && self.rule.is_none()
+    }
+
     /// Whether a move from `before` to `place` matters only within [`earshot`](Self::earshot).
     pub(super) fn is_local(&self, before: Option<DVec3>, place: &Place) -> bool {
         self.spot_of(place).is_some() && self.is_within_slack(before, place.position)

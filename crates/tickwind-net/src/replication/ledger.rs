@@ -111,6 +111,10 @@ impl Ledger {
         *self.slots.get(index)?
     }
 
+    pub(super) fn entries_at(&self, keys: &[Key]) -> impl Iterator<Item = &Entry> {
+        keys.iter().filter_map(|key| self.entries.get(key.slot))
+    }
+
     fn mark(&mut self, index: u32, kinds: Kinds, relabelled: bool) -> Key {
         let slot = *self.slots.slot(index).get_or_insert_with(|| {
             let slot = self.keys.len() as u32;
@@ -172,12 +176,16 @@ impl Ledger {
 
     /// Puts what has just been captured where feeds will find it.
     fn publish(&mut self, news: News, was_at: Option<DVec3>, entry: &mut Entry) {
-        let is_local = self.interest.is_local(was_at, &entry.place)
-            && !news.relabelled
-            && news.kinds & self.to_everyone == 0;
-        self.news.push(news, is_local, entry.place.owner);
+        if self.interest.goes_by_labels() && !news.relabelled {
+            self.news.push_plain(news.key.slot, news.kinds);
+        } else {
+            let is_local = self.interest.is_local(was_at, &entry.place)
+                && !news.relabelled
+                && news.kinds & self.to_everyone == 0;
+            self.news.push(news, is_local, entry.place.owner);
+        }
         if entry.moves {
-            self.motions.push(news.key.slot, &self.row, entry.changed);
+            self.motions.push(news.key, &self.row, entry.changed);
         } else {
             entry.prepare(self.to_everyone | self.to_interested, self.rules.shared().len());
         }

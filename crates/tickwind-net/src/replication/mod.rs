@@ -18,6 +18,7 @@ mod ledger;
 mod mirror;
 mod motion;
 mod record;
+mod span;
 mod spots;
 mod track;
 mod word;

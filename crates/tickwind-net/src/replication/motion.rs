@@ -3,6 +3,7 @@
 //! Every client's feed walks the same entities in the same order, so what it needs of each lies
 //! side by side, in that order.
 
+use super::ledger::Key;
 use super::record::{Ages, MAX_AGE};
 use tickwind_wire::Sink;
 use tickwind_wire::lanes::{Baseline, write_alone};
@@ -16,7 +17,7 @@ pub(super) struct Motions {
     /// The rows of each recent snapshot, end to end, by the remainder of its number.
     rows: [Vec<i64>; RING],
     snapshot: u64,
-    /// One of each for all that moves in this snapshot, and the runs of the one before.
+    /// One of each for all that moves in this snapshot, in order of index, and the runs of the one before.
     movers: Vec<Mover>,
     runs: Vec<Run>,
     earlier_runs: Vec<Run>,
@@ -36,7 +37,9 @@ struct Run {
 }
 
 struct Mover {
-    slot: u32,
+    key: Key,
+    /// Whether it has the slot after that of the mover before it, and the same depth.
+    follows: bool,
     /// How many snapshots back a baseline may be.
     depth: u8,
     /// The last snapshot that changed anything but its lanes.
@@ -67,8 +70,9 @@ impl Motions {
         self.movers.clear();
     }
 
-    /// Adds the row of the entity in `slot`, of which all else last `changed` in that snapshot.
-    pub fn push(&mut self, slot: u32, row: &[i64], changed: u64) {
+    /// Adds the row of the entity at `key`, of which all else last `changed` in that snapshot.
+    pub fn push(&mut self, key: Key, row: &[i64], changed: u64) {
+        let slot = key.slot;
         self.places.resize(self.places.len().max(slot as usize + 1), 0);
         let place = std::mem::replace(&mut self.places[slot as usize], self.runs.len() as u32);
         let (width, turn) = (row.len() as u32, self.snapshot as usize % RING);
@@ -79,14 +83,16 @@ impl Motions {
         run.starts[turn] = self.rows[turn].len() as u32;
         self.rows[turn].extend_from_slice(row);
         let depth = (self.snapshot - run.first).min(MAX_AGE) as u8;
-        self.movers.push(Mover { slot, depth, changed });
+        let follows =
+            self.movers.last().is_some_and(|it| (it.key.slot + 1, it.depth) == (slot, depth));
+        self.movers.push(Mover { key, follows, depth, changed });
     }
 
     /// `None` unless the entity in `slot` moves in this snapshot.
     #[inline]
     pub fn of(&self, slot: u32) -> Option<Motion<'_>> {
         let place = *self.places.get(slot as usize)? as usize;
-        (self.movers.get(place)?.slot == slot).then_some(Motion { all: self, place })
+        (self.movers.get(place)?.key.slot == slot).then_some(Motion { all: self, place })
     }
 }
 
@@ -95,6 +101,23 @@ impl Motion<'_> {
     #[inline]
     pub fn is_all_since(&self, acked: u64) -> bool {
         self.all.movers[self.place].changed <= acked
+    }
+
+    /// The movers that come straight after this one, with their slots, for as long as `acked` would
+    /// serve each as it does this.
+    #[inline]
+    pub fn followers(self, acked: u64) -> impl Iterator<Item = (Self, u32)> {
+        let later = self.all.movers[self.place + 1..].iter().zip(self.place + 1..);
+        let alike = later.take_while(move |(mover, _)| mover.follows && mover.changed <= acked);
+        alike.map(move |(mover, place)| (Self { place, ..self }, mover.key.slot))
+    }
+
+    /// The indices of the mover before it and of itself, if it can be among [`followers`](Self::followers).
+    #[inline]
+    pub fn step(&self) -> Option<(u32, u32)> {
+        let movers = &self.all.movers;
+        let own = Some(&movers[self.place]).filter(|own| own.follows)?;
+        Some((movers[self.place - 1].key.index, own.key.index))
     }
 
     /// The best baseline for a client that has acknowledged the snapshots `newer` and, unless it is

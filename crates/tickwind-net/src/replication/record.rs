@@ -54,8 +54,14 @@ impl Cursor {
         }
     }
 
+    /// As it is after a record of `index` with lanes of these `ages`.
+    #[inline]
+    pub fn after(index: u32, ages: Ages) -> Self {
+        Self { next_index: index + 1, ages }
+    }
+
     /// The bits of the head and ages of a [`Kind::Motion`] record, and their count, unless it goes
-    /// back. Call [`pass`](Self::pass) if they are used.
+    /// back.
     #[inline]
     pub fn motion_head(&self, index: u32, ages: Ages) -> Option<(u64, u32)> {
         let gap = index.checked_sub(self.next_index)?;
@@ -67,11 +73,6 @@ impl Cursor {
         head.flag(true);
         { *self }.write_ages(ages, &mut head);
         Some(head.finish())
-    }
-
-    #[inline]
-    pub fn pass(&mut self, index: u32, ages: Ages) {
-        *self = Self { next_index: index + 1, ages };
     }
 
     pub fn read_head(&mut self, input: &mut impl Source) -> Result<(u32, Kind), DecodeError> {

@@ -3,10 +3,14 @@
 //! Every viewer sifts the same thousands of points, so they are rounded to `f32` and laid out for
 //! vectors. The answers err to one side, and whoever gets them makes the exact test.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f32x16};
 use tickwind_math::{DVec3, Vec3};
 
 /// Points are tested this many at a time.
 const BATCH: usize = 16;
+/// The vectors that every processor of the target has, which need no check at run time.
+const BASELINE: Level = Level::baseline();
 /// More than a distance can be out by in `f32`, as a share of the coordinates.
 const ROUNDING: f64 = 1e-6;
 
@@ -71,19 +75,18 @@ impl Spots {
     pub fn sift(&self, word: usize, sieve: Sieve) -> u64 {
         let batches = self.batches.get(word * (64 / BATCH)..).unwrap_or_default();
         let shifts = (0..64).step_by(BATCH);
-        shifts.zip(batches).fold(0, |bits, (shift, it)| bits | u64::from(sieve.sift(it)) << shift)
+        shifts.zip(batches).fold(0, |bits, (shift, batch)| {
+            bits | dispatch!(BASELINE, simd => sieve.sift(simd, batch)) << shift
+        })
     }
 }
 
 impl Sieve {
-    #[inline]
-    fn sift(self, [x, y, z]: &[[f32; BATCH]; 3]) -> u16 {
-        let bits = (0..BATCH).fold(0_u32, |bits, at| {
-            let [x, y, z] = [x[at] - self.centre.x, y[at] - self.centre.y, z[at] - self.centre.z];
-            // Given one bit alone, the compiler picks a shift for some lanes, and breaks up the vector.
-            bits | if x * x + y * y + z * z <= self.radius_squared { 0x1_0001 << at } else { 0 }
-        });
-        bits as u16
+    #[inline(always)]
+    fn sift<S: Simd>(self, simd: S, batch: &[[f32; BATCH]; 3]) -> u64 {
+        let along = |axis: usize| f32x16::simd_from(simd, batch[axis]) - self.centre[axis];
+        let (x, y, z) = (along(0), along(1), along(2));
+        (x * x + y * y + z * z).simd_le(self.radius_squared).to_bitmask()
     }
 }
 

@@ -106,6 +106,60 @@ fn a_roaming_player_holds_what_is_near_and_nothing_far_at_every_stop() {
 }
 
 #[test]
+fn a_herd_that_moves_together_arrives_right_while_its_members_stop_change_hide_and_die() {
+    // A pose tells whose it is and at which tick, so a record in the wrong place cannot pass.
+    let pose_of = |entity: Entity, tick: f64| {
+        let own = f64::from(entity.index() % 4096);
+        Pose::at(own, tick, (own * tick) % 7.0)
+    };
+    let game = void().server(|server| server.bytes_per_second = 2_000_000).on_server(move |game| {
+        let tick = game.tick().0;
+        for (entity, number, mut pose) in game.query::<(Entity, &Number, &mut Pose)>().iter() {
+            if number.0 <= tick && tick < 240 {
+                *pose = pose_of(entity, tick as f64);
+            }
+        }
+    });
+    let (mut lab, mut rng) = (Lab::new(game, 1), Rng::new(3));
+    let mut herd: Vec<_> =
+        (0..1300).map(|_| lab.world().spawn((Pose::IDENTITY, Number(0)))).collect();
+    let seats = [link(40, 0.0), link(100, 0.1), link(100, 0.1)].map(|it| lab.join(it));
+    lab.run_until_playing();
+    let mut fresh = 0;
+    while lab.world().tick() < Tick(240) {
+        let (world, member) = (lab.world(), &mut herd[rng.below(1300) as usize]);
+        let now = world.tick().0;
+        match rng.below(4) {
+            0 => _ = world.insert(*member, Number(now + u64::from(rng.below(20)))),
+            1 => _ = world.insert(*member, Zone(1)),
+            2 => _ = world.despawn(*member),
+            _ => *member = world.spawn((Pose::IDENTITY, Number(0))),
+        }
+        lab.run(1.0 / 60.0);
+        for seat in seats {
+            for (entity, pose) in received(&mut lab, seat).query::<(Entity, &Pose)>().iter() {
+                let tick = pose.position.y;
+                assert!(
+                    *pose == Pose::IDENTITY || *pose == pose_of(entity, tick),
+                    "{entity}: {pose:?}"
+                );
+                fresh += usize::from(tick + 10.0 > now as f64);
+            }
+        }
+    }
+    assert!(fresh > 3 * 1200 * 150, "{fresh}");
+
+    lab.run(2.0);
+    let world = lab.world();
+    let mut expected = [bits_of::<Pose>(world), bits_of::<Number>(world)];
+    expected.iter_mut().for_each(|all| all.retain(|row| !world.has::<Zone>(row.0)));
+    for seat in seats {
+        let held = received(&mut lab, seat);
+        assert!([bits_of::<Pose>(held), bits_of::<Number>(held)] == expected);
+    }
+}
+
+#[test]
 fn a_crowd_is_sent_the_same_bytes_by_any_number_of_threads() {
     let bytes_by_seat = |threads| {
         let game = yard()

@@ -211,3 +211,16 @@ fn despawning_a_players_entity_ends_the_session_and_all_that_it_owned() {
     );
     assert_eq!(lab.world().query::<Entity>().count(), 0);
 }
+
+#[test]
+fn a_players_entity_that_loses_its_owner_ends_that_session_alone() {
+    let mut lab = Lab::new(void(), 11);
+    let [seat, other] = [(); 2].map(|()| lab.join(link(50, 0.0)));
+    lab.run_until_playing();
+    let me = lab.seat(seat).me();
+    lab.world().remove::<Owner>(me);
+    lab.run(1.0);
+    let [status, others] = [seat, other].map(|seat| lab.seat(seat).client().status());
+    assert_eq!(status, Status::Closed("the game has removed this player".into()));
+    assert_eq!(others, Status::Playing);
+}

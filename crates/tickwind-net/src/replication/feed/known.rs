@@ -1,8 +1,41 @@
 //! What a feed remembers of one entity.
 
+use super::warm::warm;
 use crate::replication::Kinds;
 use crate::replication::ledger::Ledger;
 use crate::replication::record::MAX_AGE;
+use crate::replication::span::{PAGE, Span};
+use crate::row_table::RowTable;
+use std::ops::Range;
+
+/// By slot.
+pub(super) type Knowledge = RowTable<Known, PAGE>;
+
+impl Knowledge {
+    /// Brings what is known of `slots` into the cache.
+    #[inline]
+    pub(super) fn warm(&self, slots: impl Iterator<Item = u32>) {
+        warm(slots.map(|slot| self.get(slot).map_or(0, |known| known.0)));
+    }
+
+    /// Cuts `span` where what is known differs, and calls `change` once for each piece. It passes
+    /// over a page of which nothing has ever been known.
+    #[inline]
+    pub(super) fn change(&mut self, span: Span, mut change: impl FnMut(Range<usize>, &mut Known)) {
+        let Range { mut start, end } = span.slots();
+        let Some(page) = self.rest_of_page(start as u32) else { return };
+        let mut rest = &mut page[..end - start];
+        while let Some((first, others)) = rest.split_first_mut() {
+            let before = *first;
+            let count = others.iter().take_while(|&&other| other == before).count();
+            change(start..start + 1 + count, first);
+            let alike;
+            (alike, rest) = others.split_at_mut(count);
+            alike.fill(*first);
+            start += 1 + count;
+        }
+    }
+}
 
 /// How much of an entity a client may know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,7 +75,7 @@ pub(super) enum Flag {
 
 /// There is one for each client and entity, and fetching them is much of a feed's time, so each is
 /// one word: from the lowest bit, a [`Level`], the [`Flag`]s, [`apart`](Self::apart) and a snapshot.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Known(u64);
 
 const LEVEL: u64 = 0b11;

@@ -6,25 +6,25 @@
 mod known;
 mod packets;
 mod view;
+mod warm;
 
 pub(crate) use packets::Scratch;
 
 use super::interest::Place;
 use super::ledger::{Key, Ledger};
-use crate::row_table::RowTable;
+use super::span::Span;
 use crate::{Fate, PayloadId};
-use known::{Flag, Known, Level};
+use known::{Flag, Knowledge, Known, Level};
 use std::collections::VecDeque;
 use tickwind_ecs::Entity;
 use tickwind_sim::PlayerId;
 
-/// The slot of each record in one packet.
-type Receipt = Vec<u32>;
+/// The slots of the records in one packet.
+type Receipt = Vec<Span>;
 
 pub(crate) struct Feed {
     player: PlayerId,
-    /// By slot.
-    known: RowTable<Known, 1024>,
+    known: Knowledge,
     /// The place that the player's view is measured from. It follows the player in steps.
     anchor: Option<Place>,
     /// The player's entity and its place in the latest snapshot, if the anchor is soon to follow.
@@ -50,15 +50,16 @@ struct Queues {
 }
 
 impl Queues {
+    /// Queues `keys`, of all of which the same is `known`.
     #[inline]
-    fn add(&mut self, key: Key, known: &mut Known) {
+    fn add(&mut self, keys: &[Key], known: &mut Known) {
         if !known.set(Flag::Queued, true) {
             return;
         }
         if known.is(Flag::Told) {
-            self.updates.push(key);
+            self.updates.extend_from_slice(keys);
         } else {
-            self.arrivals.push(key);
+            self.arrivals.extend_from_slice(keys);
             self.arrivals_sorted = false;
         }
     }
@@ -87,18 +88,21 @@ impl Feed {
 
     /// Takes in what became of a payload, if it was one of this feed's.
     pub fn settle(&mut self, ledger: &Ledger, id: PayloadId, fate: Fate) {
-        let Ok(at) = self.in_flight.binary_search_by_key(&id, |packet| packet.0) else { return };
+        // Fates come nearly in order, so it is at or near the front.
+        let mut earlier = self.in_flight.iter().take_while(|packet| packet.0 <= id);
+        let Some(at) = earlier.position(|packet| packet.0 == id) else { return };
         let Some((_, snapshot, mut receipt)) = self.in_flight.remove(at) else { return };
-        for slot in receipt.drain(..) {
-            let known = self.known.get_mut(slot).filter(|known| known.is_behind(snapshot));
-            let Some(known) = known else { continue };
-            if fate == Fate::Lost {
-                self.queues.add(ledger.keys[slot as usize], known);
-                continue;
-            }
-            known.acknowledge(snapshot);
-            self.awaited -= usize::from(known.set(Flag::Awaited, false));
-            known.set(Flag::Told, known.level() != Level::Hidden);
+        self.known.warm(receipt.iter().map(|span| span.slots().start as u32));
+        for span in receipt.drain(..) {
+            self.known.change(span, |slots, known| match fate {
+                _ if !known.is_behind(snapshot) => {}
+                Fate::Lost => self.queues.add(&ledger.keys[slots], known),
+                Fate::Delivered => {
+                    known.acknowledge(snapshot);
+                    self.awaited -= usize::from(known.set(Flag::Awaited, false)) * slots.len();
+                    known.set(Flag::Told, known.level() != Level::Hidden);
+                }
+            });
         }
         self.spare_receipts.push(receipt);
     }

@@ -1,11 +1,14 @@
 //! Turning a feed's queues into payloads, within a budget.
 
 use super::known::{Flag, Known, Level};
+use super::warm::warm;
 use super::{Feed, Receipt};
 use crate::protocol::{Echo, SNAPSHOT};
 use crate::replication::codebook::Codebook;
+use crate::replication::entry::Entry;
 use crate::replication::ledger::{Key, Ledger};
 use crate::replication::record::{Cursor, Kind};
+use crate::replication::span::Span;
 use crate::{MAX_DATAGRAM, PayloadId};
 use tickwind_math::DVec3;
 use tickwind_wire::{BitWriter, Data, Sink};
@@ -15,6 +18,10 @@ const HEADERS: usize = 20;
 const MAX_HEADERS: usize = 90;
 /// An entity this many metres away is updated half as often as one at hand, when bytes are short.
 const HALF_PRIORITY_DISTANCE: f64 = 15.0;
+/// Fewer are written sooner one by one than found.
+const FEWEST_FOLLOWERS: usize = 8;
+/// More than come into a running player's view at once, and few beside a newcomer's whole view.
+const ARRIVALS_WARMED: usize = 256;
 
 /// Working memory. One serves a thread's feeds in turn, so it stays in the cache.
 #[derive(Default)]
@@ -26,6 +33,7 @@ pub(crate) struct Scratch {
     payload: BitWriter,
     codebook: Codebook,
     pub(super) keys: Vec<Key>,
+    pub(super) places: Vec<u32>,
     ranked: Vec<(u64, (Key, u16))>,
 }
 
@@ -82,6 +90,9 @@ impl Sending<'_> {
         if self.feed.queues.arrivals.is_empty() || !self.has_room(budget) {
             return;
         }
+        let arrivals = &self.feed.queues.arrivals;
+        let next = &arrivals[arrivals.len().saturating_sub(ARRIVALS_WARMED)..];
+        warm(self.ledger.entries_at(next).map(Entry::sample_of_record));
         if !std::mem::replace(&mut self.feed.queues.arrivals_sorted, true) {
             self.sort_arrivals();
         }
@@ -147,24 +158,41 @@ impl Sending<'_> {
     fn add_plain_motions(&mut self, keys: &[Key], room: usize) -> usize {
         let Scratch { body, cursor, receipt, codebook, .. } = &mut *self.scratch;
         let (table, motions) = (&mut self.feed.known, &self.ledger.motions);
-        let (mut out, mut at) = (std::mem::take(body), *cursor);
-        let added = keys.iter().map_while(|&key| {
-            let (known, motion) = (table.get_mut(key.slot)?, motions.of(key.slot)?);
+        let (mut out, mut at, mut rest) = (std::mem::take(body), *cursor, keys);
+        let spans = std::iter::from_fn(|| {
+            let (&key, later) = rest.split_first()?;
+            let (known, others) = table.rest_of_page(key.slot)?.split_first_mut()?;
+            let (before, motion) = (*known, motions.of(key.slot)?);
             let acked = known.acked().filter(|&acked| motion.is_all_since(acked))?;
             let ages = (known.level() >= Level::Near).then(|| motion.ages(acked, known.apart()))?;
             let (head, code) = (at.motion_head(key.index, ages)?, codebook.code(motion, ages));
-            if out.bit_len() + (head.1 + code.len) as usize > room * 8 {
+            if out.bit_len() + head.1 as usize + code.bits().len() > room * 8 {
                 return None;
             }
-            codebook.write(head, code, &mut out);
-            at.pass(key.index, ages);
+            out.bits(head.0, head.1);
+            codebook.write(code, &mut out);
             known.set(Flag::Queued, false);
-            Some(())
+
+            // Those next to it of which the same is known need none of that worked out again.
+            let mut count = 0;
+            if rest
+                .get(FEWEST_FOLLOWERS)
+                .is_some_and(|it| it.slot == key.slot + FEWEST_FOLLOWERS as u32)
+            {
+                let next = motion.followers(acked).zip(later.iter().zip(&*others));
+                let alike = next.map_while(|((follower, slot), (key, known))| {
+                    (key.slot == slot && *known == before).then_some(follower)
+                });
+                count = codebook.write_followers((motion, ages), alike, room * 8, &mut out);
+                others[..count].fill(*known);
+            }
+            at = Cursor::after(rest[count].index, ages);
+            rest = &later[count..];
+            Some(Span::new(key.slot, 1 + count))
         });
-        let added = added.count();
-        receipt.extend(keys[..added].iter().map(|key| key.slot));
+        receipt.extend(spans);
         (*body, *cursor) = (out, at);
-        added
+        keys.len() - rest.len()
     }
 
     fn add_record(&mut self, key: Key) {
@@ -181,7 +209,7 @@ impl Sending<'_> {
             self.send_packet();
             self.write_record(key, known);
         }
-        self.scratch.receipt.push(key.slot);
+        self.scratch.receipt.push(Span::new(key.slot, 1));
     }
 
     fn write_record(&mut self, key: Key, known: Known) {
@@ -215,7 +243,7 @@ impl Sending<'_> {
             let ages = motion.ages(known.acked().unwrap_or(0), known.apart());
             cursor.write_ages(ages, body);
             let code = codebook.code(motion, ages);
-            codebook.write((0, 0), code, body);
+            codebook.write(code, body);
         }
     }
 
@@ -223,7 +251,8 @@ impl Sending<'_> {
         let Scratch { body, cursor, receipt, payload, .. } = self.scratch;
         payload.clear();
         payload.bits(SNAPSHOT.into(), 8);
-        (self.ledger.tick, self.echo.take(), receipt.len()).write(payload);
+        let records: usize = receipt.iter().map(|span| span.slots().len()).sum();
+        (self.ledger.tick, self.echo.take(), records).write(payload);
         payload.extend_aligned(body.as_bytes());
         self.spent += body.as_bytes().len() + HEADERS;
         let id = (self.send)(payload.as_bytes());

@@ -6,6 +6,7 @@
 //! coming, and are made between snapshots.
 
 use super::known::{Flag, Level};
+use super::warm::warm;
 use super::{Feed, Scratch};
 use crate::replication::entry::Entry;
 use crate::replication::interest::{Place, ancestry};
@@ -42,7 +43,7 @@ impl Feed {
         let snapshot = ledger.snapshot;
         let viewer = |place| Viewer { ledger, world, player, entity, place, snapshot };
         if let Some(anchor) = anchor {
-            self.read_news(&viewer(anchor));
+            self.read_news(&viewer(anchor), &mut scratch.places);
         }
         let own = ledger.slot_of(entity.index()).and_then(|slot| ledger.entries.get(slot));
         let place = own.map(|entry| entry.place).unwrap_or_default();
@@ -62,10 +63,19 @@ impl Feed {
         }
     }
 
-    fn read_news(&mut self, viewer: &Viewer<'_>) {
+    fn read_news(&mut self, viewer: &Viewer<'_>, places: &mut Vec<u32>) {
         let (ledger, place) = (viewer.ledger, &viewer.place);
         let (interest, kinds) = (&ledger.interest, Level::ALL.map(|level| level.kinds(ledger)));
-        ledger.news.for_each(self.player, interest.earshot(place), |news| {
+        for &(span, changed) in ledger.news.spans() {
+            self.known.change(span, |slots, known| {
+                if changed & kinds[known.level() as usize] != 0 {
+                    self.queues.add(&ledger.keys[slots], known);
+                }
+            });
+        }
+        let heard = ledger.news.select(self.player, interest.earshot(place), places);
+        self.known.warm(heard.clone().map(|news| news.key.slot));
+        for news in heard {
             let mut level = self.level_at(news.key.slot);
             if news.relabelled || interest.may_flip(place, news.position, level >= Level::Near) {
                 level = self.judge(viewer, news.key, news.reborn);
@@ -73,9 +83,9 @@ impl Feed {
             if news.kinds & kinds[level as usize] != 0
                 && let Some(known) = self.known.get_mut(news.key.slot)
             {
-                self.queues.add(news.key, known);
+                self.queues.add(&[news.key], known);
             }
-        });
+        }
     }
 
     fn move_anchor(&mut self, viewer: &Viewer<'_>, doubtful: &mut Vec<Key>) {
@@ -84,6 +94,8 @@ impl Feed {
             Some(before) => viewer.list_changes_since(before, doubtful),
             None => viewer.list_first_view(doubtful),
         }
+        self.known.warm(doubtful.iter().map(|key| key.slot));
+        warm(viewer.ledger.entries_at(doubtful).map(Entry::sample_of_place));
         doubtful.drain(..).for_each(|key| _ = self.judge(viewer, key, false));
         self.queues.arrivals_sorted = false;
         if before.is_none() {
@@ -104,7 +116,7 @@ impl Feed {
             let known = self.known.slot(key.slot);
             known.restart(level, viewer.snapshot);
             self.awaited -= usize::from(level == Level::Hidden && known.set(Flag::Awaited, false));
-            self.queues.add(key, known);
+            self.queues.add(&[key], known);
         }
         level
     }
