@@ -4,7 +4,8 @@ use crate::damage::damage;
 use crate::game::{Note, RULES, RUNNING, Stick};
 use std::time::Duration;
 use tickwind_net::{
-    Client, ClientSettings, Connection, ConnectionLimits, Server, Status, Transmit,
+    Client, ClientSettings, Connection, ConnectionLimits, Knock, Server, ServerSettings, Status,
+    Transmit, sign_token,
 };
 use tickwind_sim::{Assets, Message, Packed, PlayerId, Simulation};
 
@@ -31,6 +32,31 @@ pub fn connection(mut data: &[u8]) {
                 && (0.0..=1.0).contains(&connection.loss_out())
         );
     }
+}
+
+/// `data` is tried as a hello, as the token in an honest one, and as edits to one with a good token.
+pub fn hello(data: &[u8]) {
+    let (mut settings, now) = (ServerSettings::default(), Duration::ZERO);
+    settings.token_key = Some(b"key".into());
+    let hello_with = |token: String| {
+        let (mut settings, mut hello) = (ClientSettings::default(), Vec::new());
+        settings.token = Some(token);
+        let mut client = Client::new(RULES.clone(), settings, now);
+        client.update(now, |_, _, _| None, |datagram| hello = datagram.to_vec());
+        hello
+    };
+    // One who resumes needs no token, and is checked by its room.
+    let admitted_to = |datagram: &[u8]| {
+        let knock = Knock::read(datagram, &RULES, &settings, now)?.ok()?;
+        (!knock.resuming).then_some(knock.room)
+    };
+    assert_eq!(admitted_to(data), None);
+    assert_eq!(admitted_to(&hello_with(String::from_utf8_lossy(data).into())), None);
+
+    let mut good = hello_with(sign_token(b"key", &RULES.name, "Blue", Some("den"), TICK * 600));
+    assert_eq!(admitted_to(&good), Some(Some("den".into())));
+    damage(data, 0, 1, &mut good);
+    assert!(admitted_to(&good).is_none_or(|room| room.as_deref() == Some("den")));
 }
 
 /// A client plays beside a bot, with the datagrams of each direction damaged by a script.

@@ -7,7 +7,7 @@ use tickwind_sim::{Message, Packed, PlayerId, Rules};
 use tickwind_wire::{BitReader, BitWriter, Bytes, Data, DecodeError, Sink, Source, decode, encode};
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.

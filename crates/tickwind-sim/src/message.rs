@@ -103,6 +103,8 @@ pub enum Outgoing {
     Effect(Entity, Message),
     /// From [`Authority::send`](crate::Authority::send).
     Send(To, Message),
+    /// From [`Authority::send_fleeting`](crate::Authority::send_fleeting).
+    Fleeting(To, Message),
     /// From [`Authority::kick`](crate::Authority::kick), with the reason.
     Kick(PlayerId, String),
     /// The game's code asked for something impossible, which was not done.

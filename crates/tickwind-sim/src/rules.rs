@@ -223,8 +223,14 @@ impl Rules {
     /// Replicates `T`, or changes how it is replicated.
     ///
     /// # Panics
-    /// If that makes more than [`MAX_SHARED`](Self::MAX_SHARED).
+    /// If that makes more than [`MAX_SHARED`](Self::MAX_SHARED), or if `share` sets a rate for
+    /// [predictors](crate::Audience::Predictors).
     pub fn share<T: Component>(&mut self, share: Share) {
+        assert!(
+            share.audience != crate::Audience::Predictors || share.rate == crate::Rate::OnChange,
+            "`{}` cannot have a rate: predictors are sent it whenever they need correcting",
+            T::NAME
+        );
         self.register_component::<T>();
         self.shared.retain(|shared| shared.name() != T::NAME);
         assert!(

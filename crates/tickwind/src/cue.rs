@@ -132,7 +132,7 @@ impl SendCues for Authority {
     fn cue(&self, reach: impl Into<Reach>, cue: Cue) {
         let cue = Cue { sent: Some(self.tick()), ..cue };
         let (zone, range) = match reach.into() {
-            Reach::Players(players) => return self.send(players, cue),
+            Reach::Players(players) => return self.send_fleeting(players, cue),
             Reach::Near(range) => (None, Some(range)),
             Reach::Zone(zone) => (Some(zone), None),
             Reach::NearIn(zone, range) => (Some(zone), Some(range)),
@@ -145,7 +145,7 @@ impl SendCues for Authority {
                 && range.is_none_or(|range| distance.is_some_and(|it| it <= f64::from(range)))
         });
         let reached = reached.map(|(_, player)| player.id).collect();
-        self.send(To::Some(reached), cue);
+        self.send_fleeting(To::Some(reached), cue);
     }
 }
 

@@ -81,6 +81,12 @@ impl Hub {
         peer
     }
 
+    /// Gives up a link as lost.
+    pub fn lose_link(&mut self, now: Duration, peer: PeerId) {
+        self.links.remove(&peer);
+        self.server.disconnect(peer, now, true);
+    }
+
     /// Passes on what has arrived on one link, or on all.
     pub fn poll(&mut self, now: Duration, only: Option<PeerId>) {
         let mut closed = Vec::new();

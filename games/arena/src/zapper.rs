@@ -86,6 +86,6 @@ fn resolve_shots(game: &mut Authority) {
             game.apply_impulse(hit.entity, direction * PUNCH, point);
         }
         let end = hit.map_or(origin + (direction * RANGE).as_dvec3(), |hit| hit.point);
-        game.send(To::All, Zapped { shooter, end, hit_a_player });
+        game.send_fleeting(To::All, Zapped { shooter, end, hit_a_player });
     }
 }

@@ -8,6 +8,8 @@ use tickwind_wire::{DecodeError, Sink, Source};
 
 /// How far behind the newest a packet may be and still be taken in.
 const WINDOW: u64 = 1024;
+/// A packet further than this ahead of the newest is not believed on its own word.
+const LEAP: u64 = 256;
 /// Each arrival is reported in at least this many packets, so that a report is rarely lost.
 const REPEATS: usize = 8;
 /// The most unbroken runs of arrivals in one report, which bounds its size.
@@ -48,6 +50,8 @@ pub(super) struct Arrivals {
     /// 0 until something arrives; sequence numbers start at 1.
     newest: u64,
     newest_at: Duration,
+    /// The last number that was not believed.
+    doubted: u64,
     /// The newest number in each of the last few reports that had news.
     reported: [u64; REPEATS],
     pub loss: LossMeter,
@@ -67,7 +71,14 @@ impl Arrivals {
 
     pub fn new() -> Self {
         let (seen, reported) = Default::default();
-        Self { seen, newest: 0, newest_at: Duration::ZERO, reported, loss: LossMeter::default() }
+        Self {
+            seen,
+            newest: 0,
+            newest_at: Duration::ZERO,
+            doubted: 0,
+            reported,
+            loss: LossMeter::default(),
+        }
     }
 
     fn has(&self, sequence: u64) -> bool {
@@ -77,6 +88,15 @@ impl Arrivals {
     pub fn is_new(&self, sequence: u64) -> bool {
         sequence > self.newest
             || (self.newest - sequence < WINDOW && sequence > 0 && !self.has(sequence))
+    }
+
+    /// One damaged number would put all the honest ones that follow behind the window. So a leap
+    /// counts only once a second packet lands near it, as in RFC 3550, appendix A.1.
+    pub fn believes(&mut self, sequence: u64) -> bool {
+        if self.newest == 0 || sequence <= self.newest + LEAP {
+            return true;
+        }
+        (1..=LEAP).contains(&std::mem::replace(&mut self.doubted, sequence).abs_diff(sequence))
     }
 
     pub fn insert(&mut self, sequence: u64, now: Duration) {

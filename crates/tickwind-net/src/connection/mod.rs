@@ -146,14 +146,23 @@ impl Connection {
     /// Sends the messages that are due, an acknowledgement if one is owed, or a heartbeat. Call it
     /// once a tick, after any payloads, which carry acknowledgements too.
     pub fn flush(&mut self, now: Duration, transmit: &mut impl FnMut(&[u8])) {
+        self.flush_within(u64::MAX, now, transmit);
+    }
+
+    /// As [`flush`](Self::flush), but once it has sent `budget` bytes, the other messages wait.
+    pub fn flush_within(&mut self, budget: u64, now: Duration, transmit: &mut impl FnMut(&[u8])) {
         self.give_up_on_overdue(now);
         let quiet = self.last_sent_at.is_none_or(|at| now.saturating_sub(at) >= HEARTBEAT);
-        let mut owed = self.owes_report || quiet;
-        while self.sender.has_due() || owed {
+        let (owed, before) = (self.owes_report || quiet, self.bytes_sent());
+        while self.bytes_sent() - before < budget && self.sender.has_due() {
             self.begin_packet(now, false);
-            let any = self.sender.write(self.first_sent + self.sent.len() as u64, &mut self.packet);
-            self.end_packet(now, if any { Cargo::Segments } else { Cargo::Nothing }, transmit);
-            owed = false;
+            self.sender.write(self.first_sent + self.sent.len() as u64, &mut self.packet);
+            self.end_packet(now, Cargo::Segments, transmit);
+        }
+        if owed && self.bytes_sent() == before {
+            self.begin_packet(now, false);
+            self.packet.flag(false);
+            self.end_packet(now, Cargo::Nothing, transmit);
         }
     }
 
@@ -228,7 +237,7 @@ impl Connection {
             return Err(DecodeError::Invalid("an unknown kind of packet").into());
         }
         let (report, has_payload) = (Report::read(&mut input)?, input.flag()?);
-        if !self.arrivals.is_new(sequence) {
+        if !self.arrivals.is_new(sequence) || !self.arrivals.believes(sequence) {
             return Ok(());
         }
         self.take_report(now, &report);
@@ -341,6 +350,26 @@ impl Connection {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn one_wild_sequence_number_is_passed_over_and_a_real_leap_costs_one_packet() {
+        let [mut near, mut wild, mut far] =
+            [(); 3].map(|()| Connection::new(ConnectionLimits::default()));
+        let mut arrives = |from: &mut Connection| {
+            let (now, mut taken) = (Duration::ZERO, false);
+            from.send_payload(now, &[1], &mut |datagram| {
+                far.receive(now, datagram, |_| !std::mem::replace(&mut taken, true)).unwrap();
+            });
+            taken
+        };
+        wild.first_sent = 1 << 30;
+        assert_eq!(
+            [arrives(&mut near), arrives(&mut wild), arrives(&mut near)],
+            [true, false, true]
+        );
+        near.first_sent += 50_000;
+        assert_eq!([(); 3].map(|()| arrives(&mut near)), [false, true, true]);
+    }
 
     #[test]
     fn sequence_numbers_pass_32_bits_and_every_payload_has_its_true_fate() {

@@ -60,9 +60,9 @@ impl Sender {
         !self.due.is_empty()
     }
 
-    /// Fills the packet with this number from what is due, and says whether anything was.
-    pub fn write(&mut self, sequence: u64, out: &mut BitWriter) -> bool {
-        let (any, mut room) = (!self.due.is_empty(), SEGMENT + SEGMENT_HEADER);
+    /// Fills the packet with this number from what is due.
+    pub fn write(&mut self, sequence: u64, out: &mut BitWriter) {
+        let mut room = SEGMENT + SEGMENT_HEADER;
         while let Some(&number) = self.due.front() {
             let Segment { message, range, packet } =
                 self.window[(number - self.first) as usize].as_mut().expect("what is due is held");
@@ -75,7 +75,6 @@ impl Sender {
             self.due.pop_front();
         }
         out.flag(false);
-        any
     }
 
     /// Each segment is in one packet at a time, and each packet has one fate.

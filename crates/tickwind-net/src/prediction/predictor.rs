@@ -169,7 +169,7 @@ impl Predictor {
                     self.effects.raise((tick, source, effect), events)
                 }
                 Outgoing::Fault(fault) => events.push(ClientEvent::Error(fault)),
-                Outgoing::Send(..) | Outgoing::Kick(..) => {}
+                Outgoing::Send(..) | Outgoing::Fleeting(..) | Outgoing::Kick(..) => {}
             }
         }
         let hash = self.hash();

@@ -180,9 +180,10 @@ impl Umpire {
         {}
 
         let turn = (tick.0 + u64::from(self.player.0)).is_multiple_of(rules.ticks_in(REVIEW_EVERY));
-        // A world in which nothing has changed for a while has the same sets.
+        // A world in which nothing shared has changed for a while has the same sets, unless it hides some.
         let is_still = tick.since(game.common.changed) > rules.ticks_in(STILLNESS);
-        self.review_due |= (turn && !is_still) || self.set.is_empty();
+        let is_in_view = || self.set.iter().all(|member| (game.sees)(member.index()));
+        self.review_due |= (turn && !(is_still && is_in_view())) || self.set.is_empty();
         self.has_turn = game.common.effort.admits(self.player);
         if !self.has_turn || !std::mem::take(&mut self.review_due) {
             return false;
@@ -238,8 +239,9 @@ impl Umpire {
         }
     }
 
-    /// Sends a sync if the client needs one and is not about to get one that may do.
-    pub fn correct(&mut self, game: &mut Match<'_>, send: impl FnOnce(&[u8]) -> PayloadId) {
+    /// Sends a sync if the client needs one and is not about to get one that may do. Says whether
+    /// that has changed the set.
+    pub fn correct(&mut self, game: &mut Match<'_>, send: impl FnOnce(&[u8]) -> PayloadId) -> bool {
         let (simulation, player) = (game.simulation, self.player);
         let (tick, world) = (simulation.tick(), simulation.world());
         let is_others =
@@ -256,12 +258,14 @@ impl Umpire {
                 && tick.since(last.tick) >= simulation.rules().ticks_in(MIN_SPACING)
         });
         if !due || !self.has_turn {
-            return;
+            return false;
         }
         game.common.effort.spend(effort::SYNC + effort::SYNCED_ENTITY * self.set.len());
 
         // The set was chosen up to a few ticks ago, and nothing hidden since may be sent.
+        let chosen = self.set.len();
         self.set.retain(|&entity| world.contains(entity) && (game.sees)(entity.index()));
+        let kept = self.set.len();
         self.set.extend(&self.owned.0);
         self.set.sort_unstable();
         self.set.dedup();
@@ -285,5 +289,6 @@ impl Umpire {
         self.sent.push_back(Sent { tick, id, set, hash, digests, bytes, lost: false });
         self.bytes += bytes as u64;
         self.wrong = false;
+        kept != chosen || kept != self.set.len()
     }
 }

@@ -11,6 +11,7 @@ use tickwind_wire::{BitWriter, Sink};
 pub(super) struct Part {
     /// The snapshot in which `exact` last changed.
     pub changed: u64,
+    /// As a record lists it. Only while its kind is among the entry's `rounded` is it not exact.
     pub exact: BitWriter,
     /// The snapshot in which it was last read from the world, for [`Rate::EveryNth`](tickwind_sim::Rate).
     pub sampled: u64,
@@ -29,6 +30,8 @@ pub(super) struct Entry {
     pub changed: u64,
     /// Whether it travels as lanes in the latest snapshot.
     pub moves: bool,
+    /// The other kinds whose parts are rounded, and are to be made exact when they stop changing.
+    pub rounded: Kinds,
     pub place: Place,
     pub filed: Option<Filed>,
     /// What the world has written since it was last read.

@@ -68,8 +68,9 @@ impl Interest {
     #[inline]
     pub(super) fn admits(&self, viewer: &Place, place: &Place, already_seen: bool) -> bool {
         self.spot_of(place).is_none_or(|spot| self.reaches(viewer, spot, already_seen))
+            && !place.shut
             && place.zone.is_none_or(|_| place.zone == viewer.zone)
-            && (!place.team_only || place.team.is_some() && place.team == viewer.team)
+            && place.only_team.is_none_or(|_| place.only_team == viewer.team)
     }
 
     /// The position of `place`, if distance can hide it.
@@ -143,22 +144,33 @@ pub(super) struct Place {
     pub owner: Option<PlayerId>,
     zone: Option<u32>,
     team: Option<u32>,
-    team_only: bool,
+    /// The team that alone may see it.
+    only_team: Option<u32>,
+    /// Whether its labels and its ancestors' leave nobody who may.
+    shut: bool,
     always: bool,
 }
 
 impl Place {
     pub fn of(world: &World, entity: Entity) -> Self {
-        let fixed = world.get::<Body>(entity).is_some_and(|body| body.kind == BodyKind::Static);
-        // A child is hidden wherever an ancestor is, so its labels are the nearest ones above it.
+        let is_fixed = |it| world.get::<Body>(it).is_some_and(|body| body.kind == BodyKind::Static);
+        // A child is hidden wherever an ancestor is, so it must pass the labels of them all.
         let line = || ancestry(world, entity);
+        let team_of = |it| ancestry(world, it).find_map(|it| Some(world.get::<Team>(it)?.0));
+        let mut zones = line().filter_map(|it| Some(world.get::<Zone>(it)?.0));
+        let mut teams = line().filter(|&it| world.has::<TeamOnly>(it)).map(team_of);
+        let (zone, only_team) = (zones.next(), teams.next());
         Self {
             position: position_of(world, entity),
             owner: world.get::<Owner>(entity).map(|owner| owner.0),
-            zone: line().find_map(|entity| Some(world.get::<Zone>(entity)?.0)),
-            team: line().find_map(|entity| Some(world.get::<Team>(entity)?.0)),
-            team_only: line().any(|entity| world.has::<TeamOnly>(entity)),
-            always: fixed || line().any(|entity| world.has::<AlwaysVisible>(entity)),
+            zone,
+            team: team_of(entity),
+            only_team: only_team.flatten(),
+            shut: only_team == Some(None)
+                || zones.any(|other| Some(other) != zone)
+                || teams.any(|other| Some(other) != only_team),
+            always: carriers(world, entity).any(is_fixed)
+                || line().any(|it| world.has::<AlwaysVisible>(it)),
         }
     }
 }
@@ -171,10 +183,14 @@ pub(super) fn ancestry(world: &World, entity: Entity) -> impl Iterator<Item = En
     std::iter::successors(Some(entity), |&child| world.parent(child)).take(MAX_DEPTH)
 }
 
-/// A child is seen from wherever its root is, unless it is a body with a place of its own.
-pub(super) fn position_of(world: &World, entity: Entity) -> Option<DVec3> {
+/// An entity and the ancestors that it moves with. A body has a place of its own.
+fn carriers(world: &World, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
     let is_carried = |&child: &Entity| !world.has::<Body>(child) && !world.has::<Character>(child);
-    let carrier = |child: &Entity| world.parent(*child).filter(|_| is_carried(child));
-    let line = std::iter::successors(Some(entity), carrier).take(MAX_DEPTH);
-    line.filter_map(|entity| Some(world.get::<Pose>(entity)?.position)).last()
+    let carrier = move |child: &Entity| world.parent(*child).filter(|_| is_carried(child));
+    std::iter::successors(Some(entity), carrier).take(MAX_DEPTH)
+}
+
+/// A child is seen from wherever the last of its [`carriers`] is.
+pub(super) fn position_of(world: &World, entity: Entity) -> Option<DVec3> {
+    carriers(world, entity).filter_map(|it| Some(world.get::<Pose>(it)?.position)).last()
 }

@@ -6,14 +6,16 @@ use super::grid::{Filed, Grid};
 use super::interest::{Place, position_of};
 use super::motion::Motions;
 use super::{
-    AlwaysVisible, Interest, Kinds, TeamOnly, each_bit, kinds_for, kinds_where, moving_kinds,
+    AlwaysVisible, Interest, Kinds, TeamOnly, each_bit, kinds_for, kinds_where,
+    listed_rounded_kinds, moving_kinds,
 };
 use crate::row_table::RowTable;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Parent, Tick, World};
 use tickwind_math::DVec3;
 use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules, Written};
-use tickwind_wire::BitWriter;
+use tickwind_wire::lanes::write_alone;
+use tickwind_wire::{BitWriter, Sink};
 
 /// An entity index, and where the server's tables keep it. Indices can lie far apart, as players' do,
 /// and slots lie close together, which the work for each client depends on. Keys sort by index.
@@ -42,6 +44,7 @@ pub(crate) struct Ledger {
     pub(super) to_interested: Kinds,
     pub(super) to_owner: Kinds,
     pub(super) moving: Kinds,
+    listed_rounded: Kinds,
     /// The components that [`Place::of`] reads, apart from the pose.
     labels: Kinds,
     every_tick: Kinds,
@@ -54,6 +57,7 @@ pub(crate) struct Ledger {
     pub faults: Vec<(Entity, &'static str)>,
     indices: Vec<u32>,
     row: Vec<i64>,
+    lanes: Vec<i64>,
     exact: BitWriter,
 }
 
@@ -74,6 +78,7 @@ impl Ledger {
             to_interested: kinds_for(&rules, Audience::Interested),
             to_owner: kinds_for(&rules, Audience::Owner),
             moving: moving_kinds(&rules),
+            listed_rounded: listed_rounded_kinds(&rules),
             labels: kinds_where(&rules, |shared| labels.contains(&shared.name())),
             every_tick: kinds_where(&rules, |shared| shared.share().rate == Rate::EveryTick),
             grid: Grid::new(interest.radius.unwrap_or(f64::INFINITY)),
@@ -93,6 +98,7 @@ impl Ledger {
             faults: Vec::new(),
             indices: Vec::new(),
             row: Vec::new(),
+            lanes: Vec::new(),
             exact: BitWriter::new(),
         };
         world
@@ -111,8 +117,11 @@ impl Ledger {
         *self.slots.get(index)?
     }
 
-    pub(super) fn entries_at(&self, keys: &[Key]) -> impl Iterator<Item = &Entry> {
-        keys.iter().filter_map(|key| self.entries.get(key.slot))
+    pub(super) fn entries_at(
+        &self,
+        keys: impl Iterator<Item = Key>,
+    ) -> impl Iterator<Item = &Entry> {
+        keys.filter_map(|key| self.entries.get(key.slot))
     }
 
     fn mark(&mut self, index: u32, kinds: Kinds, relabelled: bool) -> Key {
@@ -190,7 +199,7 @@ impl Ledger {
             entry.prepare(self.to_everyone | self.to_interested, self.rules.shared().len());
         }
         entry.dirty |= entry.present & self.every_tick;
-        entry.listed = entry.dirty != 0 || entry.moves;
+        entry.listed = entry.dirty | entry.rounded != 0 || entry.moves;
         self.listed.extend(entry.listed.then_some(news.key));
     }
 
@@ -241,7 +250,7 @@ impl Ledger {
                 news.relabelled = was.is_some() != entry.place.position.is_some();
             }
         } else {
-            (entry.dirty, entry.moves) = (0, false);
+            (entry.dirty, entry.rounded, entry.moves) = (0, 0, false);
         }
         news.position = entry.place.position.unwrap_or_default();
         news.reborn = entry.entity != before;
@@ -261,6 +270,9 @@ impl Ledger {
             .filter(|&kind| self.is_due(entry, kind))
             .fold(0, |due, kind| due | 1 << kind);
         let moving = if newborn { 0 } else { entry.dirty & self.moving };
+        let rested = entry.rounded & !entry.dirty;
+        entry.rounded =
+            entry.rounded & !rested | if newborn { 0 } else { due & self.listed_rounded };
         entry.dirty &= !due;
         let mut news = 0;
         if moving != 0 {
@@ -270,7 +282,7 @@ impl Ledger {
             each_bit(self.moving)
                 .for_each(|kind| news |= self.capture_exact(world, entity, entry, kind, true));
         }
-        for kind in each_bit(due & !moving) {
+        for kind in each_bit(due & !moving | rested) {
             news |=
                 self.capture_exact(world, entity, entry, kind, self.every_tick >> kind & 1 == 1);
         }
@@ -293,7 +305,18 @@ impl Ledger {
     ) -> Kinds {
         let shared = &self.rules.shared()[kind];
         self.exact.clear();
-        let written = shared.write(world, entity, &mut self.exact);
+        let is_rounded = entry.rounded >> kind & 1 == 1;
+        if self.listed_rounded >> kind & 1 == 1 {
+            self.exact.flag(is_rounded);
+        }
+        let written = if is_rounded {
+            self.lanes.clear();
+            let written = shared.write_lanes(world, entity, &mut self.lanes);
+            write_alone(&self.lanes, &mut self.exact);
+            written
+        } else {
+            shared.write(world, entity, &mut self.exact)
+        };
         if written == Written::NotANumber {
             self.faults.push((entity, shared.name()));
             return 0;

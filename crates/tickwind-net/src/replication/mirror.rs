@@ -2,7 +2,7 @@
 
 use super::record::{Ages, Cursor, Kind};
 use super::track::{KEPT, Track};
-use super::{Kinds, each_bit, moving_kinds};
+use super::{Kinds, each_bit, listed_rounded_kinds, moving_kinds};
 use crate::ClientEvent;
 use crate::protocol::{Echo, read_tick};
 use crate::row_table::RowTable;
@@ -38,6 +38,7 @@ pub(crate) struct Mirror {
     pub bits: Vec<u64>,
     rules: Arc<Rules>,
     moving: Kinds,
+    listed_rounded: Kinds,
     interval: u64,
     /// The snapshot of each index's latest record. Older ones that arrive later are passed over.
     latest: RowTable<u64>,
@@ -57,6 +58,7 @@ impl Mirror {
             changed: Vec::new(),
             bits: vec![0; rules.shared().len() + 1],
             moving: moving_kinds(&rules),
+            listed_rounded: listed_rounded_kinds(&rules),
             rules,
             interval,
             latest: RowTable::default(),
@@ -152,7 +154,14 @@ impl Mirror {
         while input.flag()? {
             let before = input.bits_left();
             let kind = input.choice(self.rules.shared().len())?;
-            self.rules.shared()[kind].read(&mut self.world, target, input)?;
+            let shared = &self.rules.shared()[kind];
+            if self.listed_rounded >> kind & 1 == 1 && input.flag()? {
+                self.row.clear();
+                read_alone(input, &mut self.row)?;
+                shared.read_lanes(&mut self.world, target, &mut LaneReader(&self.row))?;
+            } else {
+                shared.read(&mut self.world, target, input)?;
+            }
             self.bits[kind] += before - input.bits_left();
             listed |= 1 << kind;
         }

@@ -53,6 +53,13 @@ fn moving_kinds(rules: &Rules) -> Kinds {
     kinds_for(rules, Audience::Interested) & kinds_where(rules, |shared| shared.rounds())
 }
 
+/// The other components that round. Their audiences differ from that of a row of lanes, so while
+/// they change each is listed by itself, rounded but with no prediction.
+fn listed_rounded_kinds(rules: &Rules) -> Kinds {
+    let audiences = kinds_for(rules, Audience::Everyone) | kinds_for(rules, Audience::Owner);
+    audiences & kinds_where(rules, |shared| shared.rounds())
+}
+
 /// The places of the bits that are set, lowest first.
 #[inline]
 pub(crate) fn each_bit(mut bits: u64) -> impl Iterator<Item = usize> {

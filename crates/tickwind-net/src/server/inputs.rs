@@ -6,6 +6,9 @@ use crate::tick_map::TickMap;
 use tickwind_ecs::Tick;
 use tickwind_sim::{Order, PlayerId, Rules};
 
+/// How many packets with nothing new a client may send for each tick. An honest one sends one.
+const REPEATS_A_TICK: u32 = 4;
+
 /// At most one input for each coming tick, so sending more gains a player nothing.
 #[derive(Default)]
 pub(super) struct InputBuffer {
@@ -16,6 +19,8 @@ pub(super) struct InputBuffer {
     fed_at: Tick,
     /// What the simulation was last told.
     current: TickInput,
+    /// Packets with nothing new that have yet to be forgiven. At most a second's ticks.
+    repeats: u32,
 }
 
 impl InputBuffer {
@@ -48,6 +53,10 @@ impl InputBuffer {
             self.coming.insert(tick.max(next), input.clone());
             self.newest = self.newest.max(tick);
         }
+        if inputs.newest <= known {
+            stats.refused_inputs += u64::from(self.repeats >= rules.tick_rate);
+            self.repeats = (self.repeats + 1).min(rules.tick_rate);
+        }
         true
     }
 
@@ -58,6 +67,7 @@ impl InputBuffer {
 
     /// Adds the orders for `tick`. Without an input the last one holds briefly, then the default.
     pub fn orders(&mut self, player: PlayerId, tick: Tick, rules: &Rules, orders: &mut Vec<Order>) {
+        self.repeats = self.repeats.saturating_sub(REPEATS_A_TICK);
         let next = match self.coming.pop_through(tick) {
             Some((_, input)) => {
                 self.fed_at = tick;

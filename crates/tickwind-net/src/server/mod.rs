@@ -226,12 +226,14 @@ impl Server {
         let mut said = std::mem::take(&mut self.said);
         said.extend(self.simulation.drain_outgoing());
         for outgoing in said.drain(..) {
+            let is_fleeting = matches!(outgoing, Outgoing::Fleeting(..));
             let playing = self.sessions.values_mut().filter(|session| session.is_playing());
             match outgoing {
-                Outgoing::Send(to, message) => {
+                Outgoing::Send(to, message) | Outgoing::Fleeting(to, message) => {
                     let bytes = Bytes::encoded(&ToClient::Message(message));
                     playing
                         .filter(|session| to.includes(session.player))
+                        .filter(|session| !is_fleeting || session.is_listening(now))
                         .for_each(|session| session.connection.send_message(bytes.clone()));
                 }
                 Outgoing::Effect(source, effect) => {

@@ -14,12 +14,14 @@ use tickwind_ecs::{Entity, Tick};
 use tickwind_sim::{Message, Order, PlayerId, Rules, Simulation};
 use tickwind_wire::{Bytes, decode};
 
-/// A client that has been silent for this long is sent no snapshots until it speaks again.
+/// A client that has been silent for this long is sent only heartbeats until it speaks again.
 const SILENCE: Duration = Duration::from_secs(1);
 /// How much of a quiet spell's unspent budget can be spent at once.
 const BURST: Duration = Duration::from_millis(100);
 /// The share of the budget that syncs may take.
 const SYNC_SHARE: f64 = 0.6;
+/// The share that messages are sure of. They also get what a snapshot leaves.
+const MESSAGE_SHARE: f64 = 0.3;
 
 /// What the server has counted of one player.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -35,7 +37,8 @@ pub struct PlayerStats {
     pub bytes_received: u64,
     /// Ticks whose input came after they had run.
     pub late_inputs: u64,
-    /// Inputs that were malformed, not finite, or too far ahead.
+    /// Inputs that were malformed, not finite or too far ahead, and packets that only repeated
+    /// earlier inputs, beyond four a tick.
     pub refused_inputs: u64,
     /// Messages that were malformed or had no handler.
     pub refused_messages: u64,
@@ -79,6 +82,7 @@ pub(super) struct Session {
     messages: Allowance,
     bytes: Allowance,
     sync_bytes: Allowance,
+    message_bytes: Allowance,
 }
 
 impl Session {
@@ -114,6 +118,7 @@ impl Session {
             messages: Allowance::new(messages, messages, now),
             bytes: Allowance::new(rate, burst, now),
             sync_bytes: Allowance::new(rate * SYNC_SHARE, burst * SYNC_SHARE, now),
+            message_bytes: Allowance::new(rate * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
         }
     }
 
@@ -226,9 +231,30 @@ impl Session {
             self.stage = Stage::Ready;
             self.tell(&ToClient::Ready);
         }
-        self.connection.flush(now, transmit);
-        if self.is_playing() {
-            self.bytes.spend((self.connection.bytes_sent() - sent_before) as f64);
+        self.bytes.spend((self.connection.bytes_sent() - sent_before) as f64);
+        self.send_messages(now, is_snapshot, transmit);
+    }
+
+    fn send_messages(
+        &mut self,
+        now: Duration,
+        after_snapshot: bool,
+        transmit: &mut impl FnMut(&[u8]),
+    ) {
+        if !self.is_playing() {
+            let budget = if self.is_listening(now) { u64::MAX } else { 0 };
+            return self.connection.flush_within(budget, now, transmit);
+        }
+        let (mut budget, mut spare, sent_before) = (0, 0, self.connection.bytes_sent());
+        if self.connection.queued_bytes() > 0 && self.is_listening(now) {
+            spare = if after_snapshot { self.bytes.left(now) as u64 } else { 0 };
+            budget = spare.saturating_add(self.message_bytes.left(now) as u64);
+        }
+        self.connection.flush_within(budget, now, transmit);
+        let spent = self.connection.bytes_sent() - sent_before;
+        self.bytes.spend(spent as f64);
+        if budget > 0 {
+            self.message_bytes.spend(spent.saturating_sub(spare) as f64);
         }
     }
 
@@ -256,7 +282,8 @@ impl Session {
         self.set_changed |= self.umpire.review(game);
         // What the client may see is known only as of a snapshot.
         if is_snapshot && self.sync_bytes.left(now) > 0.0 {
-            self.umpire
+            self.set_changed |= self
+                .umpire
                 .correct(game, |payload| self.connection.send_payload(now, payload, transmit));
             let spent = (self.connection.bytes_sent() - sent_before) as f64;
             self.sync_bytes.spend(spent);
@@ -264,7 +291,7 @@ impl Session {
         }
     }
 
-    fn is_listening(&self, now: Duration) -> bool {
+    pub fn is_listening(&self, now: Duration) -> bool {
         self.peer.is_ok() && now.saturating_sub(self.heard_at) < SILENCE
     }
 

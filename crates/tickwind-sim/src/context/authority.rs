@@ -65,6 +65,12 @@ impl Authority {
         self.emit(Outgoing::Send(to, Message::new(&message)));
     }
 
+    /// As [`send`](Self::send), for what is worthless late, such as the flash of a shot. It passes
+    /// over a player who has been silent for a second, so nothing piles up for a hidden tab.
+    pub fn send_fleeting<T: Component>(&self, to: To, message: T) {
+        self.emit(Outgoing::Fleeting(to, Message::new(&message)));
+    }
+
     /// Ends a player's session, and tells the player why.
     pub fn kick(&self, player: PlayerId, reason: &str) {
         self.emit(Outgoing::Kick(player, reason.into()));

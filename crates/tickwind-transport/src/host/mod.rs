@@ -1,5 +1,6 @@
 //! The server's side: one port number for the game's links and the files of its web client.
 
+mod asked;
 mod certificate;
 mod options;
 mod sessions;

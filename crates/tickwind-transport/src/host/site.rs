@@ -1,5 +1,6 @@
 //! The static files of the web client.
 
+use super::asked::{accepts, path_parts};
 use crate::Error;
 use axum::body::{Body, Bytes};
 use axum::extract::State;
@@ -77,16 +78,10 @@ impl Site {
         response.header(header::CONTENT_LENGTH, facts.len()).body(stream(file)).ok()
     }
 
-    /// The file that a URL's path names. Hidden files and `..` name nothing.
+    /// The file that a URL's path names.
     fn locate(&self, url_path: &str) -> Option<PathBuf> {
-        let mut path = self.0.clone();
-        let decoded = percent_encoding::percent_decode_str(url_path).decode_utf8().ok()?;
-        for part in decoded.split('/').filter(|part| !part.is_empty()) {
-            if part.starts_with('.') || part.contains(['\\', ':']) {
-                return None;
-            }
-            path = child(&path, part)?;
-        }
+        let parts = path_parts(url_path)?;
+        let path = parts.iter().try_fold(self.0.clone(), |folder, part| child(&folder, part))?;
         Some(if url_path.ends_with('/') { path.join("index.html") } else { path })
     }
 
@@ -131,14 +126,6 @@ fn caching(path: &Path) -> &'static str {
     } else {
         "no-cache"
     }
-}
-
-fn accepts(encodings: &str, wanted: &str) -> bool {
-    encodings.split(',').any(|encoding| {
-        let (name, quality) = encoding.split_once(';').unwrap_or((encoding, ""));
-        let quality = quality.trim().strip_prefix("q=").and_then(|number| number.parse().ok());
-        name.trim().eq_ignore_ascii_case(wanted) && quality != Some(0.0f32)
-    })
 }
 
 fn media_type(path: &Path) -> &'static str {

@@ -1,5 +1,6 @@
 //! From an HTTP request to a player's link.
 
+use super::asked::is_page_of;
 use super::sessions::Sessions;
 use crate::native::{Pump, socket_config};
 use crate::{Closed, Error, NetworkLink, protocol::SUBPROTOCOL};
@@ -110,9 +111,7 @@ impl Origins {
         let Some(origin) = headers.get(header::ORIGIN) else { return true };
         let origin = origin.to_str().unwrap_or_default();
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
-        // The scheme of the host's own page is not compared, since a proxy may have ended TLS.
-        let own = origin.split_once("://").zip(host);
-        own.is_some_and(|((_, origin), host)| origin.eq_ignore_ascii_case(host))
+        host.is_some_and(|host| is_page_of(origin, host))
             || self.0.iter().any(|listed| listed == "*" || listed.eq_ignore_ascii_case(origin))
     }
 }

@@ -226,6 +226,16 @@ impl Lab {
         &mut self.seats[number]
     }
 
+    /// As [`Seat::cut`], but the server learns of it at once, as when a socket is reset.
+    pub fn break_link(&mut self, seat: usize) {
+        let seat = &mut self.seats[seat];
+        seat.cut();
+        seat.peer
+            .take()
+            .into_iter()
+            .for_each(|peer| self.hubs[seat.room].lose_link(self.now, peer));
+    }
+
     /// The server of the room with this name, if it has been opened.
     pub fn room(&mut self, name: &str) -> Option<&mut Server> {
         self.hubs.iter_mut().map(|hub| &mut hub.server).find(|server| server.room() == name)

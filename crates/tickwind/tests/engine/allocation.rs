@@ -15,6 +15,7 @@ use tickwind::sim::{Assets, Message, Packed, Simulation};
 
 thread_local! {
     static COUNTING: Cell<bool> = const { Cell::new(false) };
+    static HELD: Cell<isize> = const { Cell::new(0) };
     static CAUGHT: RefCell<Vec<Backtrace>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -27,6 +28,7 @@ static ALLOCATOR: Counter = Counter;
 // SAFETY: each call is passed on to the system's allocator as it is.
 unsafe impl GlobalAlloc for Counter {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        HELD.set(HELD.get() + layout.size() as isize);
         if COUNTING.replace(false) {
             CAUGHT.with_borrow_mut(|caught| caught.push(Backtrace::capture()));
             COUNTING.set(true);
@@ -36,9 +38,15 @@ unsafe impl GlobalAlloc for Counter {
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        HELD.set(HELD.get() - layout.size() as isize);
         // SAFETY: it came from `alloc`.
         unsafe { System.dealloc(pointer, layout) }
     }
+}
+
+/// The bytes that this thread has allocated, less those that it has freed.
+pub fn bytes_held() -> isize {
+    HELD.get()
 }
 
 /// Where this thread allocates during `work`.

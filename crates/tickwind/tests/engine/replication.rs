@@ -211,6 +211,7 @@ fn late_joiners_are_streamed_a_large_changing_world_nearest_first_within_budget(
     let seats = [(); 2].map(|()| lab.join(link(150, 0.05)));
     lab.run(2.0);
     for seat in seats {
+        assert!(lab.server().stats(PlayerId(seat as u16)).unwrap().bytes_sent < 2 * BUDGET);
         let furthest = received(&mut lab, seat)
             .query::<&Pose>()
             .iter()
@@ -295,7 +296,7 @@ fn no_byte_tells_a_client_of_what_it_may_not_see() {
                 (
                     Pose::at(f64::from(seat), 0.02, 0.0),
                     Secret(MARK + u64::from(seat)),
-                    Team(seat.into()),
+                    (Team(seat.into()), Zone(1)),
                 ),
             );
         })
@@ -305,7 +306,10 @@ fn no_byte_tells_a_client_of_what_it_may_not_see() {
             game.spawn((Pose::at(0.0, 0.0, 50.0), Number(MARK + 3)));
             let in_a_zone = game.spawn((near(0.0), Zone(7), Number(MARK + 4)));
             game.spawn((Parent(in_a_zone), Number(MARK + 5)));
-            game.spawn((near(2.0), Team(1), TeamOnly, Number(MARK + 6)));
+            game.spawn((Parent(in_a_zone), Zone(1), Number(MARK + 5)));
+            let teams = game.spawn((near(2.0), Team(1), TeamOnly, Number(MARK + 6)));
+            game.spawn((Parent(teams), Team(0), Number(MARK + 8)));
+            game.spawn((Parent(teams), Team(0), TeamOnly, Number(MARK + 5)));
             let cloaked = game.spawn((near(4.0), Tag::new("cloaked"), Number(MARK + 7)));
             game.spawn((Parent(cloaked), Number(MARK + 5)));
         });
@@ -314,11 +318,11 @@ fn no_byte_tells_a_client_of_what_it_may_not_see() {
     for seen in seen.clone() {
         let seat = lab.join(link(50, 0.0));
         lab.seat(seat).tamper(move |datagram| {
-            seen.borrow_mut().extend((0..8).filter(|mark| holds(datagram, MARK + mark)))
+            seen.borrow_mut().extend((0..9).filter(|mark| holds(datagram, MARK + mark)))
         });
         lab.run(1.5);
     }
-    assert_eq!(seen.map(|seen| seen.take()), [[0, 2].into(), [1, 2, 6].into()]);
+    assert_eq!(seen.map(|seen| seen.take()), [[0, 2].into(), [1, 2, 6, 8].into()]);
     assert_eq!(
         received(&mut lab, 0).query::<Entity>().count(),
         4,
@@ -357,6 +361,94 @@ fn what_is_for_everyone_arrives_alone_from_beyond_sight() {
     lab.world().insert(far, (Pose::at(500.0, 0.0, 0.0), Number(2)));
     lab.world().despawn(hidden);
     assert_eq!(look(&mut lab), (Some(2), false, false));
+}
+
+#[test]
+fn what_a_static_body_carries_is_in_view_as_that_is() {
+    let mut lab = Lab::new(void().interest(Interest::within(10.0)), 1);
+    let level = lab.world().spawn((Pose::at(200.0, 0.0, 0.0), Body::fixed(Collider::Sphere(1.0))));
+    let lamp = lab.world().spawn((Parent(level), Pose::at(-200.0, 0.0, 0.0)));
+    let ball = lab.world().spawn((
+        Parent(level),
+        Pose::at(90.0, 0.0, 0.0),
+        Body::kinematic(Collider::Sphere(1.0)),
+    ));
+    let seat = lab.join(link(50, 0.0));
+    lab.run_until_playing();
+    assert_eq!(
+        [level, lamp, ball].map(|it| received(&mut lab, seat).contains(it)),
+        [true, true, false]
+    );
+}
+
+#[test]
+fn what_is_predicted_and_then_hidden_in_a_still_world_goes() {
+    let game = yard().on_start(|game| spawn_stack(game, 1.5, 0.0, 1));
+    let mut lab = Lab::new(game, 1);
+    let (seat, thing) = (lab.join(link(50, 0.0)), lab.world().tagged("crate")[0]);
+    lab.run(6.0);
+    let is_predicted = |lab: &mut Lab| {
+        let world = lab.seat(seat).client().simulation().unwrap().world();
+        world.contains(thing).then(|| !world.has::<tickwind::sim::Remote>(thing))
+    };
+    assert_eq!(is_predicted(&mut lab), Some(true));
+    lab.world().insert(thing, TeamOnly);
+    lab.run(0.5);
+    assert_eq!(is_predicted(&mut lab), None);
+}
+
+#[test]
+fn a_stream_of_nearer_newcomers_does_not_keep_a_far_one_waiting_for_ever() {
+    let game = void()
+        .server(|server| server.bytes_per_second = 8_000)
+        .on_server(|game| (0..10).for_each(|_| _ = game.spawn(Pose::IDENTITY)));
+    let mut lab = Lab::new(game, 1);
+    let seat = lab.join(link(50, 0.0));
+    lab.run(0.6);
+    let far = lab.world().spawn(Pose::at(10.0, 0.0, 0.0));
+    lab.run(8.0);
+    let held = received(&mut lab, seat).query::<&Pose>().count();
+    let all = lab.world().query::<&Pose>().count();
+    assert!(held < all / 2 && received(&mut lab, seat).contains(far), "{held} of {all}");
+}
+
+#[test]
+fn precision_holds_for_every_audience_while_a_value_changes_and_it_ends_exact() {
+    #[derive(Component, Clone, Copy, Debug, PartialEq)]
+    struct Heat(#[data(precision = 0.5)] f64);
+
+    let audiences = [Audience::Interested, Audience::Everyone, Audience::Owner];
+    for share in audiences.map(Share::to).into_iter().flat_map(|it| [it, it.at(Rate::EveryNth(7))])
+    {
+        let game = void()
+            .replicate_as::<Heat>(share)
+            .on_join(|game, player| game.insert(player, Heat(0.1)))
+            .on_server(|game| {
+                let mut all = game.query::<&mut Heat>();
+                all.iter()
+                    .filter(|_| (60..180).contains(&game.tick().0))
+                    .for_each(|mut it| it.0 += 0.37);
+            });
+        let mut lab = Lab::new(game, 1);
+        let seat = lab.join(link(50, 0.1));
+        let [changing, resting] = [2.0, 2.0].map(|seconds| {
+            lab.run(seconds);
+            let me = lab.seat(seat).me();
+            let told = received(&mut lab, seat).get::<Heat>(me).unwrap().0;
+            (told, lab.world().get::<Heat>(me).unwrap().0)
+        });
+        assert!(
+            changing.0 % 0.5 == 0.0 && (changing.1 - changing.0).abs() < 8.0,
+            "{share:?}: {changing:?}"
+        );
+        assert_eq!(resting.0, resting.1, "{share:?}");
+    }
+}
+
+#[test]
+#[should_panic(expected = "`Number` cannot have a rate")]
+fn a_rate_for_predictors_is_refused() {
+    void().replicate_as::<Number>(Share::to(Audience::Predictors).at(Rate::EveryTick)).into_rules();
 }
 
 #[test]

@@ -57,6 +57,14 @@ fn a_message_reaches_only_those_that_it_is_for() {
 
 #[test]
 fn a_player_who_drops_for_ten_seconds_returns_from_a_new_address_with_no_ghosts_and_no_repeats() {
+    use ServerEvent::{Interrupted, Resumed};
+    let unnoticed = drop_and_return(|lab, seat| lab.seat(seat).cut());
+    assert_eq!(unnoticed, [Resumed(PlayerId(0))]);
+    assert_eq!(drop_and_return(Lab::break_link), [Interrupted(PlayerId(0)), Resumed(PlayerId(0))]);
+}
+
+/// What the server has reported since both players joined.
+fn drop_and_return(cut: fn(&mut Lab, usize)) -> Vec<ServerEvent> {
     let mut lab = Lab::new(echo(), 3);
     let [seat, other] = [(); 2].map(|()| lab.join(link(100, 0.05)));
     let doomed = lab.world().spawn((Pose::IDENTITY, Number(1)));
@@ -64,7 +72,7 @@ fn a_player_who_drops_for_ten_seconds_returns_from_a_new_address_with_no_ghosts_
     let me = lab.seat(seat).me();
     lab.seat(seat).frame(|frame| frame.send(Note(1)));
     lab.run(0.09);
-    lab.seat(seat).cut();
+    cut(&mut lab, seat);
     lab.seat(seat).frame(|frame| frame.send(Note(2)));
     lab.world().despawn(doomed);
     lab.run(5.0);
@@ -81,11 +89,56 @@ fn a_player_who_drops_for_ten_seconds_returns_from_a_new_address_with_no_ghosts_
     assert_client_has_the_servers::<Number>(&mut lab, seat);
     let heard = notes(&mut lab, seat);
     assert!(heard == [1, 3, 2] || heard == [3, 1, 2], "{heard:?}");
-    let events = lab.take_events();
-    assert!(matches!(
-        events[..],
-        [ServerEvent::Joined(..), ServerEvent::Joined(..), ServerEvent::Resumed(_)]
-    ));
+    lab.take_events().split_off(2)
+}
+
+#[test]
+fn a_lost_links_seat_is_kept_for_the_resume_timeout() {
+    let game = void().server(|server| server.resume_timeout = Duration::from_secs(3));
+    let mut lab = Lab::new(game, 4);
+    let seat = lab.join(link(100, 0.0));
+    lab.run_until_playing();
+    lab.break_link(seat);
+    let players = [2.9, 0.2].map(|seconds| (lab.run(seconds), lab.server().players()).1);
+    assert_eq!(players, [1, 0]);
+    let left = ServerEvent::Left(PlayerId(0), "the connection was lost".into());
+    assert_eq!(lab.take_events().last(), Some(&left));
+}
+
+#[test]
+fn a_client_that_loads_for_too_long_or_is_sent_too_much_is_told_so() {
+    let hasty = void().server(|server| server.loading_timeout = Duration::from_millis(50));
+    assert_eq!(refusal(&mut Lab::new(hasty, 1), void()), "loading took too long");
+    let frugal = void().client(|client| client.max_download = 8);
+    let reason = refusal(&mut Lab::new(void(), 1), frugal);
+    assert_eq!(reason, "the server sent more than the limit of 8 bytes");
+}
+
+#[test]
+fn a_flood_of_messages_keeps_to_the_budget_and_neither_it_nor_the_world_starves() {
+    for (snapshot_rate, movers) in [(60, 1), (60, 400), (10, 400)] {
+        let game = void()
+            .server(move |it| {
+                (it.bytes_per_second, it.snapshot_rate) = (20_000, Some(snapshot_rate))
+            })
+            .on_server(|game| {
+                game.query::<&mut Number>().iter().for_each(|mut it| it.0 = game.tick().0);
+                (0..30).for_each(|_| game.send(To::All, Note(0)));
+            });
+        let mut lab = Lab::new(game, 1);
+        (0..movers).for_each(|_| _ = lab.world().spawn(Number(0)));
+        let seat = lab.join(link(50, 0.0));
+        let [before, after] = [2.0, 5.0].map(|seconds| {
+            lab.seat(seat).take_events();
+            lab.run(seconds);
+            lab.server().stats(PlayerId(0)).unwrap().bytes_sent
+        });
+        assert!((95_000..103_000).contains(&(after - before)), "{}", after - before);
+        assert!(notes(&mut lab, seat).len() > 1000);
+        let now = lab.world().tick().0;
+        let world = lab.seat(seat).client().received().unwrap();
+        assert_eq!(world.query::<&Number>().iter().filter(|it| now - it.0 < 30).count(), movers);
+    }
 }
 
 #[test]

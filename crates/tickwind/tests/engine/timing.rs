@@ -141,7 +141,16 @@ fn counts_pass_their_32_bit_limits_and_a_long_idle_entity_still_arrives() {
 
 #[test]
 fn a_hidden_tab_goes_neutral_costs_little_and_comes_back_as_the_same_player() {
+    // More fleeting notes than a queue could hold, and more lasting ones than a second can carry.
+    let talk = |game: &mut Authority| {
+        (0..5).for_each(|_| game.send_fleeting(To::All, Note(0)));
+        if game.tick().0.is_multiple_of(10) {
+            game.send(To::All, Note(game.tick().0 as u32 / 10));
+        }
+    };
     let game = yard()
+        .server(|server| server.bytes_per_second = 16_000)
+        .on_server(talk)
         .on_server(|game| game.query::<&mut Number>().iter().for_each(|mut number| number.0 += 1));
     let mut lab = Lab::new(game, 4);
     let clock = lab.world().spawn(Number(0));
@@ -153,7 +162,10 @@ fn a_hidden_tab_goes_neutral_costs_little_and_comes_back_as_the_same_player() {
     lab.run(2.0);
     let (stood_at, sent) =
         (position(lab.world(), me), lab.server().stats(PlayerId(0)).unwrap().bytes_sent);
+    let held = crate::allocation::bytes_held();
     lab.run(298.0);
+    let grown = crate::allocation::bytes_held() - held;
+    assert!(grown < 200_000, "{grown} bytes for 1,800 notes");
     assert_eq!(position(lab.world(), me), stood_at);
     assert!(
         lab.server().stats(PlayerId(0)).unwrap().bytes_sent - sent < 10_000,
@@ -168,6 +180,9 @@ fn a_hidden_tab_goes_neutral_costs_little_and_comes_back_as_the_same_player() {
     assert!((1..30).contains(&client.simulation().unwrap().tick().since(server)));
     assert!(count - client.simulation().unwrap().world().get::<Number>(clock).unwrap().0 < 10);
     assert!(position(lab.world(), me).x > stood_at.x, "the key counts again");
+    lab.run(5.0);
+    let lasting: Vec<_> = notes(&mut lab, seat).into_iter().filter(|&note| note > 0).collect();
+    assert!(lasting.len() > 1830 && lasting.windows(2).all(|pair| pair[0] + 1 == pair[1]));
 }
 
 #[derive(Component, Clone)]

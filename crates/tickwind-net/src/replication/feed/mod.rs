@@ -43,10 +43,13 @@ struct Queues {
     /// Those with news, of which the client already holds something.
     updates: Vec<Key>,
     /// Updates that there were no bytes for, each with how many snapshots it has waited.
-    overdue: Vec<(Key, u16)>,
-    /// Those that the client has yet to hear of, nearest last once sorted.
-    arrivals: Vec<Key>,
+    overdue: Vec<(Key, u32)>,
+    /// Those that the client has yet to hear of, most urgent last once sorted. Each has the `backlog`
+    /// at which it came.
+    arrivals: Vec<(Key, u32)>,
     arrivals_sorted: bool,
+    /// How many snapshots in a row have left some of those waiting.
+    backlog: u32,
 }
 
 impl Queues {
@@ -59,7 +62,7 @@ impl Queues {
         if known.is(Flag::Told) {
             self.updates.extend_from_slice(keys);
         } else {
-            self.arrivals.extend_from_slice(keys);
+            self.arrivals.extend(keys.iter().map(|&key| (key, self.backlog)));
             self.arrivals_sorted = false;
         }
     }

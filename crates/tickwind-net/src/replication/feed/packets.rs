@@ -2,7 +2,7 @@
 
 use super::known::{Flag, Known, Level};
 use super::warm::warm;
-use super::{Feed, Receipt};
+use super::{Feed, Queues, Receipt};
 use crate::protocol::{Echo, SNAPSHOT};
 use crate::replication::codebook::Codebook;
 use crate::replication::entry::Entry;
@@ -18,6 +18,8 @@ const HEADERS: usize = 20;
 const MAX_HEADERS: usize = 90;
 /// An entity this many metres away is updated half as often as one at hand, when bytes are short.
 const HALF_PRIORITY_DISTANCE: f64 = 15.0;
+/// A snapshot of waiting makes an entity that is new to the client as urgent as one this many metres nearer.
+const METRES_A_SNAPSHOT: f64 = 0.25;
 /// Fewer are written sooner one by one than found.
 const FEWEST_FOLLOWERS: usize = 8;
 /// More than come into a running player's view at once, and few beside a newcomer's whole view.
@@ -34,7 +36,7 @@ pub(crate) struct Scratch {
     codebook: Codebook,
     pub(super) keys: Vec<Key>,
     pub(super) places: Vec<u32>,
-    ranked: Vec<(u64, (Key, u16))>,
+    ranked: Vec<(u64, (Key, u32))>,
 }
 
 /// One snapshot on its way to one client.
@@ -72,6 +74,8 @@ impl Feed {
         if sending.spent == 0 || !sending.scratch.receipt.is_empty() {
             sending.send_packet();
         }
+        let Queues { arrivals, backlog, .. } = &mut self.queues;
+        *backlog = if arrivals.is_empty() { 0 } else { backlog.saturating_add(1) };
     }
 
     fn distance(&self, ledger: &Ledger, key: Key) -> f64 {
@@ -92,12 +96,12 @@ impl Sending<'_> {
         }
         let arrivals = &self.feed.queues.arrivals;
         let next = &arrivals[arrivals.len().saturating_sub(ARRIVALS_WARMED)..];
-        warm(self.ledger.entries_at(next).map(Entry::sample_of_record));
+        warm(self.ledger.entries_at(next.iter().map(|it| it.0)).map(Entry::sample_of_record));
         if !std::mem::replace(&mut self.feed.queues.arrivals_sorted, true) {
             self.sort_arrivals();
         }
         while self.has_room(budget)
-            && let Some(key) = self.feed.queues.arrivals.pop()
+            && let Some((key, _)) = self.feed.queues.arrivals.pop()
         {
             self.add_record(key);
         }
@@ -106,13 +110,15 @@ impl Sending<'_> {
     /// What was there on joining goes before what comes later, which could otherwise starve it.
     fn sort_arrivals(&mut self) {
         let Self { feed, ledger, scratch: Scratch { ranked, .. }, .. } = self;
-        ranked.extend(feed.queues.arrivals.iter().map(|&key| {
+        ranked.extend(feed.queues.arrivals.iter().map(|&(key, since)| {
             let late = feed.known.get(key.slot).is_some_and(|known| !known.is(Flag::Awaited));
-            (u64::from(late) << 32 | u64::from(feed.distance(ledger, key) as u32), (key, 0))
+            // Whole metres leave neighbours in order of index, which codes best.
+            let metres = feed.distance(ledger, key) + f64::from(since) * METRES_A_SNAPSHOT;
+            (u64::from(late) << 32 | u64::from(metres as u32), (key, since))
         }));
         ranked.sort_unstable();
         feed.queues.arrivals.clear();
-        feed.queues.arrivals.extend(ranked.drain(..).rev().map(|(_, (key, _))| key));
+        feed.queues.arrivals.extend(ranked.drain(..).rev().map(|(_, arrival)| arrival));
     }
 
     /// In order of index, which codes best.

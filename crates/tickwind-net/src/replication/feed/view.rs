@@ -95,12 +95,12 @@ impl Feed {
             None => viewer.list_first_view(doubtful),
         }
         self.known.warm(doubtful.iter().map(|key| key.slot));
-        warm(viewer.ledger.entries_at(doubtful).map(Entry::sample_of_place));
+        warm(viewer.ledger.entries_at(doubtful.iter().copied()).map(Entry::sample_of_place));
         doubtful.drain(..).for_each(|key| _ = self.judge(viewer, key, false));
         self.queues.arrivals_sorted = false;
         if before.is_none() {
             self.awaited = self.queues.arrivals.len();
-            for key in &self.queues.arrivals {
+            for (key, _) in &self.queues.arrivals {
                 self.known.slot(key.slot).set(Flag::Awaited, true);
             }
         }
