@@ -71,3 +71,8 @@ pub(crate) fn show_ready(_: &Window, _backend: &str) {}
 
 /// `run` returns the error, and its caller shows it.
 pub(crate) fn show_error(_: &Error) {}
+
+/// Nothing else waits for this thread, so there is no need to put it off.
+pub(crate) fn request_frame_later(window: &Window) {
+    window.request_redraw();
+}

@@ -20,6 +20,8 @@ use winit::window::{Window, WindowId};
 
 /// A device that is lost again within this time of being replaced is given up on.
 const DEVICE_PROBATION: Duration = Duration::from_secs(5);
+/// Frames this far apart can each have a repeat of a held key before them.
+const SLOW_FRAME: Duration = Duration::from_millis(25);
 
 pub(crate) struct Shell {
     settings: WindowSettings,
@@ -40,6 +42,9 @@ pub(crate) struct Shell {
     focused: bool,
     modifiers: ModifiersState,
     first_frame: Option<Instant>,
+    last_frame: Instant,
+    /// Whether a key, a button or a finger has spoken since then.
+    was_touched: bool,
     last_device_loss: Option<Instant>,
     /// Why the loop ended, if it was not asked to.
     pub failure: Option<Error>,
@@ -62,13 +67,15 @@ impl Shell {
             focused: true,
             modifiers: ModifiersState::empty(),
             first_frame: None,
+            last_frame: Instant::now(),
+            was_touched: false,
             last_device_loss: None,
             failure: None,
         }
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<(), Error> {
-        window.request_redraw();
+        self.request_next_frame(window);
         self.find_renderer(window)?;
         self.read_pads();
         let Some(renderer) = &mut self.renderer else { return Ok(()) };
@@ -97,6 +104,15 @@ impl Shell {
             Err(error) => return Err(error.into()),
         }
         Ok(())
+    }
+
+    fn request_next_frame(&mut self, window: &Arc<Window>) {
+        let gap = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
+        if std::mem::take(&mut self.was_touched) && gap > SLOW_FRAME {
+            platform::request_frame_later(window);
+        } else {
+            window.request_redraw();
+        }
     }
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
@@ -142,6 +158,8 @@ impl Shell {
     }
 
     fn input(&mut self, window: &Window, event: WindowEvent) {
+        use WindowEvent::{KeyboardInput, MouseInput, Touch};
+        self.was_touched |= matches!(event, KeyboardInput { .. } | MouseInput { .. } | Touch(_));
         match event {
             // A synthetic press stands for a key that went down in another window.
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {

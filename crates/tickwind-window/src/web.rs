@@ -4,11 +4,15 @@ use crate::shell::Shell;
 use crate::{Error, WindowSettings};
 use std::cell::Cell;
 use std::rc::Rc;
+use std::sync::Arc;
 use wasm_bindgen::{JsCast, closure::Closure};
 use web_sys::{Document, Event, EventTarget, HtmlCanvasElement, HtmlElement, KeyboardEvent};
 use winit::event_loop::EventLoop;
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys, WindowExtWebSys};
 use winit::window::{Window, WindowAttributes};
+
+/// Ample for the packets of one slow frame to be handed over.
+const BREATH_MS: i32 = 4;
 
 pub(crate) fn run(shell: Shell) -> Result<(), Error> {
     leave_shortcuts_to_the_browser();
@@ -55,6 +59,23 @@ pub(crate) fn quality_name() -> Option<String> {
 /// A browser grants the lock later or never, and ends it on Esc without passing the key on.
 pub(crate) fn grab_holds() -> bool {
     document().and_then(|document| document.pointer_lock_element()).is_some()
+}
+
+/// Asks for the next frame once the page's other tasks have had a turn.
+///
+/// After a key or a click, Chromium holds those back for as long as a frame is due. With slow frames
+/// and a key that repeats, that would be for ever, and no packet would reach the game.
+pub(crate) fn request_frame_later(window: &Arc<Window>) {
+    let window = window.clone();
+    // The first timer ends with the present frame, however long the browser takes over that.
+    after(0, move || after(BREATH_MS, move || window.request_redraw()));
+}
+
+fn after(milliseconds: i32, then: impl FnOnce() + 'static) {
+    let (Some(page), then) = (web_sys::window(), Closure::once_into_js(then)) else { return };
+    // It fails only for a handler that is not a function.
+    let _ = page
+        .set_timeout_with_callback_and_timeout_and_arguments_0(then.unchecked_ref(), milliseconds);
 }
 
 /// `requestAnimationFrame` paces every frame, drawn or not.
