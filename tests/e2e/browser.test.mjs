@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WEBGPU_FLAGS, cratePixels, join, server, until } from "./arena.mjs";
+import { WEBGPU_FLAGS, cratePixels, join, open, server, until } from "./arena.mjs";
 import { launch } from "./examples.mjs";
+import { launchWithTabs } from "./tabs.mjs";
 
 /** Where the upper crates of the nearest tower are, from the first two spawns. */
 const TOWER_TOP = { first: [0.46, 0.2, 0.54, 0.34], second: [0.55, 0.2, 0.66, 0.34] };
@@ -50,7 +51,7 @@ test("a page chats, is frozen and thawed as the same player, and says when the s
   }
   await until("the line to come back", async () => (await fact("chat")) === "<i>Ann</i>: hi");
 
-  // What a browser does to a tab that is hidden for long: no frames and no scripts.
+  // What a browser may do to a tab that is hidden for long: no frames and no scripts.
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Debugger.enable");
   await devtools.send("Debugger.pause");
@@ -63,4 +64,56 @@ test("a page chats, is frozen and thawed as the same player, and says when the s
 
   child.kill("SIGTERM");
   await until("the page to say so", async () => (await page.textContent("#status")).includes("the server has stopped"));
+});
+
+test("a tab that is hidden with a key held stands still, and comes back as the same player", async (t) => {
+  const { url, log } = await server(t);
+  const openTab = launchWithTabs(t);
+  const game = await openTab(url);
+  const published = () => game.read(`document.getElementById("tickwind")?.dataset.position`);
+  const along = async () => Number((await until("the page to be in the game", published)).split(",")[0]);
+  const start = await along();
+  await game.key("keyDown", "d");
+  await until("the player to run", async () => (await along()) > start + 0.3);
+
+  await openTab("about:blank");
+  await until("the tab to be hidden", () => game.read("document.hidden"));
+  const hiddenAt = await along();
+  await sleep(Number(process.env.HIDDEN_SECONDS ?? 8) * 1000);
+  await game.show();
+  await sleep(3000);
+  const back = await along();
+  // The last input holds for 250 ms, at 7 m/s.
+  assert.ok(Math.abs(back - hiddenAt) < 4, `it ran on from ${hiddenAt} to ${back}`);
+
+  await game.key("keyDown", "a");
+  await until("the player to run back", async () => (await along()) < back - 2);
+  assert.equal(log.filter((line) => / joined | gone/.test(line)).length, 1, log.join("\n"));
+});
+
+test("a page with slow frames and a key that repeats goes on hearing the server", async (t) => {
+  const { url, log } = await server(t, "--bots", "1");
+  const script = () => {
+    Object.assign(window, { drawn: 0, heardIn: new Set() });
+    const slow = () => {
+      for (const end = performance.now() + 100; performance.now() < end; );
+      window.drawn++;
+    };
+    const request = requestAnimationFrame;
+    window.requestAnimationFrame = (draw) => request((time) => (draw(time), slow()));
+    window.WebSocket = class extends WebSocket {
+      constructor(...words) {
+        super(...words);
+        this.addEventListener("message", () => window.heardIn.add(window.drawn));
+      }
+    };
+  };
+  const { page } = await open(await launch(t), `${url}?transport=websocket`, "position", { script });
+  const counts = () => page.evaluate(() => [window.drawn, window.heardIn.size]);
+  const [before, repeats] = [await counts(), []];
+  for (let count = 0; count < 200; count++, await sleep(30)) repeats.push(page.keyboard.down("KeyD"));
+  await Promise.all(repeats);
+  const [frames, heardIn] = (await counts()).map((count, at) => count - before[at]);
+  assert.ok(frames > 2 && heardIn > frames / 2, `packets came after ${heardIn} of ${frames} frames`);
+  assert.deepEqual(log.filter((line) => / lost | is back| gone/.test(line)), []);
 });

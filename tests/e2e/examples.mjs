@@ -7,11 +7,15 @@ import { delimiter, join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
 
-/** A headless Chromium that is closed when the test ends. */
-export async function launch(test, args = []) {
+export function chromiumPath() {
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
     ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
-  const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath.find(existsSync), args });
+  return process.env.CHROMIUM ?? onPath.find(existsSync);
+}
+
+/** A headless Chromium that is closed when the test ends. */
+export async function launch(test, args = []) {
+  const browser = await chromium.launch({ executablePath: chromiumPath(), args });
   test.after(() => browser.close());
   return browser;
 }

@@ -383,10 +383,10 @@ fn what_a_static_body_carries_is_in_view_as_that_is() {
 
 #[test]
 fn what_is_predicted_and_then_hidden_in_a_still_world_goes() {
-    let game = yard().on_start(|game| spawn_stack(game, 1.5, 0.0, 1));
-    let mut lab = Lab::new(game, 1);
-    let (seat, thing) = (lab.join(link(50, 0.0)), lab.world().tagged("crate")[0]);
-    lab.run(6.0);
+    let mut lab = Lab::new(void(), 1);
+    let thing = lab.world().spawn((Number(1), tickwind::net::AlwaysPredicted));
+    let seat = lab.join(link(50, 0.0));
+    lab.run(3.0);
     let is_predicted = |lab: &mut Lab| {
         let world = lab.seat(seat).client().simulation().unwrap().world();
         world.contains(thing).then(|| !world.has::<tickwind::sim::Remote>(thing))
