@@ -3,7 +3,9 @@
 use std::sync::{Arc, LazyLock};
 use tickwind_ecs::Component;
 use tickwind_math::{Pose, Vec2, Vec3, vec3};
-use tickwind_sim::{Body, Character, Collider, Joint, Phase, Player, Rules, Share, Walker};
+use tickwind_sim::{
+    Audience, Body, Character, Collider, Joint, Phase, Player, Rules, Share, Walker,
+};
 
 #[derive(Component, Clone, Copy, Default)]
 pub struct Stick {
@@ -14,6 +16,10 @@ pub struct Stick {
 #[derive(Component, Clone)]
 pub struct Note(pub String);
 
+/// It travels rounded, and apart from the lanes.
+#[derive(Component, Clone, Copy)]
+struct Heat(#[data(precision = 0.5)] f32);
+
 pub const RUNNING: Stick = Stick { walk: Vec2::new(4.0, 0.0), jump: false };
 
 pub static RULES: LazyLock<Arc<Rules>> = LazyLock::new(|| {
@@ -22,9 +28,14 @@ pub static RULES: LazyLock<Arc<Rules>> = LazyLock::new(|| {
     rules.physics_threads = 1;
     rules.input::<Stick>();
     rules.share::<Note>(Share::default());
+    rules.share::<Heat>(Share::to(Audience::Everyone));
+    rules.on_server(Phase::Update, |game| {
+        game.query::<&mut Heat>().iter().for_each(|mut heat| heat.0 += 0.3);
+    });
     rules.on_message(|game, player, note: Note| _ = game.insert(player, note));
     rules.on_start(|game| {
         game.spawn((Pose::at(0.0, -1.0, 0.0), Body::fixed(Collider::Box(vec3(50.0, 1.0, 50.0)))));
+        game.spawn(Heat(0.0));
         let [low, high] = [0.4, 1.2].map(|height| {
             game.spawn((Pose::at(1.0, height, 0.0), Body::dynamic(Collider::Box(Vec3::splat(0.4)))))
         });

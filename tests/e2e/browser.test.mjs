@@ -70,7 +70,7 @@ test("a tab that is hidden with a key held stands still, and comes back as the s
   const { url, log } = await server(t);
   const openTab = launchWithTabs(t);
   const game = await openTab(url);
-  const published = () => game.read(`document.getElementById("tickwind")?.dataset.position`);
+  const published = () => game.read(`document.getElementById("tickwind")?.dataset.position`).catch(() => null);
   const along = async () => Number((await until("the page to be in the game", published)).split(",")[0]);
   const start = await along();
   await game.key("keyDown", "d");
@@ -81,7 +81,9 @@ test("a tab that is hidden with a key held stands still, and comes back as the s
   const hiddenAt = await along();
   await sleep(Number(process.env.HIDDEN_SECONDS ?? 8) * 1000);
   await game.show();
-  await sleep(3000);
+  await game.read("{ window.drawn = 0; const count = () => requestAnimationFrame(() => count(window.drawn++)); count(); }");
+  await sleep(2000);
+  await until("frames to be drawn again", () => game.read("window.drawn >= 8"));
   const back = await along();
   // The last input holds for 250 ms, at 7 m/s.
   assert.ok(Math.abs(back - hiddenAt) < 4, `it ran on from ${hiddenAt} to ${back}`);
@@ -111,9 +113,11 @@ test("a page with slow frames and a key that repeats goes on hearing the server"
   const { page } = await open(await launch(t), `${url}?transport=websocket`, "position", { script });
   const counts = () => page.evaluate(() => [window.drawn, window.heardIn.size]);
   const [before, repeats] = [await counts(), []];
-  for (let count = 0; count < 200; count++, await sleep(30)) repeats.push(page.keyboard.down("KeyD"));
+  const gained = async () => (await counts()).map((count, at) => count - before[at]);
+  const repeating = setInterval(() => repeats.push(page.keyboard.down("KeyD")), 30);
+  await until("30 frames", async () => (await gained())[0] >= 30).finally(() => clearInterval(repeating));
   await Promise.all(repeats);
-  const [frames, heardIn] = (await counts()).map((count, at) => count - before[at]);
-  assert.ok(frames > 2 && heardIn > frames / 2, `packets came after ${heardIn} of ${frames} frames`);
+  const [frames, heardIn] = await gained();
+  assert.ok(heardIn > frames / 2, `packets came after ${heardIn} of ${frames} frames`);
   assert.deepEqual(log.filter((line) => / lost | is back| gone/.test(line)), []);
 });

@@ -96,9 +96,18 @@ pub trait SharedType: Send + Sync {
         entity: Entity,
         input: &mut BitReader<'_>,
     ) -> Result<(), DecodeError>;
+    /// Writes its packed form.
+    fn write_packed(&self, world: &World, entity: Entity, out: &mut BitWriter) -> Written;
+    /// Reads that onto `entity`.
+    fn read_packed(
+        &self,
+        world: &mut World,
+        entity: Entity,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError>;
     /// Appends its packed form, as lanes.
     fn write_lanes(&self, world: &World, entity: Entity, lanes: &mut Vec<i64>) -> Written;
-    /// Reads its packed form onto `entity`.
+    /// Reads those onto `entity`.
     fn read_lanes(
         &self,
         world: &mut World,
@@ -123,6 +132,16 @@ fn put<T: Component>(world: &mut World, entity: Entity, value: Option<T>) {
         (Some(value), None) => _ = world.insert(entity, value),
         (None, _) => _ = world.remove::<T>(entity),
     }
+}
+
+fn put_packed<T: Component>(
+    world: &mut World,
+    entity: Entity,
+    input: &mut impl Source,
+) -> Result<(), DecodeError> {
+    let value = input.flag()?.then(|| T::read_packed(input)).transpose()?;
+    put(world, entity, value);
+    Ok(())
 }
 
 fn write_if_sound<T: Data, S: Sink>(
@@ -181,6 +200,19 @@ impl<T: Component> SharedType for Shared<T> {
         Option::<T>::read(input).map(|value| put(world, entity, value))
     }
 
+    fn write_packed(&self, world: &World, entity: Entity, out: &mut BitWriter) -> Written {
+        write_if_sound(world.get::<T>(entity).as_deref(), out, T::write_packed)
+    }
+
+    fn read_packed(
+        &self,
+        world: &mut World,
+        entity: Entity,
+        input: &mut BitReader<'_>,
+    ) -> Result<(), DecodeError> {
+        put_packed::<T>(world, entity, input)
+    }
+
     fn write_lanes(&self, world: &World, entity: Entity, lanes: &mut Vec<i64>) -> Written {
         write_if_sound(world.get::<T>(entity).as_deref(), &mut LaneWriter(lanes), T::write_packed)
     }
@@ -191,9 +223,7 @@ impl<T: Component> SharedType for Shared<T> {
         entity: Entity,
         lanes: &mut LaneReader<'_>,
     ) -> Result<(), DecodeError> {
-        let value = lanes.flag()?.then(|| T::read_packed(lanes)).transpose()?;
-        put(world, entity, value);
-        Ok(())
+        put_packed::<T>(world, entity, lanes)
     }
 
     fn copy(&self, from: &World, to: &mut World, entity: Entity) {

@@ -22,6 +22,8 @@ use winit::window::{Window, WindowId};
 const DEVICE_PROBATION: Duration = Duration::from_secs(5);
 /// Frames this far apart can each have a repeat of a held key before them.
 const SLOW_FRAME: Duration = Duration::from_millis(25);
+/// How much putting a frame off may add to that, by missing a refresh of the screen.
+const MISSED_REFRESH: Duration = Duration::from_millis(17);
 
 pub(crate) struct Shell {
     settings: WindowSettings,
@@ -45,6 +47,7 @@ pub(crate) struct Shell {
     last_frame: Instant,
     /// Whether a key, a button or a finger has spoken since then.
     was_touched: bool,
+    was_put_off: bool,
     last_device_loss: Option<Instant>,
     /// Why the loop ended, if it was not asked to.
     pub failure: Option<Error>,
@@ -69,6 +72,7 @@ impl Shell {
             first_frame: None,
             last_frame: Instant::now(),
             was_touched: false,
+            was_put_off: false,
             last_device_loss: None,
             failure: None,
         }
@@ -108,7 +112,9 @@ impl Shell {
 
     fn request_next_frame(&mut self, window: &Arc<Window>) {
         let gap = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        if std::mem::take(&mut self.was_touched) && gap > SLOW_FRAME {
+        let slow = SLOW_FRAME + MISSED_REFRESH * u32::from(self.was_put_off);
+        self.was_put_off = std::mem::take(&mut self.was_touched) && gap > slow;
+        if self.was_put_off {
             platform::request_frame_later(window);
         } else {
             window.request_redraw();

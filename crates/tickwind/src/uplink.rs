@@ -7,8 +7,10 @@ use tickwind_sim::blend::Blender;
 use tickwind_sim::{Packed, Simulation};
 use tickwind_transport::Link;
 
-/// How long a new link is given to reach the server before another is tried.
+/// How long a new link is given to reach the server before another is tried, at the least.
 const REDIAL_EVERY: Duration = Duration::from_secs(2);
+/// The same in round trips: TCP, TLS, the upgrade and the hello, with two to spare.
+const REDIAL_ROUND_TRIPS: u32 = 6;
 
 /// Gives a new link to the same server when it has one, and never blocks.
 pub(crate) type Dialer = Box<dyn FnMut() -> Option<Box<dyn Link>>>;
@@ -78,7 +80,8 @@ impl Uplink {
             && let Some(link) = (self.dial)()
         {
             self.replaced.push(std::mem::replace(&mut self.link, link));
-            (self.broken, self.next_dial) = (false, now + REDIAL_EVERY);
+            let patience = REDIAL_EVERY.max(self.client.stats().round_trip * REDIAL_ROUND_TRIPS);
+            (self.broken, self.next_dial) = (false, now + patience);
             self.client.relink();
         }
     }

@@ -66,14 +66,11 @@ fn write(frame: &mut Frame) {
     if keys.pressed(Key::Backspace) {
         text.pop();
     }
-    let shown = format!("Say: {text}_");
     let done = draft.take_if(|_| keys.pressed(Key::Enter) || keys.pressed(Key::Escape));
     if let Some(text) = done.filter(|_| keys.pressed(Key::Enter)) {
         frame.send(Say(text));
     }
     frame.take_keyboard();
-    let shown = Text::new(shown).at(Anchor::BottomLeft, 16.0, 52.0).max_width(hud::width(frame));
-    frame.view.hud.add(shown.backdrop(hud::SHADE));
 }
 
 fn read(frame: &mut Frame) {
@@ -86,10 +83,13 @@ fn read(frame: &mut Frame) {
     lines.extend(heard.iter().map(|said| (format!("{}: {}", said.name, said.text), 0.0)));
     lines.drain(..lines.len().saturating_sub(LINES_SHOWN));
     lines.retain(|line| line.1 < SHOWN_SECONDS);
-    let lines: Vec<_> = lines.iter().map(|line| line.0.clone()).collect();
+    let mut lines: Vec<_> = lines.iter().map(|line| line.0.clone()).collect();
     if let Some(last) = lines.last() {
         frame.publish("chat", last);
-        let shown = Text::new(lines.join("\n")).at(Anchor::BottomLeft, 16.0, 92.0).size(15.0);
+    }
+    lines.extend(frame.state::<Chat>().draft.as_ref().map(|text| format!("Say: {text}_")));
+    if !lines.is_empty() {
+        let shown = Text::new(lines.join("\n")).at(Anchor::BottomLeft, 16.0, 52.0).size(15.0);
         let shown = shown.max_width(hud::width(frame));
         frame.view.hud.add(shown.backdrop(hud::SHADE));
     }

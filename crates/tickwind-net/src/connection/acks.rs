@@ -50,8 +50,8 @@ pub(super) struct Arrivals {
     /// 0 until something arrives; sequence numbers start at 1.
     newest: u64,
     newest_at: Duration,
-    /// The last number that was not believed.
-    doubted: u64,
+    /// The number of the last new packet, believed or not.
+    previous: u64,
     /// The newest number in each of the last few reports that had news.
     reported: [u64; REPEATS],
     pub loss: LossMeter,
@@ -75,7 +75,7 @@ impl Arrivals {
             seen,
             newest: 0,
             newest_at: Duration::ZERO,
-            doubted: 0,
+            previous: 0,
             reported,
             loss: LossMeter::default(),
         }
@@ -91,12 +91,12 @@ impl Arrivals {
     }
 
     /// One damaged number would put all the honest ones that follow behind the window. So a leap
-    /// counts only once a second packet lands near it, as in RFC 3550, appendix A.1.
+    /// counts only once the next packet lands near it, as in RFC 3550, appendix A.1.
     pub fn believes(&mut self, sequence: u64) -> bool {
-        if self.newest == 0 || sequence <= self.newest + LEAP {
-            return true;
-        }
-        (1..=LEAP).contains(&std::mem::replace(&mut self.doubted, sequence).abs_diff(sequence))
+        let before = std::mem::replace(&mut self.previous, sequence);
+        self.newest == 0
+            || sequence <= self.newest + LEAP
+            || (1..=LEAP).contains(&before.abs_diff(sequence))
     }
 
     pub fn insert(&mut self, sequence: u64, now: Duration) {

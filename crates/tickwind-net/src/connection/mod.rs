@@ -352,7 +352,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn one_wild_sequence_number_is_passed_over_and_a_real_leap_costs_one_packet() {
+    fn lone_wild_sequence_numbers_are_passed_over_and_a_real_leap_costs_one_packet() {
         let [mut near, mut wild, mut far] =
             [(); 3].map(|()| Connection::new(ConnectionLimits::default()));
         let mut arrives = |from: &mut Connection| {
@@ -363,10 +363,9 @@ mod tests {
             taken
         };
         wild.first_sent = 1 << 30;
-        assert_eq!(
-            [arrives(&mut near), arrives(&mut wild), arrives(&mut near)],
-            [true, false, true]
-        );
+        for _ in 0..3 {
+            assert!(arrives(&mut near) && !arrives(&mut wild));
+        }
         near.first_sent += 50_000;
         assert_eq!([(); 3].map(|()| arrives(&mut near)), [false, true, true]);
     }

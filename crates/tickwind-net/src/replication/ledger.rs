@@ -14,7 +14,6 @@ use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Parent, Tick, World};
 use tickwind_math::DVec3;
 use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules, Written};
-use tickwind_wire::lanes::write_alone;
 use tickwind_wire::{BitWriter, Sink};
 
 /// An entity index, and where the server's tables keep it. Indices can lie far apart, as players' do,
@@ -57,7 +56,6 @@ pub(crate) struct Ledger {
     pub faults: Vec<(Entity, &'static str)>,
     indices: Vec<u32>,
     row: Vec<i64>,
-    lanes: Vec<i64>,
     exact: BitWriter,
 }
 
@@ -98,7 +96,6 @@ impl Ledger {
             faults: Vec::new(),
             indices: Vec::new(),
             row: Vec::new(),
-            lanes: Vec::new(),
             exact: BitWriter::new(),
         };
         world
@@ -310,10 +307,7 @@ impl Ledger {
             self.exact.flag(is_rounded);
         }
         let written = if is_rounded {
-            self.lanes.clear();
-            let written = shared.write_lanes(world, entity, &mut self.lanes);
-            write_alone(&self.lanes, &mut self.exact);
-            written
+            shared.write_packed(world, entity, &mut self.exact)
         } else {
             shared.write(world, entity, &mut self.exact)
         };

@@ -156,9 +156,7 @@ impl Mirror {
             let kind = input.choice(self.rules.shared().len())?;
             let shared = &self.rules.shared()[kind];
             if self.listed_rounded >> kind & 1 == 1 && input.flag()? {
-                self.row.clear();
-                read_alone(input, &mut self.row)?;
-                shared.read_lanes(&mut self.world, target, &mut LaneReader(&self.row))?;
+                shared.read_packed(&mut self.world, target, input)?;
             } else {
                 shared.read(&mut self.world, target, input)?;
             }

@@ -140,8 +140,8 @@ impl Server {
         let signature = token::mac(&self.entropy, &peer.0.to_le_bytes()).finalize().into_bytes();
         let (words, _) = signature.as_chunks();
         let secret = [words[0], words[1]].map(u64::from_le_bytes);
-        let gap = Duration::from_secs(self.interval) / rules.tick_rate;
-        let mut session = Session::new(player, name, secret, peer, now, &self.settings, gap);
+        let pace = (rules.tick_rate, self.interval);
+        let mut session = Session::new(player, name, secret, peer, now, &self.settings, pace);
         session.tell(&ToClient::Welcome {
             player,
             seed: self.simulation.seed(),

@@ -8,6 +8,8 @@ use tickwind_sim::{Order, PlayerId, Rules};
 
 /// How many packets with nothing new a client may send for each tick. An honest one sends one.
 const REPEATS_A_TICK: u32 = 4;
+/// How many may come together, as an honest client's do after its link has stalled.
+const REPEATS_AT_ONCE: u32 = 300;
 
 /// At most one input for each coming tick, so sending more gains a player nothing.
 #[derive(Default)]
@@ -19,7 +21,7 @@ pub(super) struct InputBuffer {
     fed_at: Tick,
     /// What the simulation was last told.
     current: TickInput,
-    /// Packets with nothing new that have yet to be forgiven. At most a second's ticks.
+    /// Packets with nothing new that have yet to be forgiven. At most [`REPEATS_AT_ONCE`].
     repeats: u32,
 }
 
@@ -54,8 +56,8 @@ impl InputBuffer {
             self.newest = self.newest.max(tick);
         }
         if inputs.newest <= known {
-            stats.refused_inputs += u64::from(self.repeats >= rules.tick_rate);
-            self.repeats = (self.repeats + 1).min(rules.tick_rate);
+            stats.refused_inputs += u64::from(self.repeats == REPEATS_AT_ONCE);
+            self.repeats = (self.repeats + 1).min(REPEATS_AT_ONCE);
         }
         true
     }

@@ -233,7 +233,7 @@ impl Server {
                     let bytes = Bytes::encoded(&ToClient::Message(message));
                     playing
                         .filter(|session| to.includes(session.player))
-                        .filter(|session| !is_fleeting || session.is_listening(now))
+                        .filter(|session| !is_fleeting || session.keeps_up(now, &self.settings))
                         .for_each(|session| session.connection.send_message(bytes.clone()));
                 }
                 Outgoing::Effect(source, effect) => {

@@ -11,6 +11,7 @@ use crate::replication::{Feed, Ledger, Scratch};
 use crate::{Connection, MAX_DATAGRAM, Violation};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
+use tickwind_math::portable;
 use tickwind_sim::{Message, Order, PlayerId, Rules, Simulation};
 use tickwind_wire::{Bytes, decode};
 
@@ -18,7 +19,11 @@ use tickwind_wire::{Bytes, decode};
 const SILENCE: Duration = Duration::from_secs(1);
 /// How much of a quiet spell's unspent budget can be spent at once.
 const BURST: Duration = Duration::from_millis(100);
-/// The share of the budget that syncs may take.
+/// Fleeting messages pass over a client whose waiting ones would take this long at the whole budget.
+const PROMPT: Duration = Duration::from_millis(500);
+/// The bytes that each tick takes however little is said. The shares are of the rest of the budget.
+const TICK_OVERHEAD: f64 = 20.0;
+/// The share that syncs may take.
 const SYNC_SHARE: f64 = 0.6;
 /// The share that messages are sure of. They also get what a snapshot leaves.
 const MESSAGE_SHARE: f64 = 0.3;
@@ -93,10 +98,12 @@ impl Session {
         peer: PeerId,
         now: Duration,
         settings: &ServerSettings,
-        snapshot_gap: Duration,
+        (tick_rate, interval): (u32, u64),
     ) -> Self {
         let (rate, messages) =
             (settings.bytes_per_second as f64, f64::from(settings.max_message_rate));
+        let snapshot_gap = Duration::from_secs(interval) / tick_rate;
+        let shared = portable::max(rate - TICK_OVERHEAD * f64::from(tick_rate), rate / 4.0);
         let burst = rate * BURST.max(snapshot_gap).as_secs_f64() + MAX_DATAGRAM as f64;
         Self {
             player,
@@ -117,8 +124,8 @@ impl Session {
             set_changed: false,
             messages: Allowance::new(messages, messages, now),
             bytes: Allowance::new(rate, burst, now),
-            sync_bytes: Allowance::new(rate * SYNC_SHARE, burst * SYNC_SHARE, now),
-            message_bytes: Allowance::new(rate * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
+            sync_bytes: Allowance::new(shared * SYNC_SHARE, burst * SYNC_SHARE, now),
+            message_bytes: Allowance::new(shared * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
         }
     }
 
@@ -245,10 +252,10 @@ impl Session {
             let budget = if self.is_listening(now) { u64::MAX } else { 0 };
             return self.connection.flush_within(budget, now, transmit);
         }
-        let (mut budget, mut spare, sent_before) = (0, 0, self.connection.bytes_sent());
+        let (mut spare, mut budget, sent_before) = (0, 0, self.connection.bytes_sent());
         if self.connection.queued_bytes() > 0 && self.is_listening(now) {
             spare = if after_snapshot { self.bytes.left(now) as u64 } else { 0 };
-            budget = spare.saturating_add(self.message_bytes.left(now) as u64);
+            budget = (spare as f64 + self.message_bytes.left(now)) as u64;
         }
         self.connection.flush_within(budget, now, transmit);
         let spent = self.connection.bytes_sent() - sent_before;
@@ -256,6 +263,13 @@ impl Session {
         if budget > 0 {
             self.message_bytes.spend(spent.saturating_sub(spare) as f64);
         }
+    }
+
+    /// Whether a message sent now would soon arrive.
+    pub fn keeps_up(&self, now: Duration, settings: &ServerSettings) -> bool {
+        let backlog = (settings.bytes_per_second as f64 * PROMPT.as_secs_f64()) as usize;
+        self.is_listening(now)
+            && self.connection.queued_bytes() <= backlog.min(settings.max_queued_bytes / 4)
     }
 
     /// Checks the client's prediction of the tick just run, and sends a sync if it needs one.
@@ -291,7 +305,7 @@ impl Session {
         }
     }
 
-    pub fn is_listening(&self, now: Duration) -> bool {
+    fn is_listening(&self, now: Duration) -> bool {
         self.peer.is_ok() && now.saturating_sub(self.heard_at) < SILENCE
     }
 

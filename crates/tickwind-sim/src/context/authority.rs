@@ -66,7 +66,7 @@ impl Authority {
     }
 
     /// As [`send`](Self::send), for what is worthless late, such as the flash of a shot. It passes
-    /// over a player who has been silent for a second, so nothing piles up for a hidden tab.
+    /// over a player who is silent, as a hidden tab is, or behind on messages, so it never piles up.
     pub fn send_fleeting<T: Component>(&self, to: To, message: T) {
         self.emit(Outgoing::Fleeting(to, Message::new(&message)));
     }

@@ -142,6 +142,26 @@ fn a_flood_of_messages_keeps_to_the_budget_and_neither_it_nor_the_world_starves(
 }
 
 #[test]
+fn a_flood_of_fleeting_messages_neither_ends_a_session_nor_holds_up_the_lasting_ones() {
+    let game = void()
+        .server(|it| (it.bytes_per_second, it.max_queued_bytes) = (10_000, 50_000))
+        .on_server(|game| {
+            game.query::<&mut Number>().iter().for_each(|mut it| it.0 = game.tick().0);
+            (0..30).for_each(|_| game.send_fleeting(To::All, Note(0)));
+            if game.tick() == Tick(1200) {
+                game.send(To::All, Note(1));
+            }
+        });
+    let mut lab = Lab::new(game, 1);
+    let seat = lab.join(link(50, 0.0));
+    lab.run(15.0);
+    (0..400).for_each(|_| _ = lab.world().spawn(Number(0)));
+    lab.run(7.0);
+    assert!(notes(&mut lab, seat).contains(&1));
+    assert_eq!(lab.seat(seat).client().status(), Status::Playing);
+}
+
+#[test]
 fn a_seat_is_given_up_when_its_player_stays_away() {
     let game = void()
         .server(|server| server.idle_timeout = Duration::from_secs(5))
