@@ -10,7 +10,7 @@ use tickwind_sim::{Assets, Message, Order, Packed, PlayerId, Simulation};
 /// The signature and the version; and equally a chunk's length and its two checks.
 const HEADER: usize = 12;
 
-/// Each is a chunk of the replay, after its header and a keyframe.
+/// Each is a chunk of the replay, after its header and the two of a keyframe.
 const TICKS: usize = 10;
 
 /// A save and a replay of the same short match.
@@ -60,7 +60,7 @@ pub fn save(script: &[u8]) {
 
 pub fn replay(script: &[u8]) {
     let _ = Replay::open(script.to_vec());
-    let Ok(replay) = Replay::open(forge(&HONEST[1], TICKS + 2, script)) else { return };
+    let Ok(replay) = Replay::open(forge(&HONEST[1], TICKS + 3, script)) else { return };
     let verified = replay.verify(&RULES);
     assert!(!script.is_empty() || verified.is_ok());
     if let Ok(mut playback) = Playback::new(replay, RULES.clone()) {

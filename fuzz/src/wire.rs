@@ -2,7 +2,7 @@
 
 use crate::damage::damage;
 use tickwind_math::{Pose, Quat, Vec3};
-use tickwind_wire::{Bytes, Data, Reader, Schema, decode, encode, pack, unpack};
+use tickwind_wire::{Bytes, Data, LostFields, Reader, Schema, decode, encode, pack, unpack};
 
 #[derive(Data, Clone)]
 struct Sample {
@@ -45,6 +45,6 @@ pub fn decode_all(data: &[u8]) {
     for schema in [data, &stored].into_iter().flat_map(decode::<Schema>) {
         schema.fingerprint();
         let _ = schema.fields(&value);
-        let _ = Reader::<Sample>::new(&schema).and_then(|reader| reader.decode(&value));
+        let _ = Reader::<Sample>::new(&schema, LostFields::Skip).decode(&value);
     }
 }

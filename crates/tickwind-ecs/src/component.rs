@@ -4,14 +4,33 @@ use tickwind_math::Pose;
 use tickwind_wire::Data;
 
 /// Something that an entity, or the world as a resource, can hold. Derive it.
+///
+/// Saves know it by its name, so a renamed one says what it was:
+///
+/// ```
+/// # use tickwind_ecs::Component;
+/// #[derive(Component, Clone)]
+/// #[data(was = "Purse")]
+/// struct Wallet(u32);
+/// ```
 pub trait Component: Data {
-    /// What files, packets and hashes know the type by. No two in one world may share it.
+    /// What messages to people call the type.
     const NAME: &'static str;
+    /// What files, packets and hashes know it by. No two in one world may share it. For a game's
+    /// types it is the name; the engine's own begin with `tickwind::`.
+    const ID: &'static str = Self::NAME;
+    /// The ids under which earlier builds stored it.
+    const FORMER_IDS: &'static [&'static str] = &[];
+    /// A hash of the source of the crate that derives it, by which builds are told apart.
+    const SOURCE_HASH: u64 = 0;
 }
 
 impl Component for Pose {
     const NAME: &'static str = "Pose";
+    const ID: &'static str = "tickwind::Pose";
 }
+
+crate::link_component!(Pose);
 
 /// Makes an entity the child of another, with which it is despawned. See [`World::children`].
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]

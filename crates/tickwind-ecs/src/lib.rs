@@ -37,6 +37,7 @@ mod column;
 mod component;
 mod entity;
 mod ids;
+mod linked;
 mod query;
 mod row_set;
 mod schedule;
@@ -45,9 +46,14 @@ mod world;
 
 pub use component::{Bundle, Component, Parent, Tag};
 pub use entity::Entity;
+#[doc(hidden)]
+pub use inventory;
+pub use linked::{Linked, source_hashes};
 pub use query::{Fetch, Iter, Mut, Query, ReadOnly, Slices, View};
 pub use schedule::Schedule;
 pub use tick::Tick;
 pub use tickwind_macros::Component;
 pub use tickwind_wire as wire;
-pub use world::{Difference, Image, Later, LoadError, RewindError, World};
+pub use world::{
+    Difference, Image, Later, LoadError, RewindError, World, WorldCopy, WorldSnapshot,
+};

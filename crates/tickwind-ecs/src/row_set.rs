@@ -88,8 +88,22 @@ impl RowSet {
 
     /// The rows, in order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = u32> + '_ {
+        self.words().flatten()
+    }
+
+    /// The rows from `start` on, in order.
+    pub(crate) fn iter_from(&self, start: u32) -> impl Iterator<Item = u32> + '_ {
+        let blocks = (0..).zip(&self.summary).skip(start as usize / 64 / 64);
+        let words = blocks.flat_map(|(word, &bits)| Rows { word, bits });
+        let words = words.skip_while(move |&word| word < start / 64);
+        let rows = words.flat_map(|word| Rows { word, bits: self.word(word) });
+        rows.skip_while(move |&row| row < start)
+    }
+
+    /// The words that hold any row, in order.
+    pub(crate) fn words(&self) -> impl Iterator<Item = Rows> + '_ {
         let words = (0..).zip(&self.summary).flat_map(|(word, &bits)| Rows { word, bits });
-        words.flat_map(|word| Rows { word, bits: self.word(word) })
+        words.map(|word| Rows { word, bits: self.word(word) })
     }
 
     /// The lowest row from `start` on that is not in the set.

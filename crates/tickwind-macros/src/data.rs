@@ -1,5 +1,6 @@
 //! The `Data` derive. A struct is coded as an enum of one variant, whose tag takes no bits.
 
+use crate::attributes::Attributes;
 use crate::field::{Field, fields};
 use proc_macro2::TokenStream as Tokens;
 use quote::quote;
@@ -10,10 +11,19 @@ struct Variant<'a> {
     path: Tokens,
     name: String,
     fields: Vec<Field<'a>>,
+    attributes: Attributes,
 }
 
-pub(crate) fn derive(input: &DeriveInput, wire: &Tokens) -> syn::Result<Tokens> {
-    let variants = variants(input, wire)?;
+/// The attributes on the type itself. Only a component's name is stored, so only it has former ones.
+pub(crate) fn attributes(input: &DeriveInput, is_component: bool) -> syn::Result<Attributes> {
+    let is_struct = matches!(input.data, syn::Data::Struct(_));
+    let allowed = [is_component.then_some("was"), is_struct.then_some("dropped")];
+    Attributes::parse(&input.attrs, &allowed.into_iter().flatten().collect::<Vec<_>>())
+}
+
+pub(crate) fn derive(input: &DeriveInput, own: Attributes, wire: &Tokens) -> syn::Result<Tokens> {
+    let variants = variants(input, own, wire)?;
+    let layout = layout(input, &variants, wire);
     let rounds = variants.iter().flat_map(|variant| &variant.fields).map(Field::rounds);
     let blank = variants[0].build(|_| quote!(#wire::Data::blank()));
     let (exact, packed) = (codec(&variants, false, wire), codec(&variants, true, wire));
@@ -44,23 +54,55 @@ pub(crate) fn derive(input: &DeriveInput, wire: &Tokens) -> syn::Result<Tokens> 
             fn schema() -> #wire::Schema {
                 #schema
             }
+            // Inline, so that it is compiled only where it is used.
+            #[inline]
+            #[allow(unused_imports, unused_variables)]
+            fn layout() -> #wire::Layout {
+                use #wire::NoDefault as _;
+                #layout
+            }
             #exact
             #packed
         }
     })
 }
 
-fn variants<'a>(input: &'a DeriveInput, wire: &'a Tokens) -> syn::Result<Vec<Variant<'a>>> {
+fn layout(input: &DeriveInput, variants: &[Variant<'_>], wire: &Tokens) -> Tokens {
+    let name = input.ident.to_string();
+    if matches!(input.data, syn::Data::Struct(_)) {
+        let layout = variants[0].layout(&name, true, wire);
+        return quote!(let whole = #wire::DefaultOf::<Self>::get(); #layout);
+    }
+    let variants = variants.iter().map(|variant| {
+        let (own, was) = (&variant.name, variant.attributes.was());
+        let layout = variant.layout(&format!("{name}::{own}"), false, wire);
+        quote!(#wire::Member::new(#own, #was, #layout))
+    });
+    quote!(#wire::Layout::choice(::std::vec![#(#variants),*]).declared(#name, &[]))
+}
+
+fn variants<'a>(
+    input: &'a DeriveInput,
+    own: Attributes,
+    wire: &'a Tokens,
+) -> syn::Result<Vec<Variant<'a>>> {
     match &input.data {
         syn::Data::Struct(item) => Ok(vec![Variant {
             path: quote!(Self),
             name: String::new(),
             fields: fields(&item.fields, wire)?,
+            attributes: own,
         }]),
         syn::Data::Enum(item) if !item.variants.is_empty() => {
             let variants = item.variants.iter().map(|variant| {
                 let (ident, fields) = (&variant.ident, fields(&variant.fields, wire)?);
-                Ok(Variant { path: quote!(Self::#ident), name: ident.to_string(), fields })
+                let attributes = Attributes::parse(&variant.attrs, &["was", "dropped"])?;
+                Ok(Variant {
+                    path: quote!(Self::#ident),
+                    name: ident.to_string(),
+                    fields,
+                    attributes,
+                })
             });
             variants.collect()
         }
@@ -114,6 +156,12 @@ impl Variant<'_> {
         let (path, members) = (&self.path, self.fields.iter().map(|field| &field.member));
         let parts = self.fields.iter().map(part);
         quote!(#path { #(#members: #parts),* })
+    }
+
+    fn layout(&self, name: &str, is_struct: bool, wire: &Tokens) -> Tokens {
+        let fields = self.fields.iter().map(|field| field.layout(is_struct));
+        let dropped = self.attributes.dropped();
+        quote!(#wire::Layout::record(::std::vec![#(#fields),*]).declared(#name, #dropped))
     }
 
     fn schema(&self, wire: &Tokens) -> Tokens {

@@ -1,14 +1,16 @@
 //! One field of a derived type, with its `#[data(...)]` attribute.
 
+use crate::attributes::Attributes;
 use proc_macro2::TokenStream as Tokens;
 use quote::{format_ident, quote};
-use syn::{Expr, ExprRange, Ident, Member, RangeLimits, Type};
+use syn::{Ident, Member, Type};
 
 pub(crate) struct Field<'a> {
     pub member: Member,
     /// What the field is called in a pattern.
     pub binding: Ident,
     kind: &'a Type,
+    attributes: Attributes,
     /// A constant expression of type `Rounding`.
     rounding: Option<Tokens>,
     wire: &'a Tokens,
@@ -16,46 +18,30 @@ pub(crate) struct Field<'a> {
 
 pub(crate) fn fields<'a>(fields: &'a syn::Fields, wire: &'a Tokens) -> syn::Result<Vec<Field<'a>>> {
     let parsed = fields.members().zip(fields).enumerate().map(|(index, (member, field))| {
-        let (binding, rounding) = (format_ident!("field_{index}"), rounding(field, wire)?);
-        Ok(Field { member, binding, kind: &field.ty, rounding, wire })
+        let attributes =
+            Attributes::parse(&field.attrs, &["range", "precision", "was", "default"])?;
+        let (binding, kind) = (format_ident!("field_{index}"), &field.ty);
+        let rounding = rounding(&attributes, kind, wire);
+        Ok(Field { member, binding, kind, attributes, rounding, wire })
     });
     parsed.collect()
 }
 
-fn rounding(field: &syn::Field, wire: &Tokens) -> syn::Result<Option<Tokens>> {
-    let (mut precision, mut range) = (None, None);
-    for attribute in field.attrs.iter().filter(|attribute| attribute.path().is_ident("data")) {
-        attribute.parse_nested_meta(|meta| {
-            if meta.path.is_ident("precision") {
-                precision = Some(meta.value()?.parse::<Expr>()?);
-            } else if meta.path.is_ident("range") {
-                let ExprRange {
-                    start: Some(low),
-                    limits: RangeLimits::Closed(_),
-                    end: Some(high),
-                    ..
-                } = meta.value()?.parse()?
-                else {
-                    return Err(meta.error("expected a range of the form `LOW..=HIGH`"));
-                };
-                range = Some(quote!(::core::option::Option::Some(((#low) as f64, (#high) as f64))));
-            } else {
-                return Err(meta.error("expected `range` or `precision`"));
-            }
-            Ok(())
-        })?;
-    }
-    let kind = &field.ty;
-    let step = match precision {
+fn rounding(attributes: &Attributes, kind: &Type, wire: &Tokens) -> Option<Tokens> {
+    let range = attributes
+        .range
+        .as_ref()
+        .map(|(low, high)| quote!(::core::option::Option::Some(((#low) as f64, (#high) as f64))));
+    let step = match &attributes.precision {
         Some(step) => quote!((#step) as f64),
-        None if range.is_none() => return Ok(None),
+        None if range.is_none() => return None,
         None => quote!({
             ::core::assert!(<#kind as #wire::Rounded>::WHOLE, "a `range` of floats needs a `precision`");
             1.0
         }),
     };
     let range = range.unwrap_or_else(|| quote!(::core::option::Option::None));
-    Ok(Some(quote!(const { #wire::Rounding::new(#step, #range) })))
+    Some(quote!(const { #wire::Rounding::new(#step, #range) }))
 }
 
 impl Field<'_> {
@@ -84,13 +70,34 @@ impl Field<'_> {
         }
     }
 
+    fn name(&self) -> String {
+        match &self.member {
+            Member::Named(ident) => ident.to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
+
+    /// Its `Member` in the type's layout. In a struct, `whole` is the struct's default, if it has one.
+    pub fn layout(&self, in_struct: bool) -> Tokens {
+        let Self { kind, wire, member, .. } = self;
+        let (name, was) = (self.name(), self.attributes.was());
+        let given = match &self.attributes.default {
+            Some(default) => {
+                quote!(::core::option::Option::Some(&::core::convert::identity::<#kind>(#default)))
+            }
+            None if in_struct => quote!(match &whole {
+                ::core::option::Option::Some(whole) => ::core::option::Option::Some(&whole.#member),
+                ::core::option::Option::None => ::core::option::Option::None,
+            }),
+            None => quote!(::core::option::Option::None),
+        };
+        quote!(#wire::Member::field::<#kind>(#name, #was, #given, #wire::DefaultOf::<#kind>::get()))
+    }
+
     /// The field's name and schema, as a pair.
     pub fn schema(&self) -> Tokens {
         let (kind, wire) = (self.kind, self.wire);
-        let name = match &self.member {
-            Member::Named(ident) => ident.to_string(),
-            Member::Unnamed(index) => index.index.to_string(),
-        };
+        let name = self.name();
         match &self.rounding {
             Some(rounding) => quote!((#name.into(), (#rounding).schema::<#kind>())),
             None => quote!((#name.into(), <#kind as #wire::Data>::schema())),

@@ -64,4 +64,4 @@ pub use step::Phase;
 pub use tickwind_math as math;
 #[doc(hidden)]
 pub use workers::Workers;
-pub use world::{ContactInfo, IslandState, World};
+pub use world::{ContactInfo, IslandState, World, WorldCopy, WorldSnapshot};

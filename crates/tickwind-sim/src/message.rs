@@ -65,9 +65,9 @@ impl Message {
     }
 }
 
-/// 28 bits of the name's hash, which fit a varint of four bytes.
+/// 28 bits of the id's hash, which fit a varint of four bytes.
 fn kind_of<T: Component>() -> u32 {
-    (Digest::default().bytes(T::NAME.as_bytes()).finish() >> 36) as u32
+    (Digest::default().bytes(T::ID.as_bytes()).finish() >> 36) as u32
 }
 
 /// Who is to get a message.

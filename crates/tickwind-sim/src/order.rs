@@ -1,12 +1,12 @@
 //! All that reaches a simulation from outside.
 
 use crate::player::{Sight, entity_of};
-use crate::{Authority, Message, Owner, Packed, Player, PlayerId, Rules, Sail};
+use crate::{Authority, Message, Owner, Packed, Player, PlayerId, Rules, Sail, Seed};
 use tickwind_ecs::Entity;
 use tickwind_math::Vec3;
 use tickwind_wire::Data;
 
-/// Something that a player or the wind did, carried out at the start of a tick.
+/// Something that a player, the wind or the host did, carried out at the start of a tick.
 #[derive(Data, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Order {
@@ -24,6 +24,8 @@ pub enum Order {
     Message(PlayerId, Message, f32),
     /// Says what the server's wind is at each of these [`Sail`]s.
     Gusts(Vec<(Entity, Vec3)>),
+    /// Changes the secret that the server's random numbers follow from.
+    Reseed(Seed),
 }
 
 impl Order {
@@ -35,6 +37,7 @@ impl Order {
             | Self::Lag(id, _)
             | Self::Predicts(id, _)
             | Self::Message(id, ..) => id,
+            Self::Reseed(seed) => return game.insert_resource(seed),
             Self::Gusts(ref gusts) => {
                 for &(entity, gust) in gusts {
                     game.get_mut::<Sail>(entity).into_iter().for_each(|mut sail| sail.gust = gust);
@@ -51,7 +54,7 @@ impl Order {
             return game.settle_bodies();
         };
         match self {
-            Self::Join(..) | Self::Gusts(_) => {}
+            Self::Join(..) | Self::Gusts(_) | Self::Reseed(_) => {}
             Self::Leave(_) => {
                 rules.on_leave.iter().for_each(|handler| handler(game, player));
                 despawn_belongings(game, id);

@@ -10,6 +10,7 @@ use crate::{
 };
 use crate::{Fan, ModelId, Observer, Obstacle, Route, Sail, animation, athlete};
 use std::any::type_name;
+use std::collections::BTreeSet;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
@@ -51,6 +52,9 @@ pub(crate) struct InputType {
 pub struct Rules {
     /// What the game is called. A client, save or replay of another game is refused.
     pub name: String,
+    /// If set, a client is admitted when it has the same text here, whatever its source. Otherwise it
+    /// must be built from the same source as the server.
+    pub version: Option<String>,
     /// Ticks a second. 60 unless set.
     pub tick_rate: u32,
     /// In m/s². Earth's, downwards, unless set.
@@ -70,10 +74,14 @@ pub struct Rules {
     pub(crate) input: InputType,
     pub(crate) blended: Vec<Box<dyn BlendedType>>,
     pub(crate) pose_blend: BlendRule<Pose>,
-    pub(crate) registered: Vec<(&'static str, Registration)>,
+    pub(crate) registered: Vec<Registration>,
+    /// The ids of saved types that are meant to go.
+    pub(crate) dropped: Vec<String>,
     shared: Vec<Box<dyn SharedType>>,
     /// The order-free sum of the fingerprints of the messages.
     message_layouts: u64,
+    /// The source hashes of the crates that define the input, the messages and what is replicated.
+    sources: BTreeSet<u64>,
 }
 
 impl Rules {
@@ -84,6 +92,7 @@ impl Rules {
     pub fn new(name: &str) -> Self {
         let mut rules = Self {
             name: name.into(),
+            version: None,
             tick_rate: 60,
             gravity: Vec3::new(0.0, -9.81, 0.0),
             max_lag_compensation: Duration::from_millis(500),
@@ -100,8 +109,10 @@ impl Rules {
             blended: Vec::new(),
             pose_blend: BlendRule::smooth(),
             registered: Vec::new(),
+            dropped: Vec::new(),
             shared: Vec::new(),
             message_layouts: 0,
+            sources: BTreeSet::new(),
         };
         rules.share::<Pose>(Share::default());
         rules.share::<Teleports>(Share::default());
@@ -199,7 +210,7 @@ impl Rules {
     ) {
         self.phases[phase as usize].push(type_name::<F>(), move |game| {
             if game.role() == Role::Server {
-                system(game);
+                game.run_server_code(&system);
                 game.settle_bodies();
             }
         });
@@ -232,13 +243,15 @@ impl Rules {
             T::NAME
         );
         self.register_component::<T>();
-        self.shared.retain(|shared| shared.name() != T::NAME);
+        self.sources.insert(T::SOURCE_HASH);
+        self.shared.retain(|shared| shared.id() != T::ID);
         assert!(
             self.shared.len() < Self::MAX_SHARED,
             "at most {} components can be shared",
             Self::MAX_SHARED
         );
-        let at = self.shared.partition_point(|shared| shared.name() < T::NAME);
+        let at =
+            self.shared.partition_point(|shared| (shared.name(), shared.id()) < (T::NAME, T::ID));
         self.shared.insert(at, Box::new(Shared::<T>(share, PhantomData)));
     }
 
@@ -247,26 +260,33 @@ impl Rules {
         if let Some(rule) = (&rule as &dyn std::any::Any).downcast_ref::<BlendRule<Pose>>() {
             self.pose_blend = *rule;
         } else {
-            self.blended.retain(|blended| blended.name() != T::NAME);
+            self.blended.retain(|blended| blended.id() != T::ID);
             self.blended.push(Box::new(rule));
         }
     }
 
     /// Declares that the server sends `T`, so that a client with another idea of it is refused.
     pub fn message<T: Component>(&mut self) {
-        let layout = Digest::new(T::schema().fingerprint()).bytes(T::NAME.as_bytes()).finish();
+        let layout = Digest::new(T::schema().fingerprint()).bytes(T::ID.as_bytes()).finish();
+        self.sources.insert(T::SOURCE_HASH);
         self.message_layouts = self.message_layouts.wrapping_add(layout);
     }
 
-    /// Makes a resource, an event or a component that is not replicated known, so that it can be
-    /// saved.
+    /// Lets a save open although it holds a type with this name, which the game no longer has. Its
+    /// values are left out.
+    pub fn drop_saved(&mut self, name: &str) {
+        self.dropped.push(name.into());
+    }
+
+    /// Says that saved values under `T`'s name are `T`s. That is needed only if the program has
+    /// several types of that name, or implements [`Component`] for it by hand.
     pub fn register<T: Component>(&mut self) {
-        self.registered.push((T::NAME, World::register::<T>));
+        self.registered.push(World::register::<T>);
     }
 
     /// The same for what is only ever a component, which is quicker to compile.
     pub fn register_component<T: Component>(&mut self) {
-        self.registered.push((T::NAME, World::register_component::<T>));
+        self.registered.push(World::register_component::<T>);
     }
 
     /// The replicated components, in order of name.
@@ -311,6 +331,23 @@ impl Rules {
             (shared.share().audience as u8).write(&mut digest);
             parts.push((format!("the component `{}`", shared.name()), digest.finish()));
         }
+        parts.push(match &self.version {
+            Some(version) => ("the game's version".into(), tickwind_wire::digest(version)),
+            None => ("the game's code".into(), hash_of_sources(&self.sources)),
+        });
         parts
     }
+
+    /// What tells this build from another: a hash of the source of each crate that defines a
+    /// component, and of the engine's version.
+    pub fn build(&self) -> u64 {
+        let all = self.sources.iter().copied().chain(tickwind_ecs::source_hashes());
+        hash_of_sources(&all.collect())
+    }
+}
+
+fn hash_of_sources(sources: &BTreeSet<u64>) -> u64 {
+    let mut digest = Digest::default();
+    sources.iter().for_each(|&source| _ = digest.word(source));
+    digest.bytes(env!("CARGO_PKG_VERSION").as_bytes()).finish()
 }

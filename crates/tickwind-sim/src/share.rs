@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 use tickwind_ecs::{Component, Entity, Tick, World};
 use tickwind_wire::lanes::{LaneReader, LaneWriter};
 use tickwind_wire::{
-    BitReader, BitWriter, Data, DecodeError, Reader, Schema, Sink, Source, digest, holds_nan,
+    BitReader, BitWriter, Data, DecodeError, LostFields, MigrationError, Reader, Schema, Sink,
+    Source, digest, holds_nan,
 };
 
 /// Which clients are told of a component.
@@ -75,6 +76,10 @@ pub enum Written {
 pub trait SharedType: Send + Sync {
     /// The component's name.
     fn name(&self) -> &'static str;
+    /// Its [id](Component::ID), which tells it from every other.
+    fn id(&self) -> &'static str;
+    /// The ids under which earlier builds recorded it.
+    fn former_ids(&self) -> &'static [&'static str];
     /// How it is replicated.
     fn share(&self) -> Share;
     /// The layout of what [`write`](Self::write) writes.
@@ -117,11 +122,11 @@ pub trait SharedType: Send + Sync {
     /// Makes that of `entity` in `to` what it is in `from`.
     fn copy(&self, from: &World, to: &mut World, entity: Entity);
     /// A way to read exact forms that were written under an earlier `schema`.
-    fn stored_reader(&self, schema: &Schema) -> Result<StoredReader, DecodeError>;
+    fn stored_reader(&self, schema: &Schema) -> StoredReader;
 }
 
 /// Reads one stored value onto an entity.
-pub type StoredReader = Box<dyn Fn(&mut World, Entity, &[u8]) -> Result<(), DecodeError>>;
+pub type StoredReader = Box<dyn Fn(&mut World, Entity, &[u8]) -> Result<(), MigrationError>>;
 
 pub(crate) struct Shared<T>(pub Share, pub PhantomData<fn() -> T>);
 
@@ -161,6 +166,14 @@ fn write_if_sound<T: Data, S: Sink>(
 impl<T: Component> SharedType for Shared<T> {
     fn name(&self) -> &'static str {
         T::NAME
+    }
+
+    fn id(&self) -> &'static str {
+        T::ID
+    }
+
+    fn former_ids(&self) -> &'static [&'static str] {
+        T::FORMER_IDS
     }
 
     fn share(&self) -> Share {
@@ -230,10 +243,10 @@ impl<T: Component> SharedType for Shared<T> {
         put(to, entity, from.get::<T>(entity).as_deref().cloned());
     }
 
-    fn stored_reader(&self, schema: &Schema) -> Result<StoredReader, DecodeError> {
-        let reader = Reader::<Option<T>>::new(schema)?;
-        Ok(Box::new(move |world, entity, bytes| {
+    fn stored_reader(&self, schema: &Schema) -> StoredReader {
+        let reader = Reader::<Option<T>>::new(schema, LostFields::Skip);
+        Box::new(move |world, entity, bytes| {
             reader.decode(bytes).map(|value| put(world, entity, value))
-        }))
+        })
     }
 }

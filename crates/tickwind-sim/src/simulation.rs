@@ -1,9 +1,10 @@
 //! One world, running one game.
 
 use crate::blend::Log;
+use crate::files::SaveInProgress;
 use crate::past::Past;
 use crate::{
-    Assets, Authority, Observer, Order, Outgoing, Phase, PlayerId, Predicted, Rules, body,
+    Assets, Authority, Observer, Order, Outgoing, Phase, PlayerId, Predicted, Rules, Seed, body,
 };
 use crate::{Weather, animation, athlete, route, wind};
 use std::fmt;
@@ -50,42 +51,64 @@ pub struct Simulation {
     history: usize,
     sync_test: bool,
     weather: Option<Box<Weather>>,
+    pub(crate) saving: Option<SaveInProgress>,
+    pub(crate) is_loaded: bool,
 }
 
 impl Simulation {
     /// The server's world as the rules' start-up functions leave it, at tick 1.
-    pub fn start(rules: Arc<Rules>, assets: Assets, seed: u64) -> Self {
+    pub fn start(rules: Arc<Rules>, assets: Assets, seed: impl Into<Seed>) -> Self {
         Self::start_after(Tick(0), rules, assets, seed)
     }
 
     /// As [`start`](Self::start), at the tick after `tick`.
-    pub fn start_after(tick: Tick, rules: Arc<Rules>, assets: Assets, seed: u64) -> Self {
-        let mut simulation = Self::empty(rules.clone(), assets, seed, Role::Server);
+    pub fn start_after(
+        tick: Tick,
+        rules: Arc<Rules>,
+        assets: Assets,
+        seed: impl Into<Seed>,
+    ) -> Self {
+        let seed: Seed = seed.into();
+        let mut simulation = Self::empty(rules.clone(), assets, seed.public(), Role::Server);
         simulation.jump_to(tick);
+        simulation.game.insert_resource(seed);
         let game = &simulation.game;
         game.assets.faults().for_each(|fault| game.emit(Outgoing::Fault(fault.into())));
         for build in &rules.on_start {
-            build(&mut simulation.game);
+            simulation.game.run_server_code(build);
             simulation.game.settle_bodies();
         }
         simulation.commit();
         simulation
     }
 
-    /// A world with nothing in it, at tick 0.
-    pub fn empty(rules: Arc<Rules>, assets: Assets, seed: u64, role: Role) -> Self {
+    /// A world with nothing in it, at tick 0, and with this public [`seed`](Self::seed).
+    pub fn empty(rules: Arc<Rules>, assets: Assets, public_seed: u64, role: Role) -> Self {
         let mut world = World::new();
-        rules.registered.iter().for_each(|(_, register)| register(&mut world));
+        rules.registered.iter().for_each(|register| register(&mut world));
         let physics = physics::World::new(physics_settings(&rules));
         let past = Past::new(Log::new(rules.pose_blend));
         let (assets, (outbox, charts, minds, moved)) = (assets.of(&rules), Default::default());
-        let observer =
-            Observer { world, physics, rules, assets, seed, role, outbox, charts, minds, moved };
+        let observer = Observer {
+            world,
+            physics,
+            rules,
+            assets,
+            public_seed,
+            in_server_code: false,
+            role,
+            outbox,
+            charts,
+            minds,
+            moved,
+        };
         Self {
             game: Authority { predicted: Predicted(observer), past, message_lag: None },
             history: 0,
             sync_test: false,
             weather: None,
+            saving: None,
+            is_loaded: false,
         }
     }
 
@@ -103,7 +126,7 @@ impl Simulation {
     fn run_tick(&mut self, orders: &[Order]) {
         let rules = self.game.rules.clone();
         self.game.settle_bodies();
-        self.run_system(|game| orders.iter().for_each(|order| order.carry_out(&rules, game)));
+        self.run_system(|game| game.run_server_code(|game| carry_out(orders, &rules, game)));
         self.run_phase(&rules, Phase::Early);
         self.run_phase(&rules, Phase::Update);
         self.run_system(|game| drive(game));
@@ -231,9 +254,16 @@ impl Simulation {
         &self.game.rules
     }
 
-    /// What random numbers follow from.
+    /// What [public](Observer::public_rng) random numbers follow from. It tells nothing of the
+    /// secret [`Seed`].
     pub fn seed(&self) -> u64 {
-        self.game.seed
+        self.game.public_seed
+    }
+
+    /// Whether it carries on from a save. Others may have seen that, so a server then begins with
+    /// an [`Order::Reseed`].
+    pub fn is_loaded(&self) -> bool {
+        self.is_loaded
     }
 
     /// The world, as frames and bots see it.
@@ -262,6 +292,10 @@ impl Simulation {
         self.game.settle_bodies();
         self.game.predicted.0.physics.restore_island(island)
     }
+}
+
+fn carry_out(orders: &[Order], rules: &Rules, game: &mut Authority) {
+    orders.iter().for_each(|order| order.carry_out(rules, game));
 }
 
 /// Turns what a game has asked for into the speeds and forces that things then move by.

@@ -131,18 +131,25 @@ pub struct BitReader<'a> {
     bytes: &'a [u8],
     at: u64,
     finite_only: bool,
+    allows_nan: bool,
 }
 
 impl<'a> BitReader<'a> {
-    /// Starts at the first bit of `bytes`. NaN is always refused.
+    /// Starts at the first bit of `bytes`. NaN is refused.
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, finite_only: false }
+        Self { bytes, at: 0, finite_only: false, allows_nan: false }
     }
 
     /// Refuses infinite numbers too, as suits what a player sends.
     #[must_use]
     pub fn finite_only(self) -> Self {
         Self { finite_only: true, ..self }
+    }
+
+    /// Accepts NaN, as suits a save, which holds whatever the world did.
+    #[must_use]
+    pub fn allowing_nan(self) -> Self {
+        Self { allows_nan: true, ..self }
     }
 
     /// The whole bytes that are left.
@@ -200,6 +207,10 @@ impl Source for BitReader<'_> {
             _ if self.bits_left() <= 64 => Err(DecodeError::Truncated),
             _ => Err(OUT_OF_RANGE),
         }
+    }
+
+    fn refuses_nan(&self) -> bool {
+        !self.allows_nan
     }
 
     fn refuses_infinity(&self) -> bool {

@@ -1,6 +1,6 @@
 //! [`Data`] for text, lists, options, arrays and tuples.
 
-use crate::{Data, DecodeError, Schema, Sink, Source};
+use crate::{Data, DecodeError, Layout, Member, Schema, Sink, Source};
 
 impl Data for String {
     fn blank() -> Self {
@@ -56,6 +56,9 @@ impl<T: Data> Data for Vec<T> {
     fn schema() -> Schema {
         Schema::List(Box::new(T::schema()))
     }
+    fn layout() -> Layout {
+        T::layout().list()
+    }
 }
 
 macro_rules! option {
@@ -82,6 +85,9 @@ impl<T: Data> Data for Option<T> {
     fn schema() -> Schema {
         Schema::Choice(vec![("None".into(), <()>::schema()), ("Some".into(), T::schema())])
     }
+    fn layout() -> Layout {
+        T::layout().optional()
+    }
 }
 
 macro_rules! boxed {
@@ -104,6 +110,9 @@ impl<T: Data> Data for Box<T> {
     }
     fn schema() -> Schema {
         T::schema()
+    }
+    fn layout() -> Layout {
+        T::layout()
     }
 }
 
@@ -132,6 +141,9 @@ impl<T: Data, const N: usize> Data for [T; N] {
     fn schema() -> Schema {
         Schema::Record((0..N).map(|index| (index.to_string(), T::schema())).collect())
     }
+    fn layout() -> Layout {
+        Layout::record((0..N).map(Member::numbered::<T>).collect())
+    }
 }
 
 macro_rules! tuple {
@@ -157,6 +169,9 @@ macro_rules! tuple {
             }
             fn schema() -> Schema {
                 Schema::Record(vec![$((stringify!($index).into(), $kind::schema())),*])
+            }
+            fn layout() -> Layout {
+                Layout::record(vec![$(Member::numbered::<$kind>($index)),*])
             }
         }
     };

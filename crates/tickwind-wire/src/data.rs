@@ -1,4 +1,4 @@
-use crate::{BitReader, BitWriter, DecodeError, Schema, Sink, Source};
+use crate::{BitReader, BitWriter, DecodeError, Layout, Schema, Sink, Source};
 use tickwind_math::Digest;
 
 /// A value that can be encoded exactly, hashed and described. Derive it.
@@ -23,6 +23,20 @@ use tickwind_math::Digest;
 /// # Ok::<(), tickwind_wire::DecodeError>(())
 /// ```
 ///
+/// A type can change after values of it have been saved. Attributes say what became of the old ones:
+///
+/// ```
+/// # use tickwind_wire::Data;
+/// #[derive(Data, Clone)]
+/// #[data(dropped = "debt")]
+/// struct Wallet {
+///     #[data(was = "coins")]
+///     gold: u32,
+///     #[data(default = 100)]
+///     limit: u32,
+/// }
+/// ```
+///
 /// A type may not contain itself, since its [`Schema`] would have no end.
 pub trait Data: Clone + Send + Sync + 'static {
     /// Whether the packed form differs from the exact one.
@@ -39,6 +53,11 @@ pub trait Data: Clone + Send + Sync + 'static {
 
     /// The layout of what [`write`](Self::write) writes.
     fn schema() -> Schema;
+
+    /// The same, with what it takes to read the type's earlier versions.
+    fn layout() -> Layout {
+        Self::schema().into()
+    }
 
     /// Writes the packed form.
     fn write_packed(&self, out: &mut impl Sink) {
@@ -75,7 +94,7 @@ pub fn unpack<T: Data>(bytes: &[u8]) -> Result<T, DecodeError> {
     read_all(BitReader::new(bytes).finite_only(), T::read_packed)
 }
 
-fn read_all<'a, T>(
+pub(crate) fn read_all<'a, T>(
     mut input: BitReader<'a>,
     read: impl FnOnce(&mut BitReader<'a>) -> Result<T, DecodeError>,
 ) -> Result<T, DecodeError> {
@@ -91,7 +110,7 @@ pub fn digest(value: &impl Data) -> u64 {
     digest.finish()
 }
 
-/// Whether any number in `value` is NaN, which would make its encoding unreadable.
+/// Whether any number in `value` is NaN, which no peer would accept.
 pub fn holds_nan(value: &impl Data) -> bool {
     struct Probe(bool);
 

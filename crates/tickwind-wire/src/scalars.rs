@@ -1,7 +1,7 @@
 //! [`Data`] for numbers and `bool`.
 
 use crate::stream::OUT_OF_RANGE;
-use crate::{Data, DecodeError, Schema, Sink, Source};
+use crate::{Data, DecodeError, Layout, Schema, Sink, Source};
 
 impl Data for bool {
     fn blank() -> Self {
@@ -35,6 +35,9 @@ macro_rules! integers {
             fn schema() -> Schema {
                 Schema::$schema
             }
+            fn layout() -> Layout {
+                Layout::integer(Self::MIN as i128..=Self::MAX as i128)
+            }
         }
     )*};
 }
@@ -60,7 +63,7 @@ macro_rules! float {
             }
             fn read(input: &mut impl Source) -> Result<Self, DecodeError> {
                 let value = Self::from_bits(input.bits($raw::BITS)? as $raw);
-                if value.is_nan() {
+                if value.is_nan() && input.refuses_nan() {
                     Err(DecodeError::Invalid("NaN"))
                 } else if value.is_infinite() && input.refuses_infinity() {
                     Err(DecodeError::Invalid("an infinite number"))

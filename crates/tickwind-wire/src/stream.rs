@@ -59,7 +59,7 @@ pub trait Sink {
         }
     }
 
-    /// Says that the next bits are a NaN, which no [`Source`] will accept.
+    /// Says that the next bits are a NaN, which a [`Source`] accepts only from a file.
     fn note_nan(&mut self) {}
 
     /// Appends bytes, after their count.
@@ -79,7 +79,12 @@ pub trait Source {
     /// Reads `count` bits, at most 64.
     fn bits(&mut self, count: u32) -> Result<u64, DecodeError>;
 
-    /// Whether an infinite number is an error, as NaN always is.
+    /// Whether NaN is an error.
+    fn refuses_nan(&self) -> bool {
+        true
+    }
+
+    /// Whether an infinite number is an error.
     fn refuses_infinity(&self) -> bool {
         false
     }

@@ -136,29 +136,6 @@ fn a_packed_pose_is_within_a_millimetre_and_a_third_of_a_degree() {
 }
 
 #[test]
-fn a_later_version_of_a_type_reads_an_earlier_one_by_name() {
-    #[derive(Data, Clone, Debug, PartialEq)]
-    enum NewOrder {
-        Dig,
-        Say { loud: bool, text: String },
-        Go(DVec3),
-        Wait,
-    }
-    #[derive(Data, Clone, Debug, PartialEq)]
-    struct NewPlan {
-        facing: Quat,
-        orders: Vec<NewOrder>,
-    }
-
-    let stored: Schema = decode(&encode(&Plan::<(i64, [u64; 2], Bytes)>::schema())).unwrap();
-    let say = NewOrder::Say { loud: false, text: "héllo".into() };
-    let orders = vec![NewOrder::Wait, NewOrder::Go(DVec3::new(1.5, 0.0, 3.0)), say];
-    let read = Reader::new(&stored).unwrap().decode(&encode(&plan()));
-    assert_eq!(read, Ok(NewPlan { facing: Quat::IDENTITY, orders }));
-    assert!(Reader::<Plan<bool>>::new(&stored).unwrap().decode(&encode(&plan())).is_err());
-}
-
-#[test]
 fn a_bottomless_schema_is_refused() {
     assert_eq!(
         decode::<Schema>(&[0x77; 100_000]),
@@ -215,14 +192,6 @@ fn steady_motion_costs_a_fraction_of_its_packed_form() {
     let mut read = Vec::new();
     baseline.read(&mut BitReader::new(out.as_bytes()), &mut read).unwrap();
     assert_eq!(Pose::read_packed(&mut lanes::LaneReader(&read)), unpack(&pack(&pose(5.0))));
-}
-
-#[test]
-fn a_stored_schema_cannot_blow_a_few_bits_up() {
-    let padding = Schema::Record(vec![("x".repeat(100_000), Schema::Record(Vec::new()))]);
-    let read =
-        Reader::<Vec<()>>::new(&Schema::List(padding.into())).unwrap().decode(&[0xff; 10_000]);
-    assert_eq!(read, Err(DecodeError::Invalid("far more fields than bits")));
 }
 
 #[test]

@@ -60,7 +60,6 @@ pub(crate) fn game() -> Game {
         .replicate::<Gun>()
         .replicate::<Shot>()
         .replicate::<Score>()
-        .register::<Slime>()
         .bind("walk", Binding::WASD)
         .bind("fire", MouseButton::Left)
         .touch_stick("walk", PadStick::Left)

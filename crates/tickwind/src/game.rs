@@ -200,7 +200,21 @@ impl Game {
         self.rules(Rules::message::<T>)
     }
 
-    /// Makes a component, resource or event that is not replicated known, so that it can be saved.
+    /// Admits any client that gives the same `version`, and whose replicated types agree. Without
+    /// this, a client must be built from the same source as the server. Change it whenever a predicted
+    /// system changes.
+    pub fn version(self, version: &str) -> Self {
+        self.rules(|rules| rules.version = Some(version.into()))
+    }
+
+    /// Lets a save open although it holds a component, resource or event with this name, which the
+    /// game no longer has. Its values are left out.
+    pub fn drop_saved(self, name: &str) -> Self {
+        self.rules(|rules| rules.drop_saved(name))
+    }
+
+    /// Says that saved values under `T`'s name are `T`s. That is needed only if the program has
+    /// several types of that name, or implements [`Component`] for it by hand.
     pub fn register<T: Component>(self) -> Self {
         self.rules(Rules::register::<T>)
     }

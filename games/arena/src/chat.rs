@@ -35,7 +35,7 @@ struct Chat {
 }
 
 pub fn plugin(game: Game) -> Game {
-    game.register::<SpokeAt>().message::<Said>().on_message(relay).on_frame(write).on_frame(read)
+    game.message::<Said>().on_message(relay).on_frame(write).on_frame(read)
 }
 
 pub fn is_typing(frame: &mut Frame) -> bool {

@@ -20,7 +20,6 @@ pub struct Layout {
 
 pub fn plugin(game: Game) -> Game {
     game.model_option("level", "Play on this level, a glTF or B3D file")
-        .register::<Layout>()
         .on_start(build)
         .on_frame(light)
 }

@@ -14,7 +14,6 @@ fn game() -> Game {
     Game::new("carball")
         .replicate::<car::Wheel>()
         .replicate::<pitch::Goals>()
-        .register::<pitch::Goal>()
         .on_start(pitch::build)
         .on_join(car::build)
         .input(|frame| {

@@ -11,7 +11,7 @@ use std::collections::VecDeque;
 const GROUP: usize = Entity::INDEX_LIMIT as usize / 64 / 64 / 64;
 
 /// Rows written by the running system, as three levels of bits. Marking one needs no `&mut`.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Fresh {
     words: Vec<Cell<u64>>,
     /// One bit for each of `words` that may not be zero.
@@ -88,7 +88,7 @@ impl Fresh {
 }
 
 /// Rows written by earlier systems, oldest first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ChangeLog {
     rows: VecDeque<Rows>,
     /// When each stretch of those was written, and its length.

@@ -1,12 +1,12 @@
 //! What a world does to all its columns, whatever their type.
 
-use super::{Column, Journal};
-use crate::row_set::Rows;
+use super::{Column, Journal, Piece};
+use crate::row_set::{RowSet, Rows};
 use crate::tick::Stamp;
 use crate::{Component, Entity, Tick};
 use std::any::Any;
 use tickwind_math::Digest;
-use tickwind_wire::{Bytes, Data, DecodeError, Reader, Schema, encode};
+use tickwind_wire::{Bytes, Data, DecodeError, LostFields, MigrationError, Reader, Schema};
 
 /// A column's contents, readable without its type.
 #[derive(Data, Clone, Debug)]
@@ -20,7 +20,12 @@ pub(crate) struct ColumnImage {
 }
 
 pub(crate) trait AnyColumn: Any + Send {
-    fn name(&self) -> &'static str;
+    fn id(&self) -> &str;
+    fn former_ids(&self) -> &'static [&'static str];
+    fn schema(&self) -> Schema;
+    /// Whether it holds values of a Rust type, and not only their encodings.
+    fn is_typed(&self) -> bool;
+    fn present(&self) -> &RowSet;
     fn clear_row(&mut self, row: u32);
     /// Files the running system's writes under `now`.
     fn settle(&self, now: Stamp);
@@ -34,18 +39,38 @@ pub(crate) trait AnyColumn: Any + Send {
     fn history_bytes(&self) -> usize;
     /// Zero for an empty column, so that it does not matter which columns have been made.
     fn hash(&self, now: Stamp) -> u64;
-    fn image(&self, tick: Tick) -> Option<ColumnImage>;
+    /// What [`ColumnImage::written`] holds, if the last commit was at `tick`.
+    fn written(&self, tick: Tick) -> Vec<(u32, u32, u64)>;
+    fn copy_rows(&self, rows: &[Rows]) -> Piece;
+    /// Begins to note which rows are written or rewound.
+    fn note_writes(&self);
+    /// Stops that, and gives them. `None` if it was not noting.
+    fn take_noted_writes(&self, now: Stamp) -> Option<RowSet>;
+    /// A column of the same type, with no rows.
+    fn empty(&self) -> Box<dyn AnyColumn>;
     /// A column of the same type, holding `image` as committed at `tick`.
-    fn load(
-        &self,
-        image: Option<&ColumnImage>,
-        tick: Tick,
-    ) -> Result<Box<dyn AnyColumn>, DecodeError>;
+    fn load(&self, image: &ColumnImage, tick: Tick) -> Result<Box<dyn AnyColumn>, MigrationError>;
 }
 
 impl<T: Component> AnyColumn for Column<T> {
-    fn name(&self) -> &'static str {
-        T::NAME
+    fn id(&self) -> &str {
+        self.label.as_ref().map_or(T::ID, |label| &label.id)
+    }
+
+    fn former_ids(&self) -> &'static [&'static str] {
+        T::FORMER_IDS
+    }
+
+    fn schema(&self) -> Schema {
+        self.label.as_ref().map_or_else(T::schema, |label| Schema::clone(&label.schema))
+    }
+
+    fn is_typed(&self) -> bool {
+        self.label.is_none()
+    }
+
+    fn present(&self) -> &RowSet {
+        &self.present
     }
 
     fn clear_row(&mut self, row: u32) {
@@ -62,6 +87,9 @@ impl<T: Component> AnyColumn for Column<T> {
             self.fresh.drain(on_loan, log);
             if let Some(digests) = &mut *digests {
                 log.range(first..).for_each(|&rows| digests.invalidate(rows));
+            }
+            if let Some(noted) = &mut *self.noted.borrow_mut() {
+                log.range(first..).for_each(|&rows| noted.add(rows));
             }
         });
     }
@@ -94,6 +122,9 @@ impl<T: Component> AnyColumn for Column<T> {
             if let Some(digests) = self.digests.get_mut() {
                 digests.invalidate(rows);
             }
+            if let Some(noted) = self.noted.get_mut() {
+                noted.add(rows);
+            }
         }
         self.journal = Some(journal);
         self.log.get_mut().forget_after(tick);
@@ -119,52 +150,75 @@ impl<T: Component> AnyColumn for Column<T> {
     fn hash(&self, now: Stamp) -> u64 {
         match self.digests(now).sum() {
             0 => 0,
-            sum => Digest::new(sum).bytes(T::NAME.as_bytes()).finish(),
+            sum => Digest::new(sum).bytes(self.id().as_bytes()).finish(),
         }
     }
 
-    fn image(&self, tick: Tick) -> Option<ColumnImage> {
-        let values = self.values();
-        let rows =
-            self.present.iter().filter_map(|row| Some((row, encode(values.get(row)?).into())));
+    fn written(&self, tick: Tick) -> Vec<(u32, u32, u64)> {
         let log = self.log.borrow();
         let written = log.entries_after(Stamp::start_of(tick)).filter(|entry| entry.0.tick == tick);
-        let image = ColumnImage {
-            name: T::NAME.into(),
-            schema: T::schema(),
-            rows: rows.collect(),
-            written: written.map(|(stamp, rows)| (stamp.step, rows.word, rows.bits)).collect(),
-        };
-        (!image.rows.is_empty() || !image.written.is_empty()).then_some(image)
+        written.map(|(stamp, rows)| (stamp.step, rows.word, rows.bits)).collect()
     }
 
-    fn load(
-        &self,
-        image: Option<&ColumnImage>,
+    fn copy_rows(&self, rows: &[Rows]) -> Piece {
+        let count = rows.iter().map(|rows| rows.bits.count_ones() as usize).sum();
+        let (values, mut copies) = (self.values(), Vec::with_capacity(count));
+        for row in rows.iter().copied().flatten() {
+            copies.push((row, values.get(row).filter(|_| self.present.contains(row)).cloned()));
+        }
+        Box::new(move || {
+            copies.iter().map(|(row, value)| (*row, value.as_ref().map(Bytes::encoded))).collect()
+        })
+    }
+
+    fn note_writes(&self) {
+        self.noted.replace(Some(RowSet::default()));
+    }
+
+    fn take_noted_writes(&self, now: Stamp) -> Option<RowSet> {
+        self.settle(now);
+        self.noted.take()
+    }
+
+    fn empty(&self) -> Box<dyn AnyColumn> {
+        Box::new(Self::new(false))
+    }
+
+    fn load(&self, image: &ColumnImage, tick: Tick) -> Result<Box<dyn AnyColumn>, MigrationError> {
+        Ok(Box::new(Self::typed(image, tick)?))
+    }
+}
+
+impl<T: Component> Column<T> {
+    /// Holds `image` as committed at `tick`.
+    pub(crate) fn typed(image: &ColumnImage, tick: Tick) -> Result<Self, MigrationError> {
+        let reader = Reader::<T>::new(&image.schema, LostFields::Refuse);
+        Self::from_image(image, tick, &mut |bytes| reader.decode(bytes))
+    }
+
+    pub(super) fn from_image(
+        image: &ColumnImage,
         tick: Tick,
-    ) -> Result<Box<dyn AnyColumn>, DecodeError> {
+        decode: &mut dyn FnMut(&Bytes) -> Result<T, MigrationError>,
+    ) -> Result<Self, MigrationError> {
         const BAD_ROW: DecodeError = DecodeError::Invalid("an entity index out of range");
         let mut column = Self::new(false);
-        let Some(image) = image else { return Ok(Box::new(column)) };
-        let reader = Reader::<T>::new(&image.schema)?;
         for (row, bytes) in &image.rows {
             if *row >= Entity::INDEX_LIMIT {
-                return Err(BAD_ROW);
+                return Err(BAD_ROW.into());
             }
             column.fresh.reach(*row);
-            column.put(*row, Some(reader.decode(bytes)?));
+            column.put(*row, Some(decode(bytes)?));
         }
         let mut written = image.written.clone();
         written.sort_unstable();
         for (step, word, bits) in written {
             if word >= Entity::INDEX_LIMIT / 64 {
-                return Err(BAD_ROW);
+                return Err(BAD_ROW.into());
             }
-            column
-                .log
-                .get_mut()
-                .add(Stamp { tick, step }, |log| log.push_back(Rows { word, bits }));
+            let log = column.log.get_mut();
+            log.add(Stamp { tick, step }, |log| log.push_back(Rows { word, bits }));
         }
-        Ok(Box::new(column))
+        Ok(column)
     }
 }

@@ -28,6 +28,13 @@ impl<T: Clone> Journal<T> {
         Self { committed, undo: VecDeque::new(), spare: Vec::new() }
     }
 
+    /// The same history, with each value converted.
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> Journal<U> {
+        let convert = |value: &Option<T>| value.as_ref().map(&convert);
+        let undo = self.undo.iter().map(|(tick, row, old)| (*tick, *row, convert(old))).collect();
+        Journal { committed: self.committed.map(convert), undo, spare: Vec::new() }
+    }
+
     pub fn record(&mut self, tick: Tick, row: u32, value: Option<&T>) {
         let value = value.map(|value| match self.spare.pop() {
             Some(mut spare) => {

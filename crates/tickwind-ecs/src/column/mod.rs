@@ -1,16 +1,20 @@
 //! The values of one component, by entity index, with what has been done to them.
 
 mod changes;
+mod copy;
 mod digests;
 mod erased;
 mod journal;
 mod pages;
 mod row_list;
+mod untyped;
 
 pub(crate) use changes::Fresh;
+pub(crate) use copy::{ColumnCopy, Piece};
 pub(crate) use erased::{AnyColumn, ColumnImage};
 pub(crate) use pages::{Pages, Walk};
 pub(crate) use row_list::RowList;
+pub(crate) use untyped::Untyped;
 
 use crate::row_set::{RowSet, Rows};
 use crate::tick::Stamp;
@@ -19,7 +23,8 @@ use changes::ChangeLog;
 use digests::Digests;
 use journal::Journal;
 use std::cell::{Ref, RefCell, RefMut};
-use tickwind_wire::digest;
+use std::sync::Arc;
+use tickwind_wire::{Schema, digest};
 
 /// Rows come and go only through `&mut self`, so a query can walk `present` with no guard, while
 /// `values` is lent out by a run-time check.
@@ -31,6 +36,16 @@ pub struct Column<T> {
     log: RefCell<ChangeLog>,
     digests: RefCell<Option<Digests>>,
     journal: Option<Journal<T>>,
+    /// While a copy of the world is under way, the rows written since it began.
+    noted: RefCell<Option<RowSet>>,
+    /// Takes the place of `T`'s id and schema, if `T` is [`Untyped`].
+    label: Option<Label>,
+}
+
+#[derive(Debug)]
+struct Label {
+    id: String,
+    schema: Arc<Schema>,
 }
 
 impl<T: Component> Column<T> {
@@ -42,6 +57,8 @@ impl<T: Component> Column<T> {
             log: RefCell::default(),
             digests: RefCell::default(),
             journal: keep_history.then(|| Journal::new(std::iter::empty())),
+            noted: RefCell::default(),
+            label: None,
         }
     }
 

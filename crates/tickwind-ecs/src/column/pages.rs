@@ -66,6 +66,11 @@ impl<T> Pages<T> {
         self.run(word * 64, 64).first_chunk().expect("the run is that long")
     }
 
+    /// The same slots, each made from this one's.
+    pub(crate) fn map<U>(&self, convert: impl Fn(&T) -> U) -> Pages<U> {
+        Pages(self.0.iter().map(|page| page.iter().map(&convert).collect()).collect())
+    }
+
     pub(crate) fn walk_mut(&mut self) -> Walk<'_, T> {
         Walk { pages: self.0.iter_mut(), next_page: 0, rest: &mut [], rest_start: 0 }
     }

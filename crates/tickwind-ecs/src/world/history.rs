@@ -145,7 +145,7 @@ impl World {
         // A rotation for each store keeps a component apart from a resource of the same type.
         let stores = (1..).zip(self.stores());
         let hashes = stores.flat_map(|(turn, store)| {
-            store.columns.iter().map(move |column| column.hash(self.now).rotate_left(turn))
+            store.columns().map(move |column| column.hash(self.now).rotate_left(turn))
         });
         hashes.fold(self.generations.hash(self.now), u64::wrapping_add)
     }
@@ -155,13 +155,13 @@ impl World {
     }
 
     fn columns(&self) -> impl Iterator<Item = &dyn AnyColumn> {
-        let stored = self.stores().into_iter().flat_map(|store| &store.columns);
-        stored.map(|column| &**column).chain([&self.generations as &dyn AnyColumn])
+        let stored = self.stores().into_iter().flat_map(super::Store::columns);
+        stored.chain([&self.generations as &dyn AnyColumn])
     }
 
     pub(super) fn columns_mut(&mut self) -> impl Iterator<Item = &mut dyn AnyColumn> {
         let stores = [&mut self.components, &mut self.resources, &mut self.events];
-        let stored = stores.into_iter().flat_map(|store| &mut store.columns);
-        stored.map(|column| &mut **column).chain([&mut self.generations as &mut dyn AnyColumn])
+        let stored = stores.into_iter().flat_map(super::Store::columns_mut);
+        stored.chain([&mut self.generations as &mut dyn AnyColumn])
     }
 }

@@ -1,36 +1,21 @@
-//! A whole world as plain data: to save, to load, and to compare with another.
+//! A whole world as plain data, and comparing two.
 
 use super::Generation;
-use crate::column::{AnyColumn, Column, ColumnImage};
-use crate::ids::Ids;
-use crate::tick::Stamp;
-use crate::{Entity, Tick, World};
-use std::any::Any;
+use crate::column::ColumnImage;
+use crate::{Entity, Tick};
 use std::collections::BTreeSet;
 use std::fmt;
-use tickwind_wire::{Data, DecodeError, decode};
+use tickwind_wire::{Data, decode};
 
-/// Everything in a [`World`] but its history, with the names and layouts of its types.
+/// Everything in a [`World`](crate::World) but its history, with the names and layouts of its types.
 #[derive(Data, Clone, Debug)]
 pub struct Image {
-    tick: Tick,
-    generations: Option<ColumnImage>,
+    pub(super) tick: Tick,
+    pub(super) generations: Option<ColumnImage>,
     /// Components, resources and events, each sorted by name.
-    stores: [Vec<ColumnImage>; 3],
+    pub(super) stores: [Vec<ColumnImage>; 3],
     /// The step of each despawn in the last tick.
-    despawned: Vec<(u32, Entity)>,
-}
-
-/// Why an [`Image`] cannot be loaded.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum LoadError {
-    /// It holds a type that the world has not met.
-    #[error("it holds {0:?}, which this program has not registered")]
-    Unregistered(String),
-    /// A type's data is damaged, or its layout cannot be converted to today's.
-    #[error("{0:?} cannot be read: {1}")]
-    Unreadable(String, DecodeError),
+    pub(super) despawned: Vec<(u32, Entity)>,
 }
 
 /// The first place in which two worlds differ.
@@ -63,87 +48,15 @@ impl fmt::Display for Difference {
     }
 }
 
-impl World {
-    /// A copy of the whole world. Take it between ticks.
-    pub fn image(&self) -> Image {
-        let tick = self.tick();
-        let stores = self.stores().map(|store| {
-            let mut images: Vec<_> =
-                store.columns.iter().filter_map(|column| column.image(tick)).collect();
-            images.sort_by(|a, b| a.name.cmp(&b.name));
-            images
-        });
-        let despawned = self.despawned.iter().filter(|entry| entry.0.tick == tick);
-        let despawned = despawned.map(|&(stamp, entity)| (stamp.step, entity)).collect();
-        Image { tick, generations: self.generations.image(tick), stores, despawned }
-    }
-
-    /// Becomes the world in `image`, with an empty history. Each type in it must have been used or
-    /// [registered](Self::register). Fields are matched by name, so a type may have gained, lost
-    /// or reordered some. On an error the world is left as it was.
-    pub fn load(&mut self, image: &Image) -> Result<(), LoadError> {
-        let alive = load_column(&self.generations, image.generations.as_ref(), image.tick)?;
-        let alive =
-            *(alive as Box<dyn Any>).downcast::<Column<Generation>>().expect("the type is kept");
-        if let Some(stray) =
-            image.stores[0].iter().find(|c| c.rows.iter().any(|r| !alive.present.contains(r.0)))
-        {
-            let cause = DecodeError::Invalid("a component with no entity");
-            return Err(LoadError::Unreadable(stray.name.clone(), cause));
-        }
-        let mut loaded = Vec::new();
-        for (store, images) in self.stores().into_iter().zip(&image.stores) {
-            if let Some(unknown) =
-                images.iter().find(|c| !c.rows.is_empty() && store.named(&c.name).is_none())
-            {
-                return Err(LoadError::Unregistered(unknown.name.clone()));
-            }
-            let columns = store.columns.iter().map(|column| {
-                load_column(&**column, images.iter().find(|c| c.name == column.name()), image.tick)
-            });
-            loaded.push(columns.collect::<Result<Vec<_>, _>>()?);
-        }
-
-        for (store, columns) in
-            [&mut self.components, &mut self.resources, &mut self.events].into_iter().zip(loaded)
-        {
-            store.columns = columns;
-        }
-        let mut ids = Ids::default();
-        alive.present.iter().for_each(|index| ids.set_taken(index, true));
-        (self.generations, self.ids) = (alive, ids.into());
-        let despawned = image.despawned.iter();
-        self.despawned =
-            despawned.map(|&(step, entity)| (Stamp { tick: image.tick, step }, entity)).collect();
-        self.deferred.take();
-        (self.now, self.oldest) = (Stamp::start_of(image.tick + 1), image.tick);
-        let keep = self.history > 0;
-        self.columns_mut().for_each(|column| column.keep_history(keep));
-        Ok(())
-    }
-}
-
-fn load_column(
-    like: &dyn AnyColumn,
-    image: Option<&ColumnImage>,
-    tick: Tick,
-) -> Result<Box<dyn AnyColumn>, LoadError> {
-    like.load(image, tick).map_err(|cause| LoadError::Unreadable(like.name().into(), cause))
-}
-
 impl Image {
     /// The last tick that the world had committed.
     pub fn tick(&self) -> Tick {
         self.tick
     }
 
-    /// The names of the components, resources and events that it holds values of.
-    pub fn type_names(&self) -> impl Iterator<Item = &str> {
-        self.stores
-            .iter()
-            .flatten()
-            .filter(|column| !column.rows.is_empty())
-            .map(|column| &*column.name)
+    /// Leaves out the component, resource and event with this id.
+    pub fn remove_type(&mut self, id: &str) {
+        self.stores.iter_mut().for_each(|store| store.retain(|column| column.name != id));
     }
 
     /// Where this and `other` first part: of the values that differ, the one written earliest in
@@ -199,7 +112,8 @@ impl Image {
             let Generation(generation) = decode(image.generations.as_ref()?.row(row)?).ok()?;
             Some(Entity::from_parts(row, generation))
         });
-        let component = sides().next().map(|side| side.name.clone()).unwrap_or_default();
+        let component = sides().next().and_then(|side| side.name.rsplit("::").next());
+        let component = component.unwrap_or_default().into();
         found.push(Difference { entity, component, field, values, writer: writer(row) });
     }
 }

@@ -1,15 +1,19 @@
 //! The world: its entities and their components.
 
+mod copy;
 mod history;
 mod image;
 mod later;
+mod load;
 mod lookup;
 mod resources;
 mod store;
 
+pub use copy::{WorldCopy, WorldSnapshot};
 pub use history::RewindError;
-pub use image::{Difference, Image, LoadError};
+pub use image::{Difference, Image};
 pub use later::Later;
+pub use load::LoadError;
 
 use crate::column::{Column, RowList};
 use crate::ids::{Ids, LANE_SIZE, LANES};
@@ -136,7 +140,7 @@ impl World {
             return false;
         }
         self.generations.remove(entity.index());
-        for column in &mut self.components.columns {
+        for column in self.components.columns_mut() {
             column.clear_row(entity.index());
         }
         self.despawned.push_back((self.now, entity));
@@ -159,6 +163,11 @@ impl World {
     #[inline]
     pub fn entity_at(&self, index: u32) -> Option<Entity> {
         Some(Entity::from_parts(index, self.generations.get(index)?.0))
+    }
+
+    /// The live entities whose index is at least `start`, in order.
+    pub fn entities_from(&self, start: u32) -> impl Iterator<Item = Entity> + '_ {
+        self.generations.present.iter_from(start).filter_map(|index| self.entity_at(index))
     }
 
     /// Gives components to `entity`, in place of any of the same types. False if it is not alive.

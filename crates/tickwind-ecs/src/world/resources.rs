@@ -4,27 +4,51 @@
 use crate::tick::Stamp;
 use crate::{Component, Mut, World};
 use std::cell::Ref;
-use tickwind_wire::Data;
+use tickwind_wire::{Data, Layout, Member};
+
+/// One of a world's three stores.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Components,
+    Resources,
+    Events,
+}
+
+impl Place {
+    pub const ALL: [Self; 3] = [Self::Components, Self::Resources, Self::Events];
+
+    /// The layout of a row here, for a type with this `layout`: its own, a [`Resource`]'s or a
+    /// [`Queue`]'s. Those are not instantiated, which would add to every type's compile time.
+    pub fn layout_of_row(self, layout: Layout) -> Layout {
+        let tuple = |parts: Vec<Layout>| {
+            let named = ["0", "1"].into_iter().zip(parts);
+            Layout::record(named.map(|(name, part)| Member::new(name, &[], part)).collect())
+        };
+        match self {
+            Self::Components => layout,
+            Self::Resources => tuple(vec![layout.optional()]),
+            Self::Events => tuple(vec![tuple(vec![Stamp::layout(), layout]).list()]),
+        }
+    }
+}
 
 /// Boxed, so that the unused rows of its page are small.
 #[derive(Data)]
 struct Resource<T>(Option<Box<T>>);
 
-impl<T: Component> Component for Resource<T> {
-    const NAME: &'static str = T::NAME;
-}
-
 /// The events sent in the tick's worth of systems before the latest of them, oldest first.
 #[derive(Data)]
 struct Queue<T>(Vec<(Stamp, T)>);
 
-impl<T: Component> Component for Queue<T> {
-    const NAME: &'static str = T::NAME;
-}
-
-/// A derived `clone_from` would not reuse memory, which the history relies on.
-macro_rules! clone_in_place {
+macro_rules! wrappers {
     ($($wrapper:ident),*) => {$(
+        impl<T: Component> Component for $wrapper<T> {
+            const NAME: &'static str = T::NAME;
+            const ID: &'static str = T::ID;
+            const FORMER_IDS: &'static [&'static str] = T::FORMER_IDS;
+        }
+
+        /// A derived `clone_from` would not reuse memory, which the history relies on.
         impl<T: Clone> Clone for $wrapper<T> {
             fn clone(&self) -> Self {
                 Self(self.0.clone())
@@ -36,7 +60,7 @@ macro_rules! clone_in_place {
     )*};
 }
 
-clone_in_place!(Resource, Queue);
+wrappers!(Resource, Queue);
 
 const ROW: u32 = 0;
 
@@ -84,8 +108,9 @@ impl World {
         sent.filter(move |sent| window.contains(&sent.0)).map(|sent| sent.1)
     }
 
-    /// Makes `T` known as a component, a resource and an event, so that an [`Image`](crate::Image)
-    /// that holds one can be loaded.
+    /// Makes `T` known as a component, a resource and an event before it is used. A
+    /// [load](Self::load) then takes stored values of that name for `T`s, even if the program has
+    /// other types of the name.
     pub fn register<T: Component>(&mut self) {
         self.register_component::<T>();
         self.resources.get_or_add::<Resource<T>>(self.history > 0);

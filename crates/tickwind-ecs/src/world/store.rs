@@ -1,8 +1,9 @@
 //! Columns by type.
 
 use crate::Component;
-use crate::column::{AnyColumn, Column};
+use crate::column::{AnyColumn, Column, Untyped};
 use std::any::Any;
+use std::cell::OnceCell;
 
 /// The columns are in the order of their first use, which no result may show.
 #[derive(Default)]
@@ -10,14 +11,58 @@ pub(crate) struct Store {
     /// An open hash table from each column's [`key_of`] to its place. Its length is a power of two,
     /// and over half of it is [`VACANT`].
     places: Vec<(u64, usize)>,
-    pub columns: Vec<Box<dyn AnyColumn>>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    column: Box<dyn AnyColumn>,
+    /// The typed successor of an untyped `column`. A read has only `&self`, so it is made here, and
+    /// moves into place with the next write.
+    adopted: OnceCell<Box<dyn AnyColumn>>,
+}
+
+impl Entry {
+    #[inline]
+    fn current(&self) -> &dyn AnyColumn {
+        &**self.adopted.get().unwrap_or(&self.column)
+    }
+
+    #[inline]
+    fn current_mut(&mut self) -> &mut dyn AnyColumn {
+        if let Some(adopted) = self.adopted.take() {
+            self.column = adopted;
+        }
+        &mut *self.column
+    }
+
+    /// `None` if the column is of another type with the same id.
+    #[inline]
+    fn typed<T: Component>(&self) -> Option<&Column<T>> {
+        (&*self.column as &dyn Any).downcast_ref().or_else(|| self.adopt())
+    }
+
+    #[inline]
+    fn typed_mut<T: Component>(&mut self) -> Option<&mut Column<T>> {
+        if (&*self.column as &dyn Any).is::<Column<T>>() {
+            return (&mut *self.column as &mut dyn Any).downcast_mut();
+        }
+        self.adopt::<T>()?;
+        (self.current_mut() as &mut dyn Any).downcast_mut()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn adopt<T: Component>(&self) -> Option<&Column<T>> {
+        let untyped: &Column<Untyped> = (&*self.column as &dyn Any).downcast_ref()?;
+        (&**self.adopted.get_or_init(|| Box::new(untyped.adopt::<T>())) as &dyn Any).downcast_ref()
+    }
 }
 
 const VACANT: (u64, usize) = (0, usize::MAX);
 
-/// A hash of a name that is never 0, and that the compiler works out.
-const fn key_of(name: &str) -> u64 {
-    let (mut digest, mut rest) = (tickwind_math::Digest::new(0), name.as_bytes());
+/// A hash of an id that is never 0, and that the compiler works out.
+const fn key_of(id: &str) -> u64 {
+    let (mut digest, mut rest) = (tickwind_math::Digest::new(0), id.as_bytes());
     while let [byte, later @ ..] = rest {
         digest.word(*byte as u64);
         rest = later;
@@ -28,33 +73,43 @@ const fn key_of(name: &str) -> u64 {
 impl Store {
     #[inline]
     pub fn get<T: Component>(&self) -> Option<&Column<T>> {
-        (&**self.columns.get(self.place_of::<T>())? as &dyn Any).downcast_ref()
+        self.entries.get(self.place_of::<T>())?.typed()
     }
 
     #[inline]
     pub fn get_mut<T: Component>(&mut self) -> Option<&mut Column<T>> {
         let place = self.place_of::<T>();
-        (&mut **self.columns.get_mut(place)? as &mut dyn Any).downcast_mut()
+        self.entries.get_mut(place)?.typed_mut()
     }
 
     #[inline]
     pub fn get_or_add<T: Component>(&mut self, keep_history: bool) -> &mut Column<T> {
         let mut place = self.place_of::<T>();
-        if place >= self.columns.len() {
+        if place >= self.entries.len() {
             place = self.add(Box::new(Column::<T>::new(keep_history)));
         }
-        let column = (&mut *self.columns[place] as &mut dyn Any).downcast_mut();
+        let column = self.entries[place].typed_mut();
         column.unwrap_or_else(|| panic!("two types are named `{}`; rename one", T::NAME))
     }
 
-    pub fn named(&self, name: &str) -> Option<&dyn AnyColumn> {
-        self.columns.iter().map(|column| &**column).find(|column| column.name() == name)
+    pub fn with_id(&self, id: &str) -> Option<&dyn AnyColumn> {
+        self.entries.get(self.places.get(self.probe(key_of(id)))?.1).map(Entry::current)
     }
 
-    /// Past the end if there is no column of that name.
+    #[inline]
+    pub fn columns(&self) -> impl Iterator<Item = &dyn AnyColumn> {
+        self.entries.iter().map(Entry::current)
+    }
+
+    #[inline]
+    pub fn columns_mut(&mut self) -> impl Iterator<Item = &mut dyn AnyColumn> {
+        self.entries.iter_mut().map(Entry::current_mut)
+    }
+
+    /// Past the end if there is no column of that id.
     #[inline]
     fn place_of<T: Component>(&self) -> usize {
-        self.places.get(self.probe(const { key_of(T::NAME) })).unwrap_or(&VACANT).1
+        self.places.get(self.probe(const { key_of(T::ID) })).unwrap_or(&VACANT).1
     }
 
     /// Where `key` is in the table, or would go.
@@ -69,14 +124,18 @@ impl Store {
     }
 
     #[cold]
-    fn add(&mut self, column: Box<dyn AnyColumn>) -> usize {
-        self.columns.push(column);
-        self.places = vec![VACANT; (4 * self.columns.len()).next_power_of_two()];
-        for (place, column) in self.columns.iter().enumerate() {
-            let key = key_of(column.name());
+    pub fn add(&mut self, column: Box<dyn AnyColumn>) -> usize {
+        self.entries.push(Entry { column, adopted: OnceCell::new() });
+        let size = (4 * self.entries.len()).next_power_of_two();
+        let mut unplaced = self.entries.len() - 1..self.entries.len();
+        if size > self.places.len() {
+            (self.places, unplaced.start) = (vec![VACANT; size], 0);
+        }
+        for place in unplaced {
+            let key = key_of(self.entries[place].column.id());
             let at = self.probe(key);
             self.places[at] = (key, place);
         }
-        self.columns.len() - 1
+        self.entries.len() - 1
     }
 }

@@ -87,13 +87,13 @@ fn random_rewinds_match_an_unbroken_run() {
 }
 
 #[test]
-fn a_loaded_image_continues_bit_for_bit() {
+fn a_loaded_image_continues_bit_for_bit_whether_or_not_its_types_were_met() {
     let (hashes, schedule) = (unbroken_hashes(100), schedule());
     let mut world = World::new();
     while world.tick() < Tick(100) {
         schedule.tick(&mut world);
         let image = decode(&encode(&world.image())).unwrap();
-        world = registered();
+        world = if world.tick().0 % 2 == 0 { registered() } else { World::new() };
         world.load(&image).unwrap();
         assert_eq!(world.hash(), hashes[world.tick().0 as usize]);
         assert_tags_match_a_scan(&world);
@@ -101,13 +101,42 @@ fn a_loaded_image_continues_bit_for_bit() {
 }
 
 #[test]
-fn an_image_with_an_unknown_type_is_refused_and_changes_nothing() {
+fn a_type_that_is_met_late_has_its_history() {
     let (mut from, mut to) = (World::new(), World::new());
-    from.spawn(Frozen);
-    to.spawn(Health(1));
-    let before = to.hash();
-    assert_eq!(to.load(&from.image()), Err(LoadError::Unregistered("Frozen".into())));
-    assert_eq!(to.hash(), before);
+    let [doomed, kept] = [1, 2].map(|health| from.spawn(Health(health)));
+    let start = from.commit();
+    to.set_history(4);
+    to.load(&from.image()).unwrap();
+    to.despawn(doomed);
+    to.commit();
+    let (heir, hash) = (to.spawn(()), to.hash());
+    assert_eq!(heir.index(), doomed.index());
+    assert_eq!((to.has::<Health>(heir), to.get::<Health>(kept).unwrap().0), (false, 2));
+    assert_eq!(to.hash(), hash);
+    to.rewind_to(start).unwrap();
+    assert_eq!((to.get::<Health>(doomed).unwrap().0, to.hash()), (1, from.hash()));
+}
+
+#[test]
+fn a_copy_in_slices_equals_an_image_taken_at_its_end() {
+    let (mut world, schedule, mut rng) = (World::new(), schedule(), Rng::new(3));
+    world.set_history(10);
+    (0..3000).for_each(|health| _ = world.spawn(Health(health)));
+    for _ in 0..8 {
+        let (mut copy, mut slices) = (world.begin_copy(), 0);
+        loop {
+            schedule.tick(&mut world);
+            if rng.chance(0.2) {
+                world.rewind_to((world.tick() - 3).max(world.oldest_tick())).unwrap();
+            }
+            slices += 1;
+            if copy.advance(&world) {
+                break;
+            }
+        }
+        assert!(slices > 10, "{slices} slices");
+        assert!(encode(&copy.finish(&world).into_image()) == encode(&world.image()));
+    }
 }
 
 #[test]

@@ -18,11 +18,13 @@ use crate::protocol::{Inputs, ToClient};
 use crate::replication::Ledger;
 use broadcast::{Broadcaster, Moment};
 use door::Peer;
+use hmac::Mac;
 use outbox::Outbox;
 use session::{Session, Stage};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tickwind_ecs::Entity;
+use tickwind_sim::Seed;
 use tickwind_sim::{
     Desync, Observer, Order, Outgoing, Owner, Packed, Player, PlayerId, Simulation,
 };
@@ -85,7 +87,8 @@ pub struct Server {
 impl Server {
     /// A server for `simulation`. Players in it, as in a loaded save, leave in the first tick.
     ///
-    /// `entropy` must be secret and random, since the keys that resume sessions follow from it.
+    /// `entropy` must be secret and random, since the keys that resume sessions follow from it, and so
+    /// do the random numbers of a loaded save.
     /// `started_at` is the time since 1970 at which the caller's clock read zero, for tokens.
     pub fn new(
         simulation: Simulation,
@@ -98,8 +101,12 @@ impl Server {
             .snapshot_rate
             .map_or(1.0, |rate| f64::from(rules.tick_rate) / f64::from(rate.max(1)));
         let interval = (ticks_apart.round() as u64).clamp(1, u16::MAX.into());
-        let pending =
-            world.query::<&Player>().iter().map(|player| Order::Leave(player.id)).collect();
+        let mut pending = Vec::new();
+        if simulation.is_loaded() {
+            let secret = crate::token::mac(&entropy, b"the seed").finalize().into_bytes();
+            pending.push(Order::Reseed(Seed::from_bytes(std::array::from_fn(|at| secret[at]))));
+        }
+        pending.extend(world.query::<&Player>().iter().map(|player| Order::Leave(player.id)));
         Self {
             ledger: Ledger::new(rules.clone(), settings.interest.clone(), interval, world),
             files: encode(&ToClient::Files(simulation.observer().assets().files())).into(),

@@ -1,5 +1,6 @@
 //! The state hash: a wrapping sum with a term for each record, kept up as records change.
 
+use super::copy::ChangedSlots;
 use super::{Slot, Store};
 use crate::contact::Contact;
 use crate::{BodyId, Event};
@@ -24,11 +25,21 @@ pub(super) struct Terms {
     stale: Vec<Slot>,
     /// Of the terms that are up to date.
     sum: u64,
+    /// Every change is reported here, so a copy of the store that is under way listens here too.
+    pub since_copy: Option<Box<ChangedSlots>>,
 }
 
 impl Terms {
     #[inline]
     pub fn changed(&mut self, slot: Slot) {
+        if let Some(changed) = &mut self.since_copy {
+            changed.add(slot);
+        }
+        self.invalidate(slot);
+    }
+
+    #[inline]
+    fn invalidate(&mut self, slot: Slot) {
         if !self.tracking {
             return;
         }
@@ -43,7 +54,7 @@ impl Terms {
 
     fn sum(&mut self, all: impl Iterator<Item = Slot>, term: impl Fn(Slot) -> u64) -> u64 {
         if !std::mem::replace(&mut self.tracking, true) {
-            all.for_each(|slot| self.changed(slot));
+            all.for_each(|slot| self.invalidate(slot));
         }
         for slot in self.stale.drain(..) {
             self.sum = self.sum.wrapping_add(*self.terms[slot.index()].insert(term(slot)));

@@ -33,6 +33,11 @@ impl Joints {
         self.all[slot.index()].as_ref()
     }
 
+    /// How many slots there are, vacant ones included.
+    pub fn slot_count(&self) -> usize {
+        self.all.len()
+    }
+
     pub fn slot(&self, id: JointId) -> Result<Slot> {
         self.slots.get(&id).copied().ok_or(Error::UnknownJoint(id))
     }

@@ -5,6 +5,7 @@
 //! takes its contacts out of that list, so nothing that runs on each tick ever sees it.
 
 mod awake;
+mod copy;
 mod directory;
 mod hash;
 mod islands;
@@ -13,6 +14,7 @@ mod journal;
 mod overlaps;
 
 pub(crate) use awake::AwakeIsland;
+pub(crate) use copy::StoreCopy;
 pub(crate) use islands::{Groups, SleepingIsland};
 
 use crate::body::{Body, Motion, Traits};
@@ -76,6 +78,8 @@ pub(crate) struct Store {
     contacts_unsorted: bool,
     /// Each overlap twice: a body, the other, and whether the first is the sensor.
     overlaps: BTreeSet<(BodyId, BodyId, bool)>,
+    /// While a copy is under way, the overlaps that have begun or ended since it began.
+    overlaps_since_copy: Option<BTreeSet<[BodyId; 2]>>,
     sensors: usize,
     /// Events that edits have caused since the last step.
     pending: Vec<Event>,

@@ -45,6 +45,9 @@ impl Store {
 
     pub(super) fn flip_overlap(&mut self, pair @ [sensor, body]: [BodyId; 2]) {
         let entries = [(sensor, body, true), (body, sensor, false)];
+        if let Some(changed) = &mut self.overlaps_since_copy {
+            changed.insert(pair);
+        }
         if self.overlaps.remove(&entries[0]) {
             self.overlaps.remove(&entries[1]);
             self.hashes.overlaps = self.hashes.overlaps.wrapping_sub(overlap_term(pair));

@@ -8,6 +8,7 @@ mod save;
 
 pub use inspect::ContactInfo;
 pub use islands::IslandState;
+pub use save::{WorldCopy, WorldSnapshot};
 
 use crate::step::Scratch;
 use crate::store::Store;

@@ -4,13 +4,52 @@ use crate::body::{Body, Motion};
 use crate::codec::{Reader, Sink};
 use crate::joint::JointState;
 use crate::shape::ShapeTable;
+use crate::store::StoreCopy;
 use crate::{BodyDef, BodyId, Event, IslandState, JointDef, JointId, Result, Settings, World};
 use tickwind_math::Digest;
 
 const MAGIC: [u8; 6] = *b"TWPHYS";
 const FORMAT: u8 = 1;
 
+/// A copy of a world that is under way. Made by [`World::begin_copy`].
+pub struct WorldCopy(StoreCopy);
+
+/// A world as it was at one moment, not yet encoded.
+pub struct WorldSnapshot(StoreCopy);
+
+impl WorldCopy {
+    /// Copies the next slice of `world`. True once there is none left.
+    pub fn advance(&mut self, world: &World) -> bool {
+        world.store.advance_copy(&mut self.0)
+    }
+
+    /// The world as it now is. It costs the slices that are left, and what has changed since the
+    /// copy began.
+    ///
+    /// # Panics
+    /// If `world` has no copy under way.
+    pub fn finish(mut self, world: &mut World) -> WorldSnapshot {
+        world.store.finish_copy(&mut self.0);
+        WorldSnapshot(self.0)
+    }
+}
+
+impl WorldSnapshot {
+    /// What [`World::save`] would have given. It costs the whole world, and can be done on any thread.
+    pub fn into_bytes(self) -> Vec<u8> {
+        let mut world = World::new(Settings { threads: 1, ..Settings::default() });
+        world.store = self.0.into_store();
+        world.save()
+    }
+}
+
 impl World {
+    /// Starts a copy to [`save`](Self::save), spread over about 256 steps at most. A world makes one
+    /// at a time, so an earlier one must not be used again.
+    pub fn begin_copy(&mut self) -> WorldCopy {
+        WorldCopy(self.store.begin_copy())
+    }
+
     /// Everything but the settings, the pair filter and the history. Shared shapes are written once.
     pub fn save(&self) -> Vec<u8> {
         let (store, mut out) = (&self.store, MAGIC.to_vec());

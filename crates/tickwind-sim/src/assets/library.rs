@@ -34,7 +34,7 @@ pub(crate) struct Entry {
     reach: OnceLock<f32>,
 }
 
-struct Held(Arc<BTreeMap<String, Bytes>>);
+pub(super) struct Held(pub Arc<BTreeMap<String, Bytes>>);
 
 impl Files for Held {
     fn read(&self, path: &str, max_bytes: u64) -> io::Result<Vec<u8>> {

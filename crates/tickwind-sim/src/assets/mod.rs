@@ -9,7 +9,7 @@ mod library;
 pub(crate) use library::Entry;
 
 use crate::Rules;
-use library::Library;
+use library::{Held, Library};
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use tickwind_assets::{Asset, Files, Model, Prefab, SpriteSheet};
@@ -62,6 +62,33 @@ impl Assets {
         let found = rules.asset_paths().flat_map(|path| Asset::bundle(files, path)).flatten();
         let files = Arc::new(found.map(|(path, bytes)| (path, bytes.into())).collect());
         Self { files, ..Self::default() }.of(rules)
+    }
+
+    /// These stored assets, with each file that `present` has in place of their own.
+    pub(crate) fn updated(self, present: &Self, rules: &Rules) -> Self {
+        if present.files.iter().all(|(path, file)| self.files.get(path) == Some(file)) {
+            return self;
+        }
+        let mut all = BTreeMap::clone(&self.files);
+        all.extend(present.files.iter().map(|(path, file)| (path.clone(), file.clone())));
+        // Only what is still used is kept: the prefabs' files, and the substitutes with theirs.
+        let all = Held(Arc::new(all));
+        let substitutes = all.0.iter().filter(|file| file.0.starts_with(SUBSTITUTE));
+        let mut files: BTreeMap<_, _> =
+            substitutes.map(|(key, it)| (key.clone(), it.clone())).collect();
+        let paths: Vec<String> =
+            files.values().map(|path| String::from_utf8_lossy(path).into()).collect();
+        for path in rules.asset_paths().chain(paths.iter().map(String::as_str)) {
+            let bundle = Asset::bundle(&all, path).into_iter().flatten();
+            files.extend(bundle.map(|(path, bytes)| (path, bytes.into())));
+        }
+        // Where nothing stored is needed, the prefabs that `present` has loaded are shared.
+        let base = if files == *present.files {
+            present.clone()
+        } else {
+            Self { files: Arc::new(files), ..Self::default() }
+        };
+        Self { room: self.room, ..base }
     }
 
     /// Makes the model at `path` the prefab `name`. A prefab that the game has declared under that

@@ -32,13 +32,13 @@ pub struct OnClock(pub u8);
 
 /// A blended component, for code that does not know its type.
 pub(crate) trait BlendedType: Send + Sync {
-    fn name(&self) -> &'static str;
+    fn id(&self) -> &'static str;
     fn new_log(&self) -> Box<dyn AnyLog>;
 }
 
 impl<T: Component> BlendedType for BlendRule<T> {
-    fn name(&self) -> &'static str {
-        T::NAME
+    fn id(&self) -> &'static str {
+        T::ID
     }
     fn new_log(&self) -> Box<dyn AnyLog> {
         Box::new(Log::new(*self))
@@ -135,7 +135,7 @@ impl Blender {
             .shared()
             .iter()
             .filter(|shared| shared.share().audience != Audience::Predictors);
-        for shared in shown.filter(|shared| shared.name() != Pose::NAME) {
+        for shared in shown.filter(|shared| shared.id() != Pose::ID) {
             shared.changes_since(world, tick, &mut self.touched);
         }
         self.touched.extend(world.changes_since::<Remote>(tick));

@@ -4,7 +4,7 @@ use super::BlendRule;
 use crate::Teleports;
 use std::collections::{BTreeMap, VecDeque};
 use tickwind_ecs::{Component, Entity, Tick, World};
-use tickwind_wire::{Data, encode};
+use tickwind_wire::{BitReader, Data, encode};
 
 /// What one index held at one tick.
 #[derive(Data, Clone)]
@@ -253,13 +253,30 @@ impl<T: Component> Log<T> {
         encode(&samples)
     }
 
+    /// A log of only what is moving. [`fill_in_resting`](Self::fill_in_resting) gives back the rest.
+    pub(crate) fn copy_of_moving(&self) -> Self {
+        Self { moving: self.moving.clone(), ..Self::new(self.rule) }
+    }
+
+    /// Gives each entity of `world` that has no track the value that it has there, as at rest.
+    pub(crate) fn fill_in_resting(&mut self, world: &World) {
+        for (entity, value) in world.query::<(Entity, &T)>().iter() {
+            if !self.is_moving(entity.index()) {
+                let teleports = world.get::<Teleports>(entity).map_or(0, |count| count.0);
+                let (tick, generation, value) = (Tick(0), entity.generation(), Some(value.clone()));
+                let sample = Sample { tick, start: tick, generation, teleports, value };
+                self.resting.insert(entity.index(), sample);
+            }
+        }
+    }
+
     /// The log that gave these [`to_bytes`](Self::to_bytes).
     pub fn from_bytes(
         rule: BlendRule<T>,
         bytes: &[u8],
     ) -> Result<Self, tickwind_wire::DecodeError> {
         let mut log = Self::new(rule);
-        let samples: Vec<(u32, Sample<T>)> = tickwind_wire::decode(bytes)?;
+        let samples = Vec::<(u32, Sample<T>)>::read(&mut BitReader::new(bytes).allowing_nan())?;
         for (index, sample) in samples {
             log.record(index, &mut 0, sample);
             log.merge_begun();

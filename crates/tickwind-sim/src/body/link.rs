@@ -3,7 +3,9 @@
 //! Change marks only say where to look. What is pushed is decided by comparing values, so pushing
 //! twice does nothing, and writing an equal value wakes nothing.
 
-use super::{Body, BodyKind, Broke, Character, Joint, Touch, Velocity, Walker, body_id, joint};
+use super::{
+    Body, BodyKind, Broke, Character, Collider, Joint, Touch, Velocity, Walker, body_id, joint,
+};
 use crate::{Observer, Outgoing, Remote};
 use std::cell::Cell;
 use tickwind_ecs::{Component, Entity, World};
@@ -55,6 +57,24 @@ pub(crate) fn rebuild(game: &mut Observer) {
     }
     for entity in game.world.query::<&Joint>().entities() {
         joint::push(game, entity.index());
+    }
+}
+
+/// Gives each body that is made of a model the shape which that model now has.
+pub(crate) fn refit_models(game: &mut Observer) {
+    for (entity, body) in game.world.query::<(Entity, &Body)>().without::<Character>().iter() {
+        let (id, Collider::Model(model)) = (body_id(entity), body.collider) else { continue };
+        let Some(old) = game.physics.body(id).map(|body| body.shape().digest()) else { continue };
+        let refit =
+            game.assets.collider(model).map_err(|error| error.to_string()).and_then(|new| {
+                let edit =
+                    (new.digest() != old).then(|| game.physics.edit(id, |held| held.shape = new));
+                edit.transpose().map_err(|error| error.to_string())
+            });
+        if let Err(cause) = refit {
+            let fault = format!("entity {entity} keeps the shape that it was saved with: {cause}");
+            game.outbox.get_mut().push(Outgoing::Fault(fault));
+        }
     }
 }
 

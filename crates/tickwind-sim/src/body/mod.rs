@@ -15,7 +15,7 @@ pub use forces::Force;
 pub(crate) use forces::apply_forces;
 pub(crate) use joint::joints_at;
 pub use joint::{Axis, Broke, Joint};
-pub(crate) use link::{Solid, pull, push_changes, rebuild, step};
+pub(crate) use link::{Solid, pull, push_changes, rebuild, refit_models, step};
 pub use queries::Filter;
 
 use crate::{Assets, Audience, ModelId, Rules, Share};

@@ -4,7 +4,7 @@ use crate::{Filter, Hit, Message, Outgoing, PlayerId, Predicted, Role, To};
 use std::cell::Ref;
 use std::ops::{Deref, DerefMut};
 use tickwind_ecs::{Bundle, Component, Entity, Mut, World};
-use tickwind_math::{DVec3, Pose, Ray, Rng, Vec3, portable};
+use tickwind_math::{DVec3, Pose, Ray, Vec3, portable};
 
 /// A tick as only the server runs it.
 pub struct Authority {
@@ -52,12 +52,6 @@ impl Authority {
     /// The world's one `T`, to write.
     pub fn resource_mut<T: Component>(&mut self) -> Option<Mut<'_, T>> {
         self.world_mut().resource_mut()
-    }
-
-    /// Random numbers for this tick and `purpose` that belong to no entity. Every client is told
-    /// the seed, so they are no secret.
-    pub fn world_rng(&self, purpose: &str) -> Rng {
-        self.rng(Entity::from_parts(Entity::INDEX_LIMIT, 0), purpose)
     }
 
     /// Sends a message, which each of those players' frames gets once, in order.

@@ -5,7 +5,7 @@ use std::cell::{Ref, RefCell};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Query, ReadOnly, Tick, World};
-use tickwind_math::{DVec3, Digest, Ray, Rng, Vec3};
+use tickwind_math::{DVec3, Ray, Vec3};
 use tickwind_physics as physics;
 
 /// A world that can be read and not written.
@@ -21,7 +21,9 @@ pub struct Observer {
     pub(crate) physics: physics::World,
     pub(crate) rules: Arc<Rules>,
     pub(crate) assets: Assets,
-    pub(crate) seed: u64,
+    pub(crate) public_seed: u64,
+    /// Whether what is running is something that no client runs.
+    pub(crate) in_server_code: bool,
     pub(crate) role: Role,
     pub(crate) outbox: RefCell<Vec<Outgoing>>,
     pub(crate) charts: RefCell<Charts>,
@@ -104,14 +106,6 @@ impl Observer {
     /// The prefabs and files of the match.
     pub fn assets(&self) -> &Assets {
         &self.assets
-    }
-
-    /// Random numbers that follow from the match's seed, the tick, `entity` and `purpose`, and so
-    /// are the same on a client that simulates only some entities.
-    pub fn rng(&self, entity: Entity, purpose: &str) -> Rng {
-        let mut key = Digest::new(self.seed);
-        key.word(self.tick().0).word(tickwind_wire::digest(&entity));
-        Rng::new(key.bytes(purpose.as_bytes()).finish())
     }
 
     /// The nearest body within `reach` metres along a ray, other than that of `ignore`.

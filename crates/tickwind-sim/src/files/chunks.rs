@@ -19,13 +19,18 @@ fn check(bytes: &[u8]) -> [u8; 4] {
     (Digest::default().bytes(bytes).finish() as u32).to_le_bytes()
 }
 
-/// Appends `contents` as one chunk, and returns the size of it.
+/// As [`try_append`], for what is far smaller than a save.
 pub(super) fn append(file: &mut Vec<u8>, contents: &impl Data) -> usize {
+    try_append(file, contents).expect("a chunk is under 4 GiB")
+}
+
+/// Appends `contents` as one chunk, and returns the size of it.
+pub(super) fn try_append(file: &mut Vec<u8>, contents: &impl Data) -> Result<usize, FileError> {
     let contents = encode(contents);
-    let length = u32::try_from(contents.len()).expect("a chunk is under 4 GiB").to_le_bytes();
+    let length = u32::try_from(contents.len()).or(Err(FileError::TooLarge))?.to_le_bytes();
     file.extend([length, check(&length), check(&contents)].as_flattened());
     file.extend(&contents);
-    contents.len()
+    Ok(contents.len())
 }
 
 impl Format {
@@ -33,8 +38,8 @@ impl Format {
         [&self.signature[..], &self.version.to_le_bytes()].concat()
     }
 
-    /// Where each whole chunk's contents are. A last chunk that is cut off is left out.
-    pub fn chunks(&self, file: &[u8]) -> Result<Vec<Range<usize>>, FileError> {
+    /// The file's version, and where each whole chunk's contents are. A last chunk that is cut off is left out.
+    pub fn chunks(&self, file: &[u8]) -> Result<(u32, Vec<Range<usize>>), FileError> {
         let rest = file.strip_prefix(self.signature).ok_or(FileError::WrongKind(self.name))?;
         let found = u32::from_le_bytes(*rest.first_chunk().ok_or(FileError::Cut)?);
         if found > self.version {
@@ -55,6 +60,6 @@ impl Format {
             at += CHUNK_HEADER + contents.len();
             chunks.push(at - contents.len()..at);
         }
-        Ok(chunks)
+        Ok((found, chunks))
     }
 }

@@ -3,14 +3,19 @@
 //! `docs/files.md` gives both formats.
 
 mod chunks;
+mod load;
 mod playback;
 mod recorder;
 mod replay;
 mod save;
+mod version_1;
 
+pub use load::saved_by;
 pub use playback::Playback;
 pub use recorder::Recorder;
 pub use replay::{Replay, VerifyError};
+pub(crate) use save::SaveInProgress;
+pub use save::Snapshot;
 
 use tickwind_ecs::LoadError;
 use tickwind_wire::DecodeError;
@@ -47,12 +52,16 @@ pub enum FileError {
         /// This one.
         wanted: String,
     },
-    /// The world holds a type that could not be loaded again.
-    #[error("`{0}` cannot be saved until the game registers it")]
-    Unregistered(String),
-    /// The world holds a NaN, which could not be loaded again.
-    #[error("the world holds a NaN: {0}")]
-    Unloadable(LoadError),
+    /// It holds values of a type that this build does not have.
+    #[error(
+        "it holds {0:?}, which this build does not have, and whose stored values would be lost. If \
+         it was renamed, put `#[data(was = {0:?})]` on the new type; if it is meant to go, call \
+         `Game::drop_saved({0:?})`"
+    )]
+    LostType(String),
+    /// It would not fit the format.
+    #[error("it would take 4 GiB or more")]
+    TooLarge,
     /// Its components do not fit this build's.
     #[error(transparent)]
     Components(#[from] LoadError),

@@ -1,13 +1,13 @@
 //! Watching a replay, with no system run.
 
-use super::replay::{Change, Entry};
+use super::replay::{Change, Entry, Keyframe};
 use super::{FileError, Replay, check_game};
 use crate::blend::{Blender, CLOCKS, Timeline};
 use crate::share::StoredReader;
 use crate::{Assets, PlayerId, Remote, Role, Rules, Simulation};
 use std::sync::Arc;
 use tickwind_ecs::{Entity, LoadError, Tick};
-use tickwind_wire::{DecodeError, decode};
+use tickwind_wire::DecodeError;
 
 /// A place in a [`Replay`], with the world as it was there.
 pub struct Playback {
@@ -28,15 +28,13 @@ impl Playback {
     pub fn new(replay: Replay, rules: Arc<Rules>) -> Result<Self, FileError> {
         let header = replay.header();
         check_game(&header.game, &rules)?;
-        let readers = header.types.iter().map(|(name, schema)| {
-            let shared = rules.shared().iter().find(|shared| shared.name() == name);
-            let reader = shared.map(|shared| shared.stored_reader(schema)).transpose();
-            reader.map_err(|cause| LoadError::Unreadable(name.clone(), cause))
+        let readers = header.types.iter().map(|(id, schema)| {
+            replay.heir_of(id, &rules).map(|shared| shared.stored_reader(schema))
         });
-        let readers = readers.collect::<Result<_, _>>()?;
+        let readers = readers.collect();
         let (assets, nobody) =
             (Assets::from_files(&header.files)?, Role::Client(PlayerId(u16::MAX)));
-        let simulation = Simulation::empty(rules.clone(), assets, header.seed, nobody);
+        let simulation = Simulation::empty(rules.clone(), assets, header.public_seed, nobody);
         let mut playback = Self {
             replay,
             readers,
@@ -57,14 +55,15 @@ impl Playback {
             if time.is_nan() { self.time } else { time }.clamp(first.0 as f64, last.0 as f64);
         let (wanted, before) = (Tick(time.ceil() as u64), Tick(time as u64));
         let replay = self.replay.clone();
-        let (key_tick, keyframe) = replay.keyframe_before(before);
+        let keyframe = replay.keyframe_before(before);
         let mut tick = match self.tick {
-            Some(tick) if time >= self.time && tick >= key_tick => tick,
-            _ => self.restart(key_tick, decode(keyframe)?)?,
+            Some(tick) if time >= self.time && tick >= keyframe.end => tick,
+            _ => self.restart(keyframe)?,
         };
         while tick < wanted {
             tick = tick + 1;
-            self.apply(replay.entry(tick)?)?;
+            self.apply_changes(replay.entry(tick)?)?;
+            self.commit();
             self.blender.record(Timeline::Remote, self.simulation.world(), tick, tick - 1);
             self.blender.forget_before(Timeline::Remote, before.min(tick));
         }
@@ -73,7 +72,7 @@ impl Playback {
         Ok(())
     }
 
-    fn restart(&mut self, tick: Tick, keyframe: Entry) -> Result<Tick, FileError> {
+    fn restart(&mut self, keyframe: &Keyframe) -> Result<Tick, FileError> {
         self.tick = None;
         let world = self.simulation.world_mut();
         world
@@ -81,19 +80,29 @@ impl Playback {
             .entities()
             .into_iter()
             .for_each(|entity| _ = world.despawn_alone(entity));
-        self.apply(keyframe)?;
+        let mut tick = keyframe.slices[0].0;
+        for (after, slice) in &keyframe.slices {
+            while tick < *after {
+                tick = tick + 1;
+                self.apply_changes(self.replay.entry(tick)?)?;
+            }
+            self.apply_changes(self.replay.entry_at(slice)?)?;
+        }
+        self.commit();
         self.blender.rewind_to(Timeline::Remote, Tick(0));
         self.blender.record(Timeline::Remote, self.simulation.world(), tick, tick);
         Ok(tick)
     }
 
-    fn apply(&mut self, entry: Entry) -> Result<(), FileError> {
+    fn apply_changes(&mut self, entry: Entry) -> Result<(), FileError> {
         let (Entry::Tick { changes, .. } | Entry::Keyframe(changes)) = entry;
-        changes.iter().try_for_each(|change| self.apply_change(change))?;
+        changes.iter().try_for_each(|change| self.apply_change(change))
+    }
+
+    fn commit(&mut self) {
         self.simulation.commit_edits();
         self.simulation.drain_outgoing().for_each(drop);
         self.blender.touch_changes(self.simulation.world(), self.simulation.tick() - 1);
-        Ok(())
     }
 
     fn apply_change(&mut self, change: &Change) -> Result<(), FileError> {

@@ -1,70 +1,110 @@
-//! A whole simulation in one chunk.
+//! Writing a whole simulation as one chunk, at once or without holding up its ticks.
 
+use super::FileError;
 use super::chunks::{self, Format};
-use super::{FileError, check_game};
 use crate::blend::Log;
-use crate::simulation::physics_settings;
-use crate::{Assets, Role, Rules, Simulation, body};
-use std::sync::Arc;
-use tickwind_ecs::Image;
-use tickwind_wire::{Bytes, Data, decode};
+use crate::{Assets, Simulation};
+use tickwind_ecs::{Image, WorldCopy, WorldSnapshot};
+use tickwind_math::Pose;
+use tickwind_physics as physics;
+use tickwind_wire::{Bytes, Data};
 
-const FORMAT: Format = Format { name: "save", signature: b"TWSAVE\r\n", version: 1 };
+pub(super) const FORMAT: Format = Format { name: "save", signature: b"TWSAVE\r\n", version: 2 };
 
+/// In version 1 this is the whole chunk. Since then it follows the [build](crate::Rules::build).
 #[derive(Data, Clone)]
-struct Save {
+pub(super) struct Save {
+    pub game: String,
+    /// The secret one is a resource of the world.
+    pub public_seed: u64,
+    pub files: Vec<(String, Bytes)>,
+    pub world: Image,
+    pub physics: Bytes,
+    /// The poses that lag compensation looks back through. Those at rest may be left out.
+    pub past: Bytes,
+}
+
+/// A save that is being copied out of a running simulation.
+pub(crate) struct SaveInProgress {
+    world: WorldCopy,
+    physics: physics::WorldCopy,
+}
+
+/// A simulation as of one tick, not yet encoded. From [`Simulation::poll_save`].
+pub struct Snapshot {
+    world: WorldSnapshot,
+    physics: physics::WorldSnapshot,
+    rest: Rest,
+}
+
+/// All of a save but the entities and the bodies.
+struct Rest {
+    build: u64,
     game: String,
-    seed: u64,
-    files: Vec<(String, Bytes)>,
-    world: Image,
-    physics: Bytes,
-    /// The poses that lag compensation looks back through.
-    past: Bytes,
+    public_seed: u64,
+    assets: Assets,
+    past: Log<Pose>,
 }
 
 impl Simulation {
     /// The whole state and the match's files, from which [`load`](Self::load) continues bit for
-    /// bit. It fails rather than write what could not be loaded.
+    /// bit. It takes as long as the world is large; a server uses [`begin_save`](Self::begin_save).
+    ///
+    /// # Errors
+    /// Only if it would come to 4 GiB.
     pub fn save(&self) -> Result<Vec<u8>, FileError> {
-        let (rules, world) = (self.rules(), self.world().image());
-        if let Some(name) =
-            world.type_names().find(|name| rules.registered.iter().all(|known| known.0 != *name))
-        {
-            return Err(FileError::Unregistered(name.into()));
-        }
-        let mut trial = Self::empty(rules.clone(), Assets::default(), 0, Role::Server);
-        trial.world_mut().load(&world).map_err(FileError::Unloadable)?;
-
-        let save = Save {
-            game: rules.name.clone(),
-            seed: self.seed(),
-            files: self.game.assets.files(),
-            world,
-            physics: self.physics().save().into(),
-            past: self.game.past.poses.to_bytes().into(),
-        };
-        let mut file = FORMAT.begin();
-        chunks::append(&mut file, &save);
-        Ok(file)
+        Rest::of(self).encode(self.world().image(), self.physics().save())
     }
 
-    /// The server's simulation that gave this [`save`](Self::save).
-    pub fn load(rules: Arc<Rules>, file: &[u8]) -> Result<Self, FileError> {
-        let chunk = FORMAT.chunks(file)?.into_iter().next().ok_or(FileError::Cut)?;
-        let save: Save = decode(&file[chunk])?;
-        check_game(&save.game, &rules)?;
-        let mut simulation =
-            Self::empty(rules.clone(), Assets::from_files(&save.files)?, save.seed, Role::Server);
-        simulation.world_mut().load(&save.world)?;
-        simulation.game.past.poses = Log::from_bytes(rules.pose_blend, &save.past)?;
+    /// Starts a save that is copied a slice at a time by [`poll_save`](Self::poll_save), in place of
+    /// any that is under way.
+    pub fn begin_save(&mut self) {
+        let game = &mut self.game.predicted.0;
+        self.saving = Some(SaveInProgress {
+            world: game.world.begin_copy(),
+            physics: game.physics.begin_copy(),
+        });
+    }
 
-        // The components say all that a body is. The physics world's own state adds only contacts
-        // and sleep, so a later solver that cannot use it still opens the save.
-        let game = &mut simulation.game.predicted.0;
-        match tickwind_physics::World::load(&save.physics, physics_settings(&rules)) {
-            Ok(physics) => game.physics = physics,
-            Err(_) => body::rebuild(game),
+    /// Copies the next slice of the save that is under way, if one is. Call it after each tick.
+    ///
+    /// Within about 256 calls it gives the simulation as it then is. That call costs what has moved
+    /// since the save began, and no call costs the whole world.
+    pub fn poll_save(&mut self) -> Option<Snapshot> {
+        let (game, saving) = (&mut self.game.predicted.0, self.saving.as_mut()?);
+        let done = [saving.world.advance(&game.world), saving.physics.advance(&game.physics)];
+        let saving = self.saving.take_if(|_| done == [true; 2])?;
+        let (world, physics) =
+            (saving.world.finish(&game.world), saving.physics.finish(&mut game.physics));
+        Some(Snapshot { world, physics, rest: Rest::of(self) })
+    }
+}
+
+impl Snapshot {
+    /// What [`Simulation::save`] would have given. Call it on a thread that has time to spare.
+    pub fn into_bytes(self) -> Result<Vec<u8>, FileError> {
+        self.rest.encode(self.world.into_image(), self.physics.into_bytes())
+    }
+}
+
+impl Rest {
+    fn of(simulation: &Simulation) -> Self {
+        let (rules, past) = (simulation.rules(), simulation.game.past.poses.copy_of_moving());
+        Self {
+            build: rules.build(),
+            game: rules.name.clone(),
+            public_seed: simulation.seed(),
+            assets: simulation.game.assets.clone(),
+            past,
         }
-        Ok(simulation)
+    }
+
+    fn encode(self, world: Image, physics: Vec<u8>) -> Result<Vec<u8>, FileError> {
+        let Self { build, game, public_seed, assets, past } = self;
+        let (files, physics, past) = (assets.files(), physics.into(), past.to_bytes().into());
+        let mut file = FORMAT.begin();
+        let save = Save { game, public_seed, files, world, physics, past };
+        chunks::try_append(&mut file, &(build, save))?;
+        Ok(file)
     }
 }

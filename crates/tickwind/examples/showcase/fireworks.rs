@@ -32,7 +32,6 @@ pub fn game() -> Game {
             Sound::new("brazier").volume(0.2),
             SoundClip::synth(1.0, |time| (TAU * 110.0 * time).sin()),
         )
-        .register::<Rocket>()
         .on_start(|game| {
             let ground = Look::new(0x707880).shape(Collider::Box(vec3(40.0, 0.1, 40.0)));
             game.spawn((Pose::at(0.0, -0.1, 0.0), ground.finish(Finish::Tiles)));

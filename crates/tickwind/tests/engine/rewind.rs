@@ -4,15 +4,12 @@ use tickwind::sim::{Assets, Message, Order, Outgoing, Packed, Simulation};
 
 /// Makes every kind of edit to the world, at random.
 pub fn churning() -> Game {
-    yard()
-        .register::<Note>()
-        .register::<Number>()
-        .on_start(|game| spawn_stack(game, 0.0, 6.0, 3))
-        .on_server(churn)
-        .on_message(|game, player, Note(_)| {
+    yard().on_start(|game| spawn_stack(game, 0.0, 6.0, 3)).on_server(churn).on_message(
+        |game, player, Note(_)| {
             let hit = game.raycast_as_seen_by(player, dvec3(-9.0, 0.3, 0.0), Vec3::X, 20.0);
             game.send(To::All, Number(hit.map_or(0, |hit| hit.distance.to_bits().into())));
-        })
+        },
+    )
 }
 
 fn churn(game: &mut Authority) {

@@ -76,8 +76,9 @@ fn paths_and_wind() -> u64 {
 /// bad link and is never corrected. Where two platforms agree on it, a client on one is as exact
 /// against a server on the other, since each says the same bytes in answer to the same bytes.
 fn traffic() -> u64 {
-    let mut lab =
-        Lab::new(yard::yard().on_start(|game| yard::spawn_stack(game, 0.1, -12.0, 10)), 2);
+    // Each platform's program has a `main` of its own, so a hash of the source would differ.
+    let game = yard::yard().version("1");
+    let mut lab = Lab::new(game.on_start(|game| yard::spawn_stack(game, 0.1, -12.0, 10)), 2);
     let (seat, heard) = (lab.join(yard::link(150, 0.02)), Rc::new(Cell::new(0)));
     let listener = heard.clone();
     lab.seat(seat)

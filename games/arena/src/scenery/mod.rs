@@ -58,7 +58,6 @@ pub fn plugin(game: Game) -> Game {
                 .colors([petal]),
         )
         .sprite_sheet("arrow", arrow.clip("beckon", [1, 1, 1, 0, 0, 0]))
-        .register::<Cheered>()
         .on_start(build)
         .on_server(cheer)
         .on_frame(move |frame| draw(frame, &blades, &bunting))

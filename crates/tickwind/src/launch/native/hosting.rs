@@ -15,7 +15,7 @@ use tickwind_assets::Folder;
 use tickwind_ecs::wire::Bytes;
 use tickwind_net::{MAIN_ROOM, ServerEvent};
 use tickwind_sim::files::{FileError, Recorder};
-use tickwind_sim::{Assets, PlayerId, Rules, Simulation};
+use tickwind_sim::{Assets, PlayerId, Rules, Seed, Simulation};
 
 /// The most different faults of a game that are logged, since one may recur in every tick.
 const MAX_WARNINGS: usize = 100;
@@ -28,7 +28,7 @@ pub(super) fn define(mut game: Game, world: &World) -> Definition {
 /// What a world is made from.
 pub(super) enum Origin {
     /// The game's start-up functions, with these models and this seed.
-    Start(Assets, u64),
+    Start(Assets, Seed),
     Save(Bytes),
 }
 
@@ -82,7 +82,9 @@ pub(super) fn hub(
     let origin = match opening.save {
         Some(path) => Origin::Save(disk::read("save", path)?.into()),
         None => {
-            let seed = world.seed.map_or_else(getrandom::u64, Ok).map_err(no_luck)?;
+            let mut secret = [0; 16];
+            getrandom::fill(&mut secret).map_err(no_luck)?;
+            let seed = world.seed.map_or(Seed::from_bytes(secret), Seed::from);
             Origin::Start(opening.assets.clone().in_room(opening.room), seed)
         }
     };

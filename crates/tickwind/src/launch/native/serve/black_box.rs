@@ -101,7 +101,7 @@ mod tests {
         let ball = || (Body::dynamic(Collider::Sphere(1.0)), Pose::IDENTITY);
         let rules =
             Game::new("box").on_join(move |game, player| game.insert(player, ball())).into_rules();
-        let origin = Origin::Start(Assets::default(), 7);
+        let origin = Origin::Start(Assets::default(), 7.into());
         let mut simulation = origin.simulation(&rules).unwrap();
         let mut black_box = BlackBox::new(origin);
         for tick in 0..100 {

@@ -1,62 +1,7 @@
-use crate::rewind::{churning, step};
+use crate::rewind::churning;
 use crate::yard::*;
 use tickwind::prelude::*;
 use tickwind::sim::files::{FileError, Playback, Replay, VerifyError};
-use tickwind::sim::{Assets, Simulation};
-
-fn saved() -> (Simulation, Vec<u8>) {
-    let mut simulation = Simulation::start(churning().into_rules(), Assets::default(), 1);
-    (0..150).for_each(|_| _ = step(&mut simulation));
-    let file = simulation.save().unwrap();
-    (simulation, file)
-}
-
-#[test]
-fn a_loaded_save_continues_bit_for_bit() {
-    let (mut original, mut file) = saved();
-    for _ in 0..6 {
-        let mut loaded = Simulation::load(churning().into_rules(), &file).unwrap();
-        assert_eq!(loaded.hash(), original.hash());
-        (0..47).for_each(|_| assert_eq!(step(&mut loaded), step(&mut original)));
-        file = loaded.save().unwrap();
-    }
-}
-
-#[test]
-fn a_damaged_cut_foreign_or_newer_save_is_refused_with_the_reason() {
-    let (simulation, file) = saved();
-    let refusal =
-        |file: &[u8]| Simulation::load(simulation.rules().clone(), file).err().unwrap().to_string();
-    for at in (12..file.len()).step_by(97) {
-        let mut damaged = file.clone();
-        damaged[at] ^= 4;
-        assert_eq!(refusal(&damaged), "it is damaged at byte 12: the checksum does not match");
-        assert_eq!(refusal(&file[..at]), "it is cut short");
-    }
-    assert_eq!(refusal(b"{}"), "it is not a Tickwind save");
-    assert_eq!(
-        refusal(&[&file[..8], &[9], &file[9..]].concat()),
-        "it has format version 9, and this build reads up to 1; update the game"
-    );
-    let other = Simulation::load(Game::new("chess").into_rules(), &file).err().unwrap();
-    assert_eq!(other.to_string(), r#"it is of the game "yard", not "chess""#);
-}
-
-#[test]
-fn what_could_not_be_loaded_is_not_saved() {
-    #[derive(Component, Clone)]
-    struct Stray;
-
-    let (mut simulation, _) = saved();
-    let stray = simulation.world_mut().spawn(Stray);
-    assert_eq!(
-        simulation.save().unwrap_err().to_string(),
-        "`Stray` cannot be saved until the game registers it"
-    );
-    simulation.world_mut().despawn(stray);
-    simulation.world_mut().spawn(walking(f32::NAN, 0.0));
-    assert!(matches!(simulation.save(), Err(FileError::Unloadable(_))));
-}
 
 /// A match with players who come and go, and the poses after each of its ticks.
 fn recorded(seconds: f64) -> (Vec<u8>, Vec<Vec<(Entity, u64)>>) {

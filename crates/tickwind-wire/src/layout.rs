@@ -1,0 +1,174 @@
+//! What a type says about reading its earlier versions.
+
+use crate::value::Value;
+use crate::{Data, Schema};
+use std::marker::PhantomData;
+use std::ops::RangeInclusive;
+
+/// A type's [`Schema`], with its fields' defaults, their former names and the fields that it has
+/// dropped. A schema is stored beside the data; a layout only ever comes from the running program.
+#[derive(Clone, Debug)]
+pub struct Layout(pub(crate) Shape);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    /// A bool, a float, text or bytes.
+    Leaf(Schema),
+    Integer(RangeInclusive<i128>),
+    List(Box<Shape>),
+    Record(Vec<Member>),
+    Choice(Vec<Member>),
+    /// A struct, an enum or a variant, which is where its author can put attributes.
+    Declared {
+        name: &'static str,
+        dropped: &'static [&'static str],
+        shape: Box<Shape>,
+    },
+}
+
+/// A field or a variant in a [`Layout`].
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub(crate) name: String,
+    pub(crate) former_names: &'static [&'static str],
+    pub(crate) shape: Shape,
+    pub(crate) default: Option<Value>,
+}
+
+impl Member {
+    /// One with no default of its own.
+    pub fn new(name: &str, former_names: &'static [&'static str], layout: Layout) -> Self {
+        Self { name: name.into(), former_names, shape: layout.0, default: None }
+    }
+
+    /// A field of type `T`. Its default is the first that exists of `given`, `of_type` and the
+    /// type's [blank](Data::blank) value.
+    pub fn field<T: Data>(
+        name: &str,
+        former_names: &'static [&'static str],
+        given: Option<&T>,
+        of_type: Option<T>,
+    ) -> Self {
+        let default = Value::of(given.unwrap_or(&of_type.unwrap_or_else(T::blank)));
+        Self { default: Some(default), ..Self::new(name, former_names, T::layout()) }
+    }
+
+    /// A part of a tuple or an array.
+    pub(crate) fn numbered<T: Data>(index: usize) -> Self {
+        Self::field::<T>(&index.to_string(), &[], None, None)
+    }
+}
+
+impl Layout {
+    /// Fields, one after the other.
+    pub fn record(fields: Vec<Member>) -> Self {
+        Self(Shape::Record(fields))
+    }
+
+    /// One of several variants.
+    pub fn choice(variants: Vec<Member>) -> Self {
+        Self(Shape::Choice(variants))
+    }
+
+    /// A `Vec` of this.
+    #[must_use]
+    pub fn list(self) -> Self {
+        Self(Shape::List(Box::new(self.0)))
+    }
+
+    /// An `Option` of this.
+    #[must_use]
+    pub fn optional(self) -> Self {
+        Self::choice(vec![Member::new("None", &[], <()>::layout()), Member::new("Some", &[], self)])
+    }
+
+    /// This, as the type called `name`, whose `dropped` fields are meant to go.
+    #[must_use]
+    pub fn declared(self, name: &'static str, dropped: &'static [&'static str]) -> Self {
+        Self(Shape::Declared { name, dropped, shape: Box::new(self.0) })
+    }
+
+    pub(crate) fn integer(range: RangeInclusive<i128>) -> Self {
+        Self(Shape::Integer(range))
+    }
+
+    /// The schema of the exact form. It leaves out how fields are rounded in the packed one.
+    pub fn schema(&self) -> Schema {
+        self.0.schema()
+    }
+}
+
+impl From<Schema> for Layout {
+    fn from(schema: Schema) -> Self {
+        let members = |members: Vec<(String, Schema)>| {
+            members.into_iter().map(|(name, it)| Member::new(&name, &[], it.into())).collect()
+        };
+        match schema {
+            Schema::Rounded(_, exact) => Self::from(*exact),
+            Schema::Unsigned => u64::layout(),
+            Schema::Signed => i64::layout(),
+            Schema::List(item) => Self::from(*item).list(),
+            Schema::Record(fields) => Self::record(members(fields)),
+            Schema::Choice(variants) => Self::choice(members(variants)),
+            leaf => Self(Shape::Leaf(leaf)),
+        }
+    }
+}
+
+impl Shape {
+    fn schema(&self) -> Schema {
+        let named = |members: &[Member]| {
+            members.iter().map(|member| (member.name.clone(), member.shape.schema())).collect()
+        };
+        match self {
+            Self::Leaf(schema) => schema.clone(),
+            Self::Integer(range) if *range.start() < 0 => Schema::Signed,
+            Self::Integer(_) => Schema::Unsigned,
+            Self::List(item) => Schema::List(Box::new(item.schema())),
+            Self::Record(fields) => Schema::Record(named(fields)),
+            Self::Choice(variants) => Schema::Choice(named(variants)),
+            Self::Declared { shape, .. } => shape.schema(),
+        }
+    }
+
+    /// The value whose every bit is clear, for a new field of a type that implements `Data` by hand.
+    pub fn zero(&self) -> Value {
+        match self {
+            Self::Leaf(Schema::Bool) => Value::Bool(false),
+            Self::Leaf(Schema::F32) => Value::F32(0.0),
+            Self::Leaf(Schema::F64) => Value::F64(0.0),
+            Self::Leaf(_) => Value::Blob(Vec::new()),
+            Self::Integer(_) => Value::Unsigned(0),
+            Self::List(_) => Value::List(Vec::new()),
+            Self::Record(fields) => {
+                Value::Record(fields.iter().map(|it| it.shape.zero()).collect())
+            }
+            Self::Choice(variants) => {
+                let first =
+                    variants.first().map_or(Value::Record(Vec::new()), |it| it.shape.zero());
+                Value::Choice { index: 0, count: variants.len(), value: Box::new(first) }
+            }
+            Self::Declared { shape, .. } => shape.zero(),
+        }
+    }
+}
+
+/// Lets the derive ask for the default of a type that may have none: `DefaultOf::<T>::get()` finds
+/// the inherent function if `T: Default`, and that of [`NoDefault`] otherwise.
+#[doc(hidden)]
+pub struct DefaultOf<T>(PhantomData<T>);
+
+impl<T: Default> DefaultOf<T> {
+    pub fn get() -> Option<T> {
+        Some(T::default())
+    }
+}
+
+#[doc(hidden)]
+pub trait NoDefault<T> {
+    fn get() -> Option<T> {
+        None
+    }
+}
+
+impl<T> NoDefault<T> for DefaultOf<T> {}
