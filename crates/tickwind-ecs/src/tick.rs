@@ -52,10 +52,6 @@ impl Stamp {
         Self { tick, step: u32::MAX }
     }
 
-    pub fn just_before(self) -> Self {
-        self.step.checked_sub(1).map_or(Self::end_of(self.tick - 1), |step| Self { step, ..self })
-    }
-
     /// When the same system last ran.
     pub fn a_tick_ago(self) -> Self {
         Self { tick: self.tick - 1, ..self }

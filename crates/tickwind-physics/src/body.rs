@@ -283,13 +283,15 @@ pub(crate) struct Motion {
     pub disturbed: bool,
     /// A kinematic body that takes part in the next step and then stands still.
     pub stops: bool,
+    /// Its mass has changed, so the forces in its contacts are no use for warm starting.
+    pub cold: bool,
 }
 
 impl Motion {
     /// Whether it sleeps is encoded, but not where.
     pub fn encode(&self, out: &mut impl Sink) {
         let loaded = self.force != Vec3::ZERO || self.torque != Vec3::ZERO;
-        out.flags([self.island.is_some(), self.disturbed, self.stops, loaded]);
+        out.flags([self.island.is_some(), self.disturbed, self.stops, loaded, self.cold]);
         out.pose(&self.pose);
         let ([vx, vy, vz], [wx, wy, wz]) = (self.velocity.into(), self.angular_velocity.into());
         out.floats([vx, vy, vz, wx, wy, wz, self.rest]);
@@ -301,13 +303,24 @@ impl Motion {
 
     /// A sleeper comes back with a placeholder for its island.
     pub fn decode(input: &mut Reader) -> Result<Self> {
-        let [asleep, disturbed, stops, loaded] = input.flags()?;
+        let [asleep, disturbed, stops, loaded, cold] = input.flags()?;
         let (pose, velocity, angular_velocity) = (input.pose()?, input.vec3()?, input.vec3()?);
         let [rest] = input.floats()?;
         let [force, torque] = if loaded { [input.vec3()?, input.vec3()?] } else { [Vec3::ZERO; 2] };
         input.require(loaded == ([force, torque] != [Vec3::ZERO; 2]), "a force is zero")?;
         let island = asleep.then_some(Slot(0));
-        Ok(Self { pose, velocity, angular_velocity, force, torque, rest, island, disturbed, stops })
+        Ok(Self {
+            pose,
+            velocity,
+            angular_velocity,
+            force,
+            torque,
+            rest,
+            island,
+            disturbed,
+            stops,
+            cold,
+        })
     }
 }
 

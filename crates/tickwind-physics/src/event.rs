@@ -16,10 +16,11 @@ pub enum Event {
         point: DVec3,
         /// Towards the first body.
         normal: Vec3,
-        /// Along the normal over the whole step, in N·s.
+        /// Along the normal, in N·s: that of the step's [`Impact`] if they met at any speed, and
+        /// otherwise all that the step applied.
         impulse: f32,
     },
-    /// Two bodies have parted, or one was removed or redefined.
+    /// Two bodies have parted, or one was removed or changed its kind.
     ContactEnded {
         /// In the order in which they began.
         bodies: [BodyId; 2],
@@ -47,7 +48,36 @@ pub enum Event {
     },
 }
 
+/// One body has hit another. See [`World::impacts`](crate::World::impacts).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// A dynamic body, and the other; if both are dynamic, the lower id first.
+    pub bodies: [BodyId; 2],
+    /// On the first body's surface, at the end of the step. For an edge or a face, its middle.
+    pub point: DVec3,
+    /// Towards the first body.
+    pub normal: Vec3,
+    /// How fast the surfaces were closing there, along the normal, in m/s.
+    pub speed: f32,
+    /// Along the normal, in N·s. A hit late in a step is finished in the next, and this includes
+    /// an estimate of that part.
+    pub impulse: f32,
+}
+
 impl Event {
+    /// The two bodies that it is about.
+    pub fn bodies(&self) -> [BodyId; 2] {
+        match *self {
+            Self::ContactBegan { bodies, .. }
+            | Self::ContactEnded { bodies }
+            | Self::JointBroke { bodies, .. } => bodies,
+            Self::SensorEntered { sensor, body } | Self::SensorLeft { sensor, body } => {
+                [sensor, body]
+            }
+        }
+    }
+
     /// Only the events that an edit can cause are ever held over, and so encoded.
     pub(crate) fn encode(&self, out: &mut impl Sink) {
         let (tag, ids) = match *self {

@@ -55,7 +55,7 @@ mod world;
 pub use body::{BodyDef, BodyId, BodyKind, BodyRef, Combine};
 pub use character::{Character, CharacterMove, CharacterState};
 pub use error::{Error, Result};
-pub use event::Event;
+pub use event::{Event, Impact};
 pub use joint::{Axis, Frames, JointDef, JointId, JointRef, Motor, Spring};
 pub use query::{Filter, Hit, Query};
 pub use settings::{Lanes, Settings};

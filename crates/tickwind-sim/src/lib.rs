@@ -34,8 +34,8 @@ pub use athlete::{
     Abilities, Athlete, Crouch, Gait, Jump, Leap, Mantle, Probes, Slide, WallJump, WallRun,
 };
 pub use body::{
-    Axis, Body, BodyKind, Broke, Character, Collider, Filter, Force, Hit, Joint, Teleports, Touch,
-    Velocity, Walker,
+    Axis, Body, BodyKind, Broke, Character, Collider, Filter, Force, Hit, Impact, Joint, Teleports,
+    Touch, Velocity, Walker,
 };
 pub use context::{Authority, Observer, Predicted};
 pub use message::{Message, Outgoing, Packed, To};

@@ -63,7 +63,7 @@ pub mod prelude {
         Audience, Authority, Axis, Body, Character, Collider, Joint, Observer, Owner, Phase,
         Player, PlayerId, Predicted, Rate, Share, To, Touch, Velocity, Walker,
     };
-    pub use tickwind_sim::{Broke, Fan, Force, Obstacle, Plane, Route, Sail};
+    pub use tickwind_sim::{Broke, Fan, Force, Impact, Obstacle, Plane, Route, Sail};
     pub use tickwind_transport::Conditions;
     pub use tickwind_view::{
         Anchor, Binding, Camera, Color, Drawing, Emitter, Facing, Finish, Key, Label, Lighting,

@@ -93,6 +93,8 @@ pub(crate) struct ChangeLog {
     rows: VecDeque<Rows>,
     /// When each stretch of those was written, and its length.
     stretches: VecDeque<(Stamp, usize)>,
+    /// How many of the newest `rows` share the newest stamp and have not been taken.
+    untaken: usize,
 }
 
 impl ChangeLog {
@@ -102,8 +104,17 @@ impl ChangeLog {
         let before = self.rows.len();
         write(&mut self.rows);
         if self.rows.len() > before {
+            let is_same = self.stretches.back().is_some_and(|newest| newest.0 == stamp);
+            self.untaken = self.rows.len() - before + if is_same { self.untaken } else { 0 };
             self.stretches.push_back((stamp, self.rows.len() - before));
         }
+    }
+
+    /// The rows filed under `stamp`, which is the present, since the last call.
+    pub fn take_rows_at(&mut self, stamp: Stamp) -> RowList {
+        let is_current = self.stretches.back().is_some_and(|newest| newest.0 == stamp);
+        let count = if is_current { std::mem::take(&mut self.untaken) } else { 0 };
+        RowList::union(self.rows.range(self.rows.len() - count..).copied())
     }
 
     /// The entries after `stamp`, newest first.

@@ -134,6 +134,12 @@ impl<T: Component> Column<T> {
         self.log.borrow().rows_after(stamp)
     }
 
+    /// The rows changed at `now` that no earlier call has given.
+    pub(crate) fn take_changes(&self, now: Stamp) -> RowList {
+        self.settle(now);
+        self.log.borrow_mut().take_rows_at(now)
+    }
+
     /// The first row from `start` on that holds `value`.
     pub(crate) fn find(&self, value: &T, start: u32, now: Stamp) -> Option<u32>
     where

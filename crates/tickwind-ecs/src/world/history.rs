@@ -118,10 +118,10 @@ impl World {
         self.changed_after::<T>(self.now.a_tick_ago()).into_rows()
     }
 
-    /// The indices whose `T` the running system has inserted, written or removed, in order.
-    /// Between ticks, those since the last commit.
-    pub fn own_changes<T: Component>(&self) -> impl Iterator<Item = u32> + use<T> {
-        self.changed_after::<T>(self.now.just_before()).into_rows()
+    /// The indices whose `T` the running system has inserted, written or removed since the last
+    /// call for `T`, in order. Between ticks, it looks back no further than the last commit.
+    pub fn take_own_changes<T: Component>(&mut self) -> impl Iterator<Item = u32> + use<T> {
+        self.column::<T>().map(|it| it.take_changes(self.now)).unwrap_or_default().into_rows()
     }
 
     /// The indices whose `T` was inserted, written or removed after `tick`, in order. It sees back

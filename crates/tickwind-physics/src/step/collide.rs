@@ -1,12 +1,13 @@
 //! Turns the sorted pairs and last step's contacts into this step's contacts, in the same order.
 
+use super::impacts::Approaches;
 use super::patches::{self, Patch};
 use super::seams;
-use crate::World;
 use crate::contact::{Contact, ContactPoint, Pair, UNCOLOURED};
 use crate::narrow::{CONTACT_MARGIN, ManifoldPoint, reduce};
 use crate::store::Store;
 use crate::workers::outputs;
+use crate::{Settings, World};
 use tickwind_math::Vec3;
 use tickwind_math::portable::min;
 
@@ -28,6 +29,7 @@ const RELATED_POINT: f32 = 0.15;
 #[derive(Default)]
 pub(super) struct Batch {
     contacts: Vec<Contact>,
+    approaches: Approaches,
     /// The present owner's patches against static and kinematic bodies, in pair order.
     fixed: Vec<Patch>,
     patches: Vec<Patch>,
@@ -56,7 +58,7 @@ impl World {
         !touched.is_empty()
     }
 
-    pub(super) fn collide(&mut self) {
+    pub(super) fn collide(&mut self, dt: f32) {
         self.note_touching();
         let (store, pairs) = (&self.store, &self.store.broad.pairs);
         let size = self.workers.batch_size(pairs.len(), PAIRS_PER_BATCH);
@@ -67,8 +69,10 @@ impl World {
             None => pairs.len(),
         };
         self.workers.for_each(batches.iter_mut().enumerate(), |(index, batch)| {
-            batch.collide(store, &pairs[boundary(index)..boundary(index + 1)]);
+            batch.collide(store, &self.settings, dt, &pairs[boundary(index)..boundary(index + 1)]);
         });
+        let approaches = batches.iter().map(|batch| (&batch.approaches, batch.contacts.len()));
+        self.scratch.impacts.gather(approaches);
         if let [only] = batches {
             return self.store.replace_contacts(&mut only.contacts);
         }
@@ -95,8 +99,9 @@ impl<'a> OldContacts<'a> {
 }
 
 impl Batch {
-    fn collide(&mut self, store: &Store, pairs: &[Pair]) {
+    fn collide(&mut self, store: &Store, settings: &Settings, dt: f32, pairs: &[Pair]) {
         self.contacts.clear();
+        self.approaches.clear();
         let Some(first) = pairs.first() else { return };
         let start = store.contacts().partition_point(|old| old.pair.ids < first.ids);
         let mut old = OldContacts(&store.contacts()[start..]);
@@ -105,19 +110,23 @@ impl Batch {
             let mut next_fixed = 0;
             for pair in pairs.iter().filter(|pair| is_close(store, pair)) {
                 let (old, is_fixed) = (old.of(pair), !store.broad[pair.slots[1]].dynamic);
+                let first = self.contacts.len();
                 if is_reusable(store, pair, old) && (fixed_are_reused || !is_fixed) {
                     old.iter().for_each(|contact| self.contacts.push(*contact));
-                    continue;
-                }
-                self.patches.clear();
-                if is_fixed {
-                    let rest = self.fixed[next_fixed..].iter();
-                    self.patches.extend(rest.take_while(|p| p.other == pair.slots[1]).cloned());
-                    next_fixed += self.patches.len();
                 } else {
-                    patches::find(store, pair, seed(old), &mut self.patches);
+                    self.patches.clear();
+                    if is_fixed {
+                        let rest = self.fixed[next_fixed..].iter();
+                        self.patches.extend(rest.take_while(|p| p.other == pair.slots[1]).cloned());
+                        next_fixed += self.patches.len();
+                    } else {
+                        patches::find(store, pair, seed(old), &mut self.patches);
+                    }
+                    self.make_contacts(store, pair, old);
                 }
-                self.make_contacts(store, pair, old);
+                if Approaches::are_possible(store, pair, dt) {
+                    self.approaches.note(store, settings, dt, first, &self.contacts[first..], old);
+                }
             }
         }
     }
@@ -176,8 +185,11 @@ impl Batch {
             let closest = alike.max_by(|a, b| a.1.total_cmp(&b.1));
             if let Some((i, _)) = closest.filter(|&(_, cosine)| cosine > RELATED_NORMAL) {
                 inherited |= 1 << i;
-                let [a, b] = pair.slots.map(|slot| store.bodies[slot].traits.reach);
-                inherit(&mut contact, &old[i], RELATED_POINT * min(a, b));
+                let [a, b] = pair.slots.map(|slot| &store.bodies[slot]);
+                if !(a.motion.cold || b.motion.cold) {
+                    let radius = RELATED_POINT * min(a.traits.reach, b.traits.reach);
+                    inherit(&mut contact, &old[i], radius);
+                }
             }
             contact.touching = old.iter().any(|old| old.touching);
             self.contacts.push(contact);

@@ -2,6 +2,7 @@
 
 mod advance;
 mod collide;
+mod impacts;
 mod patches;
 mod report;
 mod seams;
@@ -45,6 +46,7 @@ pub enum Phase {
 pub(crate) struct Scratch {
     batches: Vec<collide::Batch>,
     contacts: Vec<Contact>,
+    impacts: impacts::Scratch,
     solver: Solver,
     outcomes: Vec<advance::Outcome>,
     report: report::Scratch,
@@ -58,6 +60,7 @@ impl Scratch {
         Self {
             batches: Vec::new(),
             contacts: Vec::new(),
+            impacts: impacts::Scratch::default(),
             solver: Solver::new(settings.lanes),
             outcomes: Vec::new(),
             report: report::Scratch::default(),
@@ -83,7 +86,7 @@ impl World {
         self.settings.validate()?;
         self.find_pairs(dt);
         finished(Phase::Pairs);
-        self.collide();
+        self.collide(dt);
         finished(Phase::Collide);
         self.scratch.solver.solve(&mut self.store, &self.settings, &self.workers, dt);
         finished(Phase::Solve);

@@ -3,7 +3,7 @@
 use super::patches::overlaps;
 use crate::contact::Contact;
 use crate::store::{Slot, Store};
-use crate::{BodyId, BodyKind, Event, World};
+use crate::{BodyId, BodyKind, Event, Impact, World};
 
 #[derive(Default)]
 pub(crate) struct Scratch {
@@ -24,7 +24,9 @@ impl World {
     pub(super) fn report(&mut self) {
         self.events.clear();
         self.store.take_pending_events(&mut self.events);
+        self.find_impacts();
         self.report_contacts();
+        self.find_knock_on_impacts();
         self.report_sensors();
         self.break_joints();
     }
@@ -52,7 +54,7 @@ impl World {
                 self.events.push(ended(parted));
             }
             if before.next_if(|&&old| old == ids).is_none() {
-                self.events.push(began(&self.store, contacts));
+                self.events.push(began(&self.store, contacts, &self.impacts));
             }
         }
         self.events.extend(before.map(ended));
@@ -107,13 +109,18 @@ impl World {
     }
 }
 
-fn began(store: &Store, contacts: &[Contact]) -> Event {
+fn began(store: &Store, contacts: &[Contact], impacts: &[Impact]) -> Event {
+    let bodies = contacts[0].pair.ids.into();
+    if let Ok(at) = impacts.binary_search_by_key(&bodies, |impact| impact.bodies) {
+        let Impact { point, normal, impulse, .. } = impacts[at];
+        return Event::ContactBegan { bodies, point, normal, impulse };
+    }
     let by_impulse = |a: &&Contact, b: &&Contact| a.total_impulse.total_cmp(&b.total_impulse);
     let hardest = contacts.iter().filter(|c| c.touching).max_by(by_impulse).unwrap_or(&contacts[0]);
     let deepest = hardest.points().iter().min_by(|a, b| a.separation.total_cmp(&b.separation));
     let arm = deepest.unwrap_or(&hardest.points[0]).arm;
     Event::ContactBegan {
-        bodies: hardest.pair.ids.into(),
+        bodies,
         point: store.bodies[hardest.pair.slots[0]].centre() + arm.as_dvec3(),
         normal: hardest.normal,
         impulse: contacts.iter().map(|contact| contact.total_impulse).sum(),

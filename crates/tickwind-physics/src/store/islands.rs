@@ -63,6 +63,21 @@ impl Store {
         resting.into_iter().for_each(|slot| self.wake(slot));
     }
 
+    /// Has the next step measure afresh the contacts with a static or kinematic body, and wakes the
+    /// islands that have one.
+    pub fn remeasure_contacts_with(&mut self, support: Slot) {
+        self.wake_resting_on(support);
+        // A kinematic body's contacts are never reused.
+        if self.broad[support].remeasure {
+            return;
+        }
+        let mut near = Vec::new();
+        self.broad.overlapping(&self.broad[support].bounds.grown(CREEP), |slot| {
+            near.extend((self.broad[slot].dynamic && self.broad[slot].active).then_some(slot));
+        });
+        near.into_iter().for_each(|slot| self.edit_motion(slot, |motion| motion.disturbed = true));
+    }
+
     /// Whether [`Self::wake_resting_on`] would find a sleeper with these bounds. A contact for which
     /// it would not must never be put to sleep.
     pub fn can_rest_on(&self, sleeper: &Aabb, support: Slot) -> bool {

@@ -123,7 +123,8 @@ impl Store {
         slot
     }
 
-    /// Fills, replaces or empties a slot. No contact or island may still refer to the old body.
+    /// Fills, replaces or empties a slot. No island may still refer to the old body, nor any contact
+    /// unless the new one has the same id and kind.
     pub fn set_body(&mut self, slot: Slot, mut body: Option<Body>) {
         body.iter_mut().for_each(|body| self.share_traits(&mut body.traits));
         let old = self.place_body(slot, body);

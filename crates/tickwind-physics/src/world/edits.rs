@@ -2,7 +2,9 @@
 //! anything.
 
 use crate::body::{Body, Motion};
+use crate::contact::Contact;
 use crate::error::{Error, Result, check_point, check_pose, check_time_step, check_vector};
+use crate::joint::JointState;
 use crate::step::are_near;
 use crate::store::Slot;
 use crate::{BodyDef, BodyId, BodyKind, BodyRef, Event, World};
@@ -28,28 +30,66 @@ impl World {
 
     /// Removes a body and its joints, and wakes what rested on it.
     pub fn remove(&mut self, id: BodyId) -> Result {
-        let slot = self.store.slot(id)?;
-        self.drop_contacts(slot);
-        self.update_overlaps(slot, false);
-        let joints: Vec<Slot> = self.store.joints.of_body(slot).map(|(_, joint)| joint).collect();
-        joints.into_iter().for_each(|joint| self.unjoin(joint));
-        self.store.set_body(slot, None);
-        if let Ok(index) = self.moved.binary_search(&id) {
-            self.moved.remove(index);
+        self.remove_all(&[id])
+    }
+
+    /// As [`remove`](Self::remove) for each, with one pass over the awake contacts for them all.
+    pub fn remove_all(&mut self, ids: &[BodyId]) -> Result {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let mut slots = ids.iter().map(|&id| self.store.slot(id)).collect::<Result<Vec<_>>>()?;
+        slots.sort_unstable();
+        slots.dedup();
+        self.drop_contacts(&slots);
+        // Events must come in an order that is the same in every world, which that of slots is not.
+        slots.sort_unstable_by_key(|&slot| self.store.bodies[slot].id);
+        for slot in slots {
+            self.update_overlaps(slot, false);
+            let joints: Vec<Slot> = self.store.joints.of_body(slot).map(|(_, it)| it).collect();
+            joints.into_iter().for_each(|joint| self.unjoin(joint));
+            self.store.set_body(slot, None);
+        }
+        match ids {
+            [id] => _ = self.moved.binary_search(id).map(|index| self.moved.remove(index)),
+            _ => self.moved.retain(|&id| self.store.slot(id).is_ok()),
         }
         Ok(())
     }
 
     /// Changes anything about a body: its shape, kind, mass, material or layers. `change` is given
-    /// the body as it is now. A body that becomes static loses its velocities.
+    /// the body as it is now.
+    ///
+    /// It keeps its joints and the forces applied for the next step, and goes on touching whatever
+    /// it still reaches. Only a change of kind, or moving a static body, ends its contacts. A body
+    /// that becomes static loses its velocities.
     pub fn edit(&mut self, id: BodyId, change: impl FnOnce(&mut BodyDef)) -> Result {
         let slot = self.store.slot(id)?;
-        let mut def = BodyRef(&self.store.bodies[slot]).def().with(change);
-        if def.kind == BodyKind::Static && self.store.bodies[slot].def().kind != BodyKind::Static {
+        let old = self.store.bodies[slot].clone();
+        let mut def = BodyRef(&old).def().with(change);
+        let (kind, was) = (def.kind, old.def().kind);
+        if kind == BodyKind::Static && was != BodyKind::Static {
             (def.velocity, def.angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
         }
-        let body = Body::new(id, def)?;
-        self.drop_contacts(slot);
+        let mut body = Body::new(id, def)?;
+        let mass_changed = body.traits.mass != old.traits.mass;
+        if kind != was || (kind == BodyKind::Static && body.motion.pose != old.motion.pose) {
+            self.drop_contacts(&[slot]);
+        } else if kind == BodyKind::Dynamic {
+            self.store.wake(slot);
+            (body.motion.force, body.motion.torque) = (old.motion.force, old.motion.torque);
+            (body.motion.disturbed, body.motion.cold) = (true, old.motion.cold || mass_changed);
+        } else {
+            let velocities = |it: &Body| (it.motion.velocity, it.motion.angular_velocity);
+            body.motion.stops = old.motion.stops && velocities(&body) == velocities(&old);
+            self.store.remeasure_contacts_with(slot);
+        }
+        if mass_changed {
+            let joints: Vec<Slot> = self.store.joints.of_body(slot).map(|(_, it)| it).collect();
+            joints
+                .into_iter()
+                .for_each(|it| self.store.set_joint_state(it, &JointState::default()));
+        }
         self.store.set_body(slot, Some(body));
         self.arrive(slot);
         Ok(())
@@ -173,7 +213,7 @@ impl World {
 
     pub(crate) fn teleport(&mut self, slot: Slot, pose: Pose) {
         match self.store.bodies[slot].def().kind {
-            BodyKind::Static => self.drop_contacts(slot),
+            BodyKind::Static => self.drop_contacts(&[slot]),
             BodyKind::Kinematic => self.store.wake_resting_on(slot),
             BodyKind::Dynamic => {}
         }
@@ -233,17 +273,20 @@ impl World {
         });
     }
 
-    /// Forgets all of a body's contacts, and wakes the bodies on their other sides.
-    fn drop_contacts(&mut self, slot: Slot) {
-        if self.store.bodies[slot].is_dynamic() {
-            self.store.wake(slot);
-        } else {
-            self.store.wake_resting_on(slot);
+    /// Forgets all contacts of the bodies in the sorted `slots`, and wakes those on their other sides.
+    fn drop_contacts(&mut self, slots: &[Slot]) {
+        for &slot in slots {
+            if self.store.bodies[slot].is_dynamic() {
+                self.store.wake(slot);
+            } else {
+                self.store.wake_resting_on(slot);
+            }
         }
-        if self.store.contacts().iter().any(|contact| contact.pair.slots.contains(&slot)) {
+        let is_dropped =
+            |contact: &Contact| contact.pair.slots.iter().any(|it| slots.binary_search(it).is_ok());
+        if self.store.contacts().iter().any(is_dropped) {
             let contacts = self.store.contacts_mut().0;
-            let dropped: Vec<_> =
-                contacts.extract_if(.., |c| c.pair.slots.contains(&slot)).collect();
+            let dropped: Vec<_> = contacts.extract_if(.., |it| is_dropped(it)).collect();
             dropped.iter().flat_map(|contact| contact.pair.slots).for_each(|slot| self.rouse(slot));
             let mut ended: Vec<_> =
                 dropped.iter().filter(|c| c.touching).map(|c| c.pair.ids).collect();

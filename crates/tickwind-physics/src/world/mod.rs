@@ -13,7 +13,7 @@ pub use save::{WorldCopy, WorldSnapshot};
 use crate::step::Scratch;
 use crate::store::Store;
 use crate::workers::Workers;
-use crate::{BodyId, BodyRef, Event, Result, Settings};
+use crate::{BodyId, BodyRef, Event, Impact, Result, Settings};
 
 pub(crate) type PairFilter = dyn Fn(BodyId, BodyId) -> bool + Send + Sync;
 
@@ -26,6 +26,7 @@ pub struct World {
     pub(crate) scratch: Scratch,
     pub(crate) moved: Vec<BodyId>,
     pub(crate) events: Vec<Event>,
+    pub(crate) impacts: Vec<Impact>,
 }
 
 impl Default for World {
@@ -50,6 +51,7 @@ impl World {
             scratch: Scratch::new(&settings),
             moved: Vec::new(),
             events: Vec::new(),
+            impacts: Vec::new(),
             settings,
         }
     }
@@ -94,6 +96,22 @@ impl World {
         &self.events
     }
 
+    /// The hits of the last step that were faster than 0.2 m/s, whether or not the bodies already
+    /// touched elsewhere: the fastest for each pair, in id order. Empty after a rewind.
+    pub fn impacts(&self) -> &[Impact] {
+        &self.impacts
+    }
+
+    /// Keeps the next step from reporting those of the events caused by edits that are `unwanted`,
+    /// such as the ones about an id that is to be used again.
+    pub fn discard_pending_events(&mut self, unwanted: impl Fn(&Event) -> bool) {
+        if self.store.pending_events().iter().any(&unwanted) {
+            let mut events = Vec::new();
+            self.store.take_pending_events(&mut events);
+            events.into_iter().filter(|it| !unwanted(it)).for_each(|it| self.store.raise(it));
+        }
+    }
+
     /// The bodies that are inside a sensor, in id order.
     pub fn inside(&self, sensor: BodyId) -> impl Iterator<Item = BodyId> {
         self.store.overlaps_of(sensor).filter(move |pair| pair[0] == sensor).map(|pair| pair[1])
@@ -116,6 +134,7 @@ impl World {
         self.store.rewind(ticks)?;
         self.moved.clear();
         self.events.clear();
+        self.impacts.clear();
         Ok(())
     }
 

@@ -93,3 +93,59 @@ fn begins_and_ends_alternate_in_every_scene() {
         }
     }
 }
+
+#[test]
+fn an_edit_ends_no_touch_that_goes_on_and_keeps_the_force_of_the_step() {
+    let edits: [fn(&mut BodyDef); 5] = [
+        |def| def.friction = 0.0,
+        |def| def.restitution = 0.5,
+        |def| def.density = 500.0,
+        |def| def.layers = 3,
+        |def| def.shape = Shape::compound([(def.shape.clone(), Pose::IDENTITY)]).unwrap(),
+    ];
+    for (case, (edit, edited)) in edits.iter().flat_map(|it| [(it, FLOOR), (it, BALL)]).enumerate()
+    {
+        let zone = fixed(cube(3.0), 0.0, 0.0, 0.0).with(|def| def.sensor = true);
+        let mut world = world_of([floor(), dynamic(cube(0.5), 0.0, 0.5, 0.0), zone]);
+        world.run(1.0).edit(edited, edit).unwrap();
+        assert_eq!(events_over(&mut world, 1.0), [], "case {case}");
+
+        let mut world =
+            weightless([fixed(cube(0.5), 9.0, 0.0, 0.0), dynamic(cube(0.5), 0.0, 0.0, 0.0)]);
+        world.apply_force(BALL, Vec3::X * 6e4, DVec3::ZERO).unwrap();
+        world.edit(edited, edit).unwrap();
+        world.step(DT).unwrap();
+        assert_near(world.get(1).velocity().x * world.get(1).mass(), 1e3, 0.1, case);
+    }
+}
+
+#[test]
+fn a_new_friction_on_either_side_of_a_resting_contact_acts_at_once() {
+    for (edited, seconds) in [(FLOOR, 0.3), (FLOOR, 2.0), (BALL, 0.3), (BALL, 2.0)] {
+        let mut world =
+            world_of([floor(), dynamic(cube(0.5), 0.0, 0.5, 0.0)].map(|it| tilted(it, 20.0)));
+        world.run(seconds).edit(edited, |def| def.friction = 0.0).unwrap();
+        let speed = world.run(0.5).get(1).velocity().length();
+        assert_near(speed, 0.5 * G * sin(20f32.to_radians()), 0.02, (edited, seconds));
+    }
+}
+
+#[test]
+fn a_stacked_body_that_is_made_far_lighter_is_not_thrown_by_its_old_weight() {
+    let mut world = world_of([floor()].into_iter().chain(tower(3)));
+    world.run(1.0).edit(BodyId(3), |def| def.density = 1.0).unwrap();
+    world.watch(1.0, 60.0, |world| assert_near(world.at(3).y, 2.5, 0.005, "the top"));
+}
+
+#[test]
+fn removing_many_bodies_at_once_is_the_same_as_one_by_one() {
+    let ids = [2, 5, 3].map(BodyId);
+    let [mut singly, mut together] =
+        [(); 2].map(|()| world_of([floor()].into_iter().chain(tower(6))));
+    singly.run(1.0);
+    ids.iter().for_each(|&id| singly.remove(id).unwrap());
+    assert!(together.run(1.0).remove_all(&[ids[0], BodyId(99)]).is_err());
+    together.remove_all(&ids).unwrap();
+    assert_eq!(events_over(&mut together, DT).len(), events_over(&mut singly, DT).len());
+    assert_eq!(together.run(1.0).hash(), singly.run(1.0).hash());
+}

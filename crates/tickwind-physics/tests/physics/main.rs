@@ -7,6 +7,7 @@ mod determinism;
 mod events;
 mod geometry;
 mod history;
+mod impacts;
 mod joints;
 mod mechanics;
 mod rest;

@@ -136,15 +136,11 @@ pub(crate) fn joints_at(world: &World, index: u32) -> impl Iterator<Item = Entit
     joints.collect::<SmallVec<[Entity; 8]>>().into_iter()
 }
 
-/// Pushes the joints that the running system has changed, and those of the changed `bodies`, since
-/// a body that is made afresh loses its joints.
+/// Pushes the joints that the running system has changed, and those of the `bodies` that it has
+/// made or redefined, since a joint acts only between bodies of which one is dynamic.
 pub(super) fn push_changes(game: &mut Observer, bodies: &[u32]) {
-    let mut indices: SmallVec<[u32; 64]> = game.world.own_changes::<Joint>().collect();
-    if !bodies.is_empty() && game.physics.joints().len() < game.world.query::<&Joint>().count() {
-        indices.extend(
-            bodies.iter().flat_map(|&body| joints_at(&game.world, body)).map(Entity::index),
-        );
-    }
+    let mut indices: SmallVec<[u32; 64]> = game.world.take_own_changes::<Joint>().collect();
+    indices.extend(bodies.iter().flat_map(|&body| joints_at(&game.world, body)).map(Entity::index));
     indices.into_iter().for_each(|index| push(game, index));
 }
 

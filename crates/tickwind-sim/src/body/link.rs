@@ -3,17 +3,18 @@
 //! Change marks only say where to look. What is pushed is decided by comparing values, so pushing
 //! twice does nothing, and writing an equal value wakes nothing.
 
-use super::{
-    Body, BodyKind, Broke, Character, Collider, Joint, Touch, Velocity, Walker, body_id, joint,
-};
+use super::{Body, BodyKind, Broke, Character, Collider, Impact, Joint, Touch, Velocity, Walker};
+use super::{body_id, joint};
 use crate::{Observer, Outgoing, Remote};
+use smallvec::SmallVec;
 use std::cell::Cell;
 use tickwind_ecs::{Component, Entity, World};
 use tickwind_math::Pose;
 use tickwind_physics::{self as physics, BodyId, Event};
 use tickwind_wire::digest;
 
-/// A hash of the definition that an entity's body was made from.
+/// A hash of the definition that an entity's body was made from. It stays when the body is taken
+/// away, so that losing it always means that the entity was despawned.
 #[derive(Component, Clone, Copy, PartialEq)]
 pub(crate) struct Solid(u64);
 
@@ -22,31 +23,47 @@ thread_local! {
     static SPARE: Cell<Vec<u32>> = Cell::default();
 }
 
-/// Pushes what the running system has changed.
+/// Pushes what the running system has changed since the last call.
 pub(crate) fn push_changes(game: &mut Observer) {
     game.world.flush();
-    let world = &game.world;
+    remove_despawned(game);
+    let world = &mut game.world;
     let mut indices = SPARE.take();
-    indices.extend(world.own_changes::<Pose>());
-    indices.extend(world.own_changes::<Velocity>().chain(world.own_changes::<Remote>()));
-    indices.extend(world.own_changes::<Body>().chain(world.own_changes::<Character>()));
+    indices.extend(world.take_own_changes::<Pose>());
+    indices.extend(world.take_own_changes::<Velocity>().chain(world.take_own_changes::<Remote>()));
+    indices.extend(world.take_own_changes::<Body>().chain(world.take_own_changes::<Character>()));
     indices.sort_unstable();
     indices.dedup();
-    for &index in &indices {
-        let Some(entity) = game.world.entity_at(index) else {
-            remove_body(&mut game.physics, BodyId(index.into()));
-            continue;
-        };
-        if let Err(cause) = push(game, entity) {
-            game.outbox
-                .get_mut()
-                .push(Outgoing::Fault(format!("entity {entity} has a bad body: {cause}")));
+    // What is left in the list are the bodies that were made or redefined.
+    indices.retain(|&index| {
+        let Some(entity) = game.world.entity_at(index) else { return false };
+        push(game, entity).unwrap_or_else(|cause| {
+            game.emit(Outgoing::Fault(format!("entity {entity} has a bad body: {cause}")));
             pull(&mut game.world, &game.physics, entity);
-        }
-    }
+            false
+        })
+    });
     joint::push_changes(game, &indices);
     indices.clear();
     SPARE.set(indices);
+}
+
+/// Removes the bodies of despawned entities, and their events that have yet to be reported, since
+/// by then another entity may have the index.
+fn remove_despawned(game: &mut Observer) {
+    let Observer { world, physics, .. } = game;
+    let changed = world.take_own_changes::<Solid>();
+    let is_gone = |&index: &u32| world.entity_at(index).is_none_or(|it| !world.has::<Solid>(it));
+    let gone: SmallVec<[BodyId; 16]> =
+        changed.filter(is_gone).map(|it| BodyId(it.into())).collect();
+    if gone.is_empty() {
+        return;
+    }
+    let bodies: SmallVec<[BodyId; 16]> =
+        gone.iter().copied().filter(|&id| physics.body(id).is_some()).collect();
+    physics.remove_all(&bodies).expect("the bodies exist");
+    physics
+        .discard_pending_events(|it| it.bodies().iter().any(|id| gone.binary_search(id).is_ok()));
 }
 
 /// Makes every body afresh from its components, in an empty physics world.
@@ -84,15 +101,15 @@ fn remove_body(physics: &mut physics::World, id: BodyId) {
     }
 }
 
-fn push(game: &mut Observer, entity: Entity) -> Result<(), String> {
+/// Says whether the body was made or redefined, and not merely moved.
+fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
     let Observer { world, physics, assets, .. } = game;
     let (id, proxy) = (body_id(entity), world.has::<Remote>(entity));
     let character = world.get::<Character>(entity).map(|character| *character);
     let body = world.get::<Body>(entity).map(|body| *body).filter(|_| character.is_none());
     if body.is_none() && character.is_none() {
-        world.remove::<Solid>(entity);
         remove_body(physics, id);
-        return Ok(());
+        return Ok(false);
     }
 
     let moves = body.is_some_and(|body| body.kind != BodyKind::Static) && !proxy;
@@ -115,27 +132,25 @@ fn push(game: &mut Observer, entity: Entity) -> Result<(), String> {
                 .set_velocity(id, velocity.linear, velocity.angular)
                 .map_err(|error| error.to_string())?;
         }
-        return Ok(());
+        return Ok(false);
     }
 
-    let mut definition = match (character, body) {
+    let definition = match (character, body) {
         (_, Some(body)) => body.definition(proxy, assets),
         (character, None) => character.unwrap_or_default().definition(),
-    }
-    .inspect_err(|_| remove_body(physics, id))?;
-    definition.pose = pose;
-    (definition.velocity, definition.angular_velocity) = (velocity.linear, velocity.angular);
-    // A character that ducks stays in the sensors that it is in.
-    let placed = if character.is_some() && world.has::<Solid>(entity) && physics.body(id).is_some()
-    {
-        physics.edit(id, |held| *held = definition)
-    } else {
-        remove_body(physics, id);
-        physics.insert(id, definition)
     };
-    placed.map_err(|error| error.to_string())?;
+    let placed = definition.and_then(|mut definition| {
+        definition.pose = pose;
+        (definition.velocity, definition.angular_velocity) = (velocity.linear, velocity.angular);
+        let placed = match physics.body(id) {
+            Some(_) => physics.edit(id, |held| *held = definition),
+            None => physics.insert(id, definition),
+        };
+        placed.map_err(|error| error.to_string())
+    });
+    placed.inspect_err(|_| remove_body(physics, id))?;
     world.insert(entity, solid);
-    Ok(())
+    Ok(true)
 }
 
 fn get_or_add<T: Component + Copy + Default>(world: &mut World, entity: Entity) -> T {
@@ -181,6 +196,11 @@ pub(crate) fn step(game: &mut Observer) {
         };
         if let Some(entities) = entity(bodies[0]).zip(entity(bodies[1])) {
             game.world.send(Touch { entities: entities.into(), began, impulse });
+        }
+    }
+    for &physics::Impact { bodies, point, normal, speed, impulse, .. } in game.physics.impacts() {
+        if let Some(entities) = entity(bodies[0]).zip(entity(bodies[1])) {
+            game.world.send(Impact { entities: entities.into(), point, normal, speed, impulse });
         }
     }
     for entity in broken {

@@ -36,6 +36,7 @@ pub(crate) fn declare(rules: &mut Rules) {
     rules.share::<Force>(Share::to(Audience::Predictors));
     rules.register::<Broke>();
     rules.register::<Touch>();
+    rules.register::<Impact>();
 }
 
 /// A shape, about its entity's origin. Lengths are in metres.
@@ -84,6 +85,9 @@ pub enum BodyKind {
 
 /// Makes an entity solid. Its [`Pose`] is its place in the world, even if it
 /// has a parent. It is given a pose and a [`Velocity`] if it has none.
+///
+/// Any field can be changed while the game runs. The body keeps its joints and forces, and goes on
+/// touching what it still reaches.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Body {
@@ -264,8 +268,31 @@ pub struct Touch {
     pub entities: [Entity; 2],
     /// Whether the touch began, rather than ended.
     pub began: bool,
-    /// How hard a solid touch began, in N·s.
+    /// How hard a solid touch began, in N·s. [`Impact`] tells of later hits too.
     pub impulse: f32,
+}
+
+/// An event: one body hit another at over 0.2 m/s, whether or not they already touched elsewhere.
+/// Systems in [`Phase::Late`](crate::Phase::Late) see it in the same tick. Of a pair's hits in one
+/// tick, only the fastest is told.
+#[derive(Data, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Impact {
+    /// Whose bodies they are. The first is dynamic.
+    pub entities: [Entity; 2],
+    /// On the first body's surface. For an edge or a face, its middle.
+    pub point: DVec3,
+    /// Towards the first body.
+    pub normal: Vec3,
+    /// How fast the surfaces were closing there, along the normal, in m/s.
+    pub speed: f32,
+    /// How hard the hit was, along the normal, in N·s.
+    pub impulse: f32,
+}
+
+/// A game may have an `Impact` of its own.
+impl Component for Impact {
+    const NAME: &'static str = "tickwind::Impact";
 }
 
 /// Where a ray met a body.

@@ -3,6 +3,7 @@
 mod allocation;
 mod athletes;
 mod blending;
+mod bodies;
 mod cues;
 mod duel;
 mod examples;
