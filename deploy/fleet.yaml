@@ -4,7 +4,14 @@ metadata:
   name: my-game
 spec:
   replicas: 2
+  # After a rollout, servers of the old build that are in use play on, but get no new matches.
+  allocationOverflow:
+    labels:
+      build: old
   template:
+    metadata:
+      labels:
+        build: current
     spec:
       ports:
         # TCP for the page and the WebSocket, and UDP of the same number for WebTransport.
@@ -17,6 +24,7 @@ spec:
         periodSeconds: 5
         failureThreshold: 3
       counters:
+        # Open rooms, and allocations whose players have yet to come. The capacity is TICKWIND_ROOMS.
         rooms:
           count: 0
           capacity: 16

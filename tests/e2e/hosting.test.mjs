@@ -1,58 +1,16 @@
 // A server of many rooms, as whoever runs it sees it.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import { readdirSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { delimiter, join } from "node:path";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { start, until } from "./arena.mjs";
+import { until } from "./arena.mjs";
 import { scratch } from "./examples.mjs";
-import { HOTEL, hotel } from "./hotel.mjs";
-
-const run = (...words) => execFileSync(HOTEL, words, { encoding: "utf8" }).trim();
-
-/** A key, and a function that makes the flags of one bot with a token. */
-function locksmith(t) {
-  const key = join(scratch(t), "key");
-  writeFileSync(key, "thirty-two bytes that are secret");
-  return { key, guest: (name, room) => ["-n", "1", "--token", run("token", name, "--token-key", key, "--room", room)] };
-}
+import { hotel, locksmith, run } from "./hotel.mjs";
 
 async function isRefused(bots, reason) {
   assert.equal(await bots.exit, 1);
   assert.match(bots.log.at(-1), reason);
-}
-
-/** A stand-in for the Agones sidecar, on a free port, as strict about bodies as the real one. */
-async function sidecar(t) {
-  const agones = { state: "Scheduled", players: new Set(), rooms: undefined, calls: [], faults: [] };
-  const ordinary = (state) => () => ((agones.state = state ?? agones.state), true);
-  const answers = {
-    "POST /ready": ordinary("Ready"),
-    "POST /health": ordinary(),
-    "POST /allocate": ordinary("Allocated"),
-    "POST /shutdown": ordinary("Shutdown"),
-    "POST /v1beta1/lists/players:addValue": ({ value }) => !agones.players.has(value) && agones.players.add(value),
-    "POST /v1beta1/lists/players:removeValue": ({ value }) => agones.players.delete(value),
-    "PATCH /v1beta1/counters/rooms": ({ count }) => typeof count === "string" && (agones.rooms = count),
-  };
-  const server = createServer(async (request, response) => {
-    const [call, body] = [`${request.method} ${request.url}`, Buffer.concat(await request.toArray())];
-    agones.calls.push(call);
-    if (call !== "GET /gameserver" && !(body.length && answers[call]?.(JSON.parse(body)))) {
-      agones.faults.push(call);
-      response.statusCode = 500;
-    }
-    response.end(JSON.stringify({ status: { state: agones.state, address: "192.0.2.1", ports: [{ port: 7001 }] } }));
-  });
-  t.after(() => server.close());
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
-  const count = (call) => agones.calls.filter((made) => made === call).length;
-  return Object.assign(agones, { server, port, count, env: { AGONES_SDK_HTTP_PORT: `${port}` } });
 }
 
 describe("hosting", { concurrency: true }, () => {
@@ -124,46 +82,26 @@ describe("hosting", { concurrency: true }, () => {
     files.forEach((file) => assert.match(run("replay", join(replays, file), "--verify"), /ticks match/));
   });
 
-  test("Agones is waited for, told of players and rooms, and told when all have gone", async (t) => {
-    const agones = await sidecar(t);
-    const drop = (socket) => socket.destroy();
-    agones.server.on("connection", drop);
-    const host = await hotel(t, ["--agones", "--close-after", "2"], agones.env);
-    await until("a failed call", () => host.events("agones").some((entry) => entry.level === "warning"));
-    agones.server.off("connection", drop);
-    await until("health", () => agones.state === "Ready" && agones.count("POST /health") > 1 && agones.rooms === "1");
-
-    const bots = host.bots("-n", "2", "--room", "duel");
-    await until("the counts", () => agones.state === "Allocated" && agones.players.size === 2 && Number(agones.rooms) >= 2);
-    bots.child.kill("SIGINT");
-    assert.equal(await host.exit, 0);
-    assert.deepEqual([agones.state, agones.players.size, agones.count("POST /ready"), agones.faults], ["Shutdown", 0, 1, []]);
-  });
-
-  test("health stops while a room's ticks do", async (t) => {
-    const [{ key, guest }, agones] = [locksmith(t), await sidecar(t)];
-    const host = await hotel(t, ["--agones", "--token-key", key], agones.env);
+  test("newcomers are not left at a room that has stalled", async (t) => {
+    const { key, guest } = locksmith(t);
+    const host = await hotel(t, ["--token-key", key]);
     host.bots(...guest("Sloth", "main"));
     await until("the stall", async () => (await host.health()) === "stalled");
-    const rounds = agones.count("GET /gameserver");
-    await until("a round that began since", () => agones.count("GET /gameserver") >= rounds + 2);
-    const pings = agones.count("POST /health");
-    await sleep(1000);
-    if ((await host.health()) === "stalled") assert.equal(agones.count("POST /health"), pings);
-    await until("health again", async () => (await host.health()) === "ok" && agones.count("POST /health") > pings);
+    const named = host.bots(...guest("Bo", "main"));
+    host.bots(...guest("Ann"));
+    assert.equal((await until("Ann", () => host.events("joined").find((entry) => entry.name === "Ann"))).room, "main-2");
+    await isRefused(named, /the room is not responding/);
   });
 
-  test("an allocation becomes a link that leads its player to its room", async (t) => {
-    const [{ key }, agones, tools] = [locksmith(t), await sidecar(t), scratch(t)];
-    const host = await hotel(t, ["--agones", "--token-key", key], agones.env);
-    await until("ready", () => agones.state === "Ready");
-    agones.state = "Allocated";
-    writeFileSync(join(tools, "kubectl"), `#!/bin/sh\necho Allocated 127.0.0.1 ${new URL(host.url).port}\n`, { mode: 0o755 });
-    const env = { ...process.env, PATH: tools + delimiter + process.env.PATH, SERVER: HOTEL, TOKEN_KEY: key };
-    const links = execFileSync("sh", ["deploy/invite.sh", "final", "Ann", "Bo"], { env, encoding: "utf8" }).trim().split("\n");
-    links.forEach((link) => start(t, HOTEL, ["bots", link, "-n", "1"]));
-    const arrivals = () => host.events("joined").filter((entry) => entry.room === "final").map((entry) => entry.name);
-    await until("both", () => arrivals().length === 2);
-    assert.deepEqual([arrivals().sort(), agones.count("POST /allocate")], [["Ann", "Bo"], 0]);
+  test("main opens again by itself, and the server is unhealthy while it keeps panicking", async (t) => {
+    const { key, guest } = locksmith(t);
+    const host = await hotel(t, ["--token-key", key, "--replays", scratch(t)]);
+    for (const count of [1, 2, 3]) {
+      await isRefused(host.bots(...guest("Gremlin", "main")), /the room has stopped after a fault/);
+      await until("main again", () => host.events("opened").length > count);
+    }
+    assert.deepEqual([await host.health(), await host.metric("tickwind_healthy")], ["failing", 0]);
+    host.bots(...guest("Ann", "main"));
+    await until("health", async () => (await host.health()) === "ok");
   });
 });

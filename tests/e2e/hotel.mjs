@@ -1,16 +1,31 @@
 // Running the `hotel` example as a server, and reading its log and its metrics.
 
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { start, until } from "./arena.mjs";
+import { scratch } from "./examples.mjs";
 
 export const HOTEL = join(process.env.EXAMPLES_BIN, "hotel");
 
-/** A server on free ports. `events(name)` gives those entries of its log so far. */
-export async function hotel(test, flags = [], env = {}) {
-  const run = start(test, HOTEL, ["serve", "--port", "0", ...flags], { env: { ...process.env, TICKWIND_LOG: "json", ...env } });
-  const entries = () => run.log.map((line) => JSON.parse(line));
+/** Runs one of its other commands, and gives what that prints. */
+export const run = (...words) => execFileSync(HOTEL, words, { encoding: "utf8" }).trim();
+
+/** A key, and a function that makes the flags of one bot with a token. */
+export function locksmith(test) {
+  const key = join(scratch(test), "key");
+  writeFileSync(key, "thirty-two bytes that are secret");
+  const token = (name, room) => run("token", name, "--token-key", key, ...(room ? ["--room", room] : []));
+  return { key, guest: (name, room) => ["-n", "1", "--token", token(name, room)] };
+}
+
+/** A server on free ports, under a shell's `ulimit` if given. `events(name)` gives those entries of its log so far. */
+export async function hotel(test, flags = [], env = {}, ulimit = undefined) {
+  const [program, ...words] = [...(ulimit ? ["sh", "-c", `${ulimit} && exec "$0" "$@"`] : []), HOTEL, "serve", "--port", "0", ...flags];
+  const server = start(test, program, words, { env: { ...process.env, TICKWIND_LOG: "json", ...env } });
+  const entries = () => server.log.map((line) => JSON.parse(line));
   const events = (name) => entries().filter((entry) => entry.event === name);
-  const { url, metrics } = await until(() => `a URL, after ${run.log}`, () => events("listening")[0]);
+  const { url, metrics } = await until(() => `a URL, after ${server.log}`, () => events("listening")[0]);
 
   async function metric(name) {
     const lines = (await (await fetch(metrics)).text()).split("\n");
@@ -18,5 +33,5 @@ export async function hotel(test, flags = [], env = {}) {
   }
   const health = async () => (await (await fetch(`${url}/healthz`)).text()).trim();
   const bots = (...words) => start(test, HOTEL, ["bots", url, ...words]);
-  return { ...run, url, metrics, entries, events, metric, health, bots };
+  return { ...server, url, metrics, entries, events, metric, health, bots };
 }

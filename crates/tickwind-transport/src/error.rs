@@ -63,6 +63,11 @@ pub enum Error {
     /// An entry of an allow-list is not an origin.
     #[error("{origin:?} is not an origin; write it like https://example.com, or * for any")]
     BadOrigin { origin: String },
+    /// An entry of the trusted proxies is not an address.
+    #[error(
+        "{proxy:?} is not a proxy's address; write it like 10.0.0.7, or 10.0.0.0/8 for a range"
+    )]
+    BadProxy { proxy: String },
     /// A word names no transport.
     #[error("{word:?} is not a transport; choose auto, websocket or webtransport")]
     BadTransport { word: String },
@@ -72,6 +77,9 @@ pub enum Error {
     /// The server has no room.
     #[error("{url} is full; try again later")]
     Full { url: String },
+    /// The server has as many links from this address as it allows.
+    #[error("{url} takes no more players from this address; try again later")]
+    TooManyFromAddress { url: String },
     /// Something else answered.
     #[error("{url} is not a Tickwind server: {cause}")]
     NotTickwind { url: String, cause: String },

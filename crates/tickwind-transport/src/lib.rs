@@ -47,7 +47,7 @@ mod simulated;
 pub use browser::{NetworkLink, connect_with, page_url};
 pub use error::{Closed, Error};
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
-pub use host::{Host, HostLimits, HostOptions, Route, Tls};
+pub use host::{Host, HostLimits, HostOptions, Route, Tls, address_group};
 pub use link::{Link, MAX_PACKET_BYTES, QUEUE_PACKETS};
 pub use memory::{MemoryLink, memory_pair};
 #[cfg(not(target_arch = "wasm32"))]

@@ -5,14 +5,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::{Component, Entity};
+use tickwind_host::{BotInput, HostedGame, ServerHook};
 use tickwind_net::{ClientSettings, Interest, Server, ServerEvent, ServerSettings};
 use tickwind_sim::blend::{BlendRule, CLOCKS};
 use tickwind_sim::{Authority, Observer, Packed, Phase, Predicted, Rules, Share};
 
 type FrameSystem = Box<dyn Fn(&mut Frame<'_>) + Send + Sync>;
 type InputReader = Box<dyn Fn(&mut Frame<'_>) -> Packed + Send + Sync>;
-type Brain = Arc<dyn Fn(&Observer, Entity) -> Packed + Send + Sync>;
-type ServerHook = Box<dyn Fn(&mut Server, &ServerEvent) + Send + Sync>;
 type ClockRule = Box<dyn Fn(f64) -> f64 + Send + Sync>;
 
 /// A game: its systems, its types and its settings. Describe it, then [`run`](Self::run) it.
@@ -37,7 +36,7 @@ pub(crate) struct Shell {
     pub frame_systems: Vec<FrameSystem>,
     pub clocks: Vec<ClockRule>,
     pub server_hooks: Vec<ServerHook>,
-    pub brain: Option<Brain>,
+    pub brain: Option<BotInput>,
     pub bots: usize,
     /// The name and help of each flag that gives a model.
     pub model_options: Vec<(&'static str, &'static str)>,
@@ -50,6 +49,17 @@ pub(crate) struct Shell {
 pub(crate) struct Definition {
     pub rules: Arc<Rules>,
     pub shell: Arc<Shell>,
+}
+
+impl Definition {
+    /// The part that a server needs.
+    pub fn hosted(&self) -> HostedGame {
+        let shell = &self.shell;
+        let mut game = HostedGame::new(self.rules.clone(), shell.server.clone());
+        (game.bot_input, game.bots) = (shell.brain.clone(), shell.bots);
+        game.hooks.clone_from(&shell.server_hooks);
+        game
+    }
 }
 
 impl Game {
@@ -155,7 +165,7 @@ impl Game {
         mut self,
         hook: impl Fn(&mut Server, &ServerEvent) + Send + Sync + 'static,
     ) -> Self {
-        self.shell.server_hooks.push(Box::new(hook));
+        self.shell.server_hooks.push(Arc::new(hook));
         self
     }
 

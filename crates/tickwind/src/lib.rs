@@ -13,7 +13,6 @@ extern crate self as tickwind;
 
 mod cue;
 mod game;
-mod hub;
 mod lab;
 mod launch;
 mod look;
@@ -29,9 +28,9 @@ pub use lab::{Lab, Seat};
 #[cfg(feature = "window")]
 pub use launch::plain_loop::{Step, run_loop};
 pub use look::Look;
-pub use rooms::Travel;
 pub use screen::{Capture, Frame, Screen};
 pub use sprite::Sprite;
+pub use tickwind_host::Travel;
 
 pub use tickwind_assets as assets;
 pub use tickwind_ecs as ecs;

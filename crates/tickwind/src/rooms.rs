@@ -1,34 +1,11 @@
-//! What a game knows of rooms: worlds of their own, of which one server hosts many.
+//! Showing the notices that a room's server sends.
 
 use crate::Frame;
-use tickwind_ecs::Component;
 use tickwind_net::ClientEvent;
 use tickwind_view::{Anchor, Color, Text};
 
 /// Seconds for which a notice stays on the screen: long enough to read twice.
 const NOTICE_SECONDS: f32 = 8.0;
-
-/// Sends the player whose entity it is put on to another room, which is opened if need be. The
-/// player leaves this world and joins that one, under the same name.
-///
-/// ```
-/// # use tickwind::prelude::*;
-/// fn trapdoor(game: &mut Authority, player: Entity) {
-///     game.insert(player, Travel::to("cellar"));
-/// }
-/// ```
-#[derive(Component, Clone, Debug, PartialEq, Eq)]
-pub struct Travel {
-    pub(crate) room: String,
-}
-
-impl Travel {
-    /// To the room with this name, of 1 to 32 letters, digits, `-` and `_`. With any other name
-    /// the player stays, and the server logs it.
-    pub fn to(room: &str) -> Self {
-        Self { room: room.into() }
-    }
-}
 
 /// The last thing that the server's keeper said, and the seconds for which it is still shown.
 #[derive(Default)]
@@ -56,16 +33,19 @@ pub(crate) fn show_notices(frame: &mut Frame<'_>) {
 mod tests {
     use crate::lab::stage::PaperStage;
     use crate::{Screen, prelude::*};
+    use std::sync::mpsc;
     use std::time::Duration;
 
     #[derive(Component, Clone)]
     struct Leave;
 
     #[test]
-    fn a_player_alone_travels_as_on_a_server() {
+    fn a_player_alone_travels_and_leaves_as_on_a_server() {
+        let (left, departures) = mpsc::channel();
         let look = Look::new(0).shape(Collider::Sphere(1.0));
         let game = Game::new("alone")
             .on_join(move |game, player| game.insert(player, (Pose::IDENTITY, look)))
+            .on_leave(move |game, _| left.send(game.room().to_owned()).unwrap())
             .on_message(|game, player, Leave| game.insert(player, Travel::to("attic")));
         let (mut screen, mut stage) = (Screen::solo(game, 1).unwrap(), PaperStage::default());
         let mut view = tickwind_view::View::default();
@@ -79,5 +59,8 @@ mod tests {
         let client = screen.client().unwrap();
         assert_eq!((client.room(), client.me().is_some()), (Some("attic"), true));
         assert_eq!(stage.instances.len(), 1);
+        assert_eq!(departures.try_iter().collect::<Vec<_>>(), ["main"]);
+        drop(screen);
+        assert_eq!(departures.try_iter().collect::<Vec<_>>(), ["attic"]);
     }
 }

@@ -2,38 +2,33 @@
 
 mod asked;
 mod certificate;
+mod connections;
+mod http;
 mod options;
+mod peers;
+mod refusals;
 mod sessions;
 mod site;
 mod upgrade;
 
 pub use options::{HostLimits, HostOptions, Route, Tls};
+pub use peers::address_group;
 
 use crate::{Error, NetworkLink, native::LINGER, protocol::SOCKET_PATH};
 use axum::http::{StatusCode, header};
-use axum::{Extension, Router, routing::get};
+use axum::{Router, routing::get};
 use certificate::Certificate;
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
+use http::HttpServer;
+use peers::{AddressCounts, TrustedProxies};
+use refusals::Refusals;
 use sessions::Sessions;
 use site::Site;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::{Arc, mpsc};
 use std::{io, path::PathBuf, thread::JoinHandle, time::Duration};
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
-use tokio_rustls::TlsAcceptor;
-use upgrade::{Door, Origins};
-
-/// How long one HTTP connection may last: a few megabytes on the slowest usable line.
-const DOWNLOAD_TIME: Duration = Duration::from_secs(300);
-
-/// The most that a request's line and headers may hold. Cookies of other local servers count.
-const REQUEST_BYTES: usize = 64 * 1024;
-
-/// The rest after a failed `accept`, which means that the process has run out of descriptors.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
+use upgrade::{Admission, Origins};
 
 /// How many free TCP ports are tried in search of one whose UDP twin is free too.
 const PORT_ATTEMPTS: usize = 20;
@@ -46,7 +41,10 @@ const PAGE_CERTIFICATE_DAYS: u32 = 365;
 #[derive(Debug)]
 pub struct Host {
     address: SocketAddr,
-    secure: bool,
+    tls: Tls,
+    /// What the page and the WebSocket are served with.
+    certificate: Option<Certificate>,
+    refusals: Refusals,
     arrivals: mpsc::Receiver<NetworkLink>,
     stop: watch::Sender<bool>,
     thread: Option<JoinHandle<()>>,
@@ -64,17 +62,20 @@ impl Host {
     /// [`bind`](Self::bind) with other options.
     ///
     /// # Errors
-    /// As for `bind`; or a certificate, a key or an origin is unusable.
+    /// As for `bind`; or a certificate, a key, an origin or a proxy is unusable.
     pub fn bind_with(address: SocketAddr, options: HostOptions) -> Result<Self, Error> {
         let site = options.site.clone().map(Site::open).transpose()?;
         let origins = Origins::new(&options.origins)?;
+        let proxies = TrustedProxies::new(&options.trusted_proxies)?;
         let files = match &options.tls {
             Tls::Files { certificate, key } => Some(Certificate::from_files(certificate, key)?),
             Tls::Off | Tls::SelfSigned => None,
         };
-        Self::start(address, &options, site, origins, files).map_err(|cause| match cause.kind() {
-            io::ErrorKind::AddrInUse => Error::PortTaken { address },
-            _ => Error::Listen { address, cause },
+        Self::start(address, &options, site, origins, proxies, files).map_err(|cause| {
+            match cause.kind() {
+                io::ErrorKind::AddrInUse => Error::PortTaken { address },
+                _ => Error::Listen { address, cause },
+            }
         })
     }
 
@@ -83,6 +84,7 @@ impl Host {
         options: &HostOptions,
         site: Option<Site>,
         origins: Origins,
+        proxies: TrustedProxies,
         files: Option<Certificate>,
     ) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
@@ -95,26 +97,36 @@ impl Host {
             Tls::SelfSigned => Some(Certificate::self_signed(PAGE_CERTIFICATE_DAYS)?),
             _ => files,
         };
-        let tls = certificate.map(|certificate| certificate.config(b"http/1.1")).transpose()?;
-        let (secure, limits) = (tls.is_some(), options.limits);
+        let tls = certificate.as_ref().map(|it| it.config(b"http/1.1")).transpose()?;
+        let (limits, refusals) = (options.limits, Refusals::default());
         if let Some(sessions) = &sessions {
-            tokio::spawn(sessions.clone().listen(limits));
+            tokio::spawn(sessions.clone().listen(limits, refusals.clone()));
         }
         drop(inside);
 
         let (arrive, arrivals) = mpsc::sync_channel(limits.sockets.into());
         let (stop, mut stopping) = watch::channel(false);
         let seats = Arc::new(Semaphore::new(limits.sockets.into()));
-        let door =
-            Door { arrive, origins, sessions, seats: seats.clone(), stopping: stopping.clone() };
+        let admission = Admission {
+            arrive,
+            origins,
+            sessions,
+            seats: seats.clone(),
+            by_address: AddressCounts::default(),
+            sockets_per_address: limits.sockets_per_address,
+            proxies: proxies.clone(),
+            refusals: refusals.clone(),
+            stopping: stopping.clone(),
+        };
         let routes = (options.routes.iter().cloned().fold(Router::new(), add_route))
-            .route(SOCKET_PATH, get(upgrade::admit).with_state(door))
+            .route(SOCKET_PATH, get(upgrade::admit).with_state(admission))
             .fallback_service(get(site::serve).with_state(site));
-        let web = Web { routes, tls: tls.map(|config| Arc::new(config).into()), limits };
+        let tls = tls.map(|config| Arc::new(config).into());
+        let http = HttpServer { routes, tls, limits, proxies, refusals: refusals.clone() };
 
         let run = async move {
             tokio::select! {
-                () = web.listen(listener) => {}
+                () = http.listen(listener) => {}
                 _ = stopping.changed() => {}
             }
             // Every seat is free again once every socket has said goodbye.
@@ -122,7 +134,15 @@ impl Host {
         };
         let thread = std::thread::Builder::new().name("tickwind-host".into());
         let thread = Some(thread.spawn(move || runtime.block_on(run))?);
-        Ok(Self { address, secure, arrivals, stop, thread })
+        Ok(Self {
+            address,
+            tls: options.tls.clone(),
+            certificate,
+            refusals,
+            arrivals,
+            stop,
+            thread,
+        })
     }
 
     /// Where it listens, with the port that was picked.
@@ -139,7 +159,26 @@ impl Host {
                 SocketAddr::V6(_) => Ipv6Addr::LOCALHOST.into(),
             });
         }
-        format!("{}://{address}", if self.secure { "https" } else { "http" })
+        format!("{}://{address}", if self.certificate.is_some() { "https" } else { "http" })
+    }
+
+    /// Reads the files of [`Tls::Files`] again, for later handshakes on both transports. Open links
+    /// are not disturbed. False if it was given no files.
+    ///
+    /// # Errors
+    /// A file is unusable. The certificate that it had stays in use.
+    pub fn reload_certificate(&self) -> Result<bool, Error> {
+        let (Tls::Files { certificate, key }, Some(current)) = (&self.tls, &self.certificate)
+        else {
+            return Ok(false);
+        };
+        current.reload(certificate, key).map(|()| true)
+    }
+
+    /// How many connections it has turned away or cut off. Each is also a `tracing` event, with
+    /// the fields `event = "refused"`, `address` and `reason`.
+    pub fn refusals(&self) -> u64 {
+        self.refusals.count()
     }
 
     /// The next player who has connected, if any. Never blocks.
@@ -183,51 +222,4 @@ fn bind_both(address: SocketAddr, udp: bool) -> io::Result<(TcpListener, Option<
     };
     let spare_attempts = if address.port() == 0 { PORT_ATTEMPTS } else { 0 };
     (0..spare_attempts).fold(attempt(), |outcome, _| outcome.or_else(|_| attempt()))
-}
-
-/// The HTTP side.
-#[derive(Clone)]
-struct Web {
-    routes: Router,
-    tls: Option<TlsAcceptor>,
-    limits: HostLimits,
-}
-
-impl Web {
-    async fn listen(self, listener: TcpListener) {
-        let turns = Arc::new(Semaphore::new(self.limits.requests.into()));
-        while let Ok(turn) = turns.clone().acquire_owned().await {
-            let Ok((stream, peer)) = listener.accept().await else {
-                tokio::time::sleep(ACCEPT_PAUSE).await;
-                continue;
-            };
-            let web = Self { routes: self.routes.clone().layer(Extension(peer)), ..self.clone() };
-            tokio::spawn(async move {
-                let _ = tokio::time::timeout(DOWNLOAD_TIME, web.greet(stream)).await;
-                drop(turn);
-            });
-        }
-    }
-
-    async fn greet(self, stream: TcpStream) {
-        let _ = stream.set_nodelay(true);
-        let Some(tls) = &self.tls else { return self.converse(stream).await };
-        if let Ok(Ok(stream)) =
-            tokio::time::timeout(self.limits.request_time, tls.accept(stream)).await
-        {
-            self.converse(stream).await;
-        }
-    }
-
-    /// Answers one connection's requests until it closes or becomes a WebSocket. Its errors are
-    /// the peer's own affair.
-    async fn converse(self, stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
-        let _ = hyper::server::conn::http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(self.limits.request_time)
-            .max_buf_size(REQUEST_BYTES)
-            .serve_connection(TokioIo::new(stream), TowerToHyperService::new(self.routes))
-            .with_upgrades()
-            .await;
-    }
 }

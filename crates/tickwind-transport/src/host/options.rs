@@ -14,15 +14,24 @@ pub struct HostOptions {
     pub webtransport: bool,
     /// Pages that may connect besides the host's own, each like `https://example.com`, or `*`.
     pub origins: Vec<String>,
+    /// Reverse proxies, each like `10.0.0.7` or `10.0.0.0/8`, whose `X-Forwarded-For` header says
+    /// which address a client counts under. None by default.
+    pub trusted_proxies: Vec<String>,
     /// How much it takes on.
     pub limits: HostLimits,
 }
 
 impl Default for HostOptions {
     fn default() -> Self {
-        let limits = HostLimits::default();
-        let (routes, origins) = Default::default();
-        Self { site: None, routes, tls: Tls::Off, webtransport: true, origins, limits }
+        Self {
+            site: None,
+            routes: Vec::new(),
+            tls: Tls::Off,
+            webtransport: true,
+            origins: Vec::new(),
+            trusted_proxies: Vec::new(),
+            limits: HostLimits::default(),
+        }
     }
 }
 
@@ -61,7 +70,8 @@ pub enum Tls {
     /// `https` with a certificate made at the start, about which a browser warns. It gives pages
     /// on a LAN the secure context that WebGPU and WebTransport need.
     SelfSigned,
-    /// `https`, `wss` and WebTransport with PEM files, read at the start.
+    /// `https`, `wss` and WebTransport with PEM files, read at the start and by
+    /// [`Host::reload_certificate`](crate::Host::reload_certificate).
     Files {
         /// The server's certificate, and then the rest of its chain.
         certificate: PathBuf,
@@ -76,15 +86,26 @@ pub enum Tls {
 pub struct HostLimits {
     /// Open links. One more is told that the server is full. 1,024 by default.
     pub sockets: u16,
-    /// Other connections: unfinished handshakes and downloads. More wait their turn. 256 by
-    /// default, and as many again for WebTransport.
+    /// Open links from one [address](crate::address_group), other than loopback or a trusted proxy.
+    /// 128 by default, for a school behind one address.
+    pub sockets_per_address: u16,
+    /// Other connections: unfinished handshakes and downloads. An idle one is closed to make room
+    /// for one more, which otherwise waits. 256 by default, and as many again for WebTransport.
     pub requests: u16,
+    /// How many of those one address may keep once they have run out. 64 by default.
+    pub requests_per_address: u16,
     /// How long a connection may take over a handshake, or to state a request. 5 s by default.
     pub request_time: Duration,
 }
 
 impl Default for HostLimits {
     fn default() -> Self {
-        Self { sockets: 1024, requests: 256, request_time: Duration::from_secs(5) }
+        Self {
+            sockets: 1024,
+            sockets_per_address: 128,
+            requests: 256,
+            requests_per_address: 64,
+            request_time: Duration::from_secs(5),
+        }
     }
 }

@@ -3,6 +3,8 @@
 
 use super::HostLimits;
 use super::certificate::{Certificate, DAY};
+use super::peers::AddressCounts;
+use super::refusals::Refusals;
 use crate::native::{Line, provider, quic_config};
 use crate::protocol::{Offer, from_hex};
 use std::collections::HashMap;
@@ -68,8 +70,9 @@ impl Sessions {
         self.state().tickets.remove(&offer.ticket);
     }
 
-    pub async fn listen(self: Arc<Self>, limits: HostLimits) {
-        let turns = Arc::new(Semaphore::new(limits.requests.into()));
+    pub async fn listen(self: Arc<Self>, limits: HostLimits, refusals: Refusals) {
+        let handshakes = Arc::new(Semaphore::new(limits.requests.into()));
+        let by_address = AddressCounts::default();
         loop {
             let incoming = self.endpoint.accept().await;
             // A sender has to show that its address is its own before it is given any memory.
@@ -78,30 +81,39 @@ impl Sessions {
                 continue;
             }
             // One that is ignored sends its first packet again.
-            let Ok(turn) = turns.clone().try_acquire_owned() else {
+            let address = incoming.remote_address().ip();
+            let own_permit = by_address.acquire(address, limits.requests_per_address);
+            let Some(permits) = own_permit.zip(handshakes.clone().try_acquire_owned().ok()) else {
                 incoming.ignore();
+                refusals.report(address, "too many WebTransport handshakes are under way");
                 continue;
             };
-            let sessions = self.clone();
+            let (sessions, refusals) = (self.clone(), refusals.clone());
             tokio::spawn(async move {
                 let admitted =
                     tokio::time::timeout(limits.request_time, sessions.admit(incoming)).await;
-                drop(turn);
-                if let Ok(Some((line, session))) = admitted {
-                    line.attach(session).await;
+                drop(permits);
+                match admitted.unwrap_or(Err("its WebTransport handshake took too long")) {
+                    Ok(Some((line, session))) => line.attach(session).await,
+                    Ok(None) => {}
+                    Err(reason) => refusals.report(address, reason),
                 }
             });
         }
     }
 
-    async fn admit(&self, incoming: IncomingSession) -> Option<(Arc<Line>, Connection)> {
-        let request = incoming.await.ok()?;
+    /// `None` if the client gave up.
+    async fn admit(
+        &self,
+        incoming: IncomingSession,
+    ) -> Result<Option<(Arc<Line>, Connection)>, &'static str> {
+        let Ok(request) = incoming.await else { return Ok(None) };
         let ticket = from_hex(request.path().trim_start_matches('/'));
         let Some(line) = ticket.and_then(|ticket| self.state().tickets.remove(&ticket)) else {
             request.forbidden().await;
-            return None;
+            return Err("its WebTransport ticket is unknown or used");
         };
-        Some((line, request.accept().await.ok()?))
+        Ok(request.accept().await.ok().map(|session| (line, session)))
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -121,7 +133,7 @@ mod tests {
         let peer = socket.local_addr().unwrap();
         let (sessions, (_link, pump)) =
             (Arc::new(Sessions::new(socket, None).unwrap()), Pump::new(peer, false));
-        tokio::spawn(sessions.clone().listen(HostLimits::default()));
+        tokio::spawn(sessions.clone().listen(HostLimits::default(), Refusals::default()));
         let address = Address::parse(&peer.to_string()).unwrap();
         let opens = async |offer| open_session(offer, &address, peer, None).await.is_ok();
 

@@ -1,6 +1,8 @@
 //! From an HTTP request to a player's link.
 
 use super::asked::is_page_of;
+use super::peers::{AddressCounts, TrustedProxies};
+use super::refusals::Refusals;
 use super::sessions::Sessions;
 use crate::native::{Pump, socket_config};
 use crate::{Closed, Error, NetworkLink, protocol::SUBPROTOCOL};
@@ -10,35 +12,60 @@ use axum::{body::Body, response::Response};
 use futures_util::SinkExt;
 use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::{Arc, mpsc};
-use std::{net::SocketAddr, time::SystemTime};
+use std::time::SystemTime;
 use tokio::sync::{Semaphore, watch};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::{Message, handshake::server, protocol::Role};
 
 #[derive(Clone)]
-pub(super) struct Door {
+pub(super) struct Admission {
     pub arrive: mpsc::SyncSender<NetworkLink>,
     pub origins: Origins,
     pub sessions: Option<Arc<Sessions>>,
     /// One permit for each link that may still open.
     pub seats: Arc<Semaphore>,
+    pub by_address: AddressCounts,
+    pub sockets_per_address: u16,
+    pub proxies: TrustedProxies,
+    pub refusals: Refusals,
     pub stopping: watch::Receiver<bool>,
 }
 
 pub(super) async fn admit(
-    State(door): State<Door>,
+    State(admission): State<Admission>,
     Extension(peer): Extension<SocketAddr>,
     request: Request,
 ) -> Result<Response, (StatusCode, &'static str)> {
-    let misled = (StatusCode::BAD_REQUEST, "This is the game's WebSocket; the page is at /.\n");
-    let mut response =
-        server::create_response_with_body(&request, Body::empty).map_err(|_| misled)?;
-    if !door.origins.allow(request.headers()) {
-        return Err((StatusCode::FORBIDDEN, "Pages of that origin may not connect.\n"));
-    }
-    let full = (StatusCode::SERVICE_UNAVAILABLE, "The server is full.\n");
-    let seat = door.seats.clone().try_acquire_owned().map_err(|_| full)?;
+    let client = admission.proxies.client(peer.ip(), request.headers());
+    let refuse = |status, answer, reason: &str| {
+        admission.refusals.report(client, reason);
+        (status, answer)
+    };
+    let mut response = server::create_response_with_body(&request, Body::empty).map_err(|_| {
+        let reason = "its request for /play is not a WebSocket's; a proxy must pass on the \
+                      Upgrade and Connection headers";
+        let answer = "This is the game's WebSocket; the page is at /.\n";
+        refuse(StatusCode::BAD_REQUEST, answer, reason)
+    })?;
+    admission.origins.check(request.headers()).map_err(|reason| {
+        refuse(StatusCode::FORBIDDEN, "Pages of that origin may not connect.\n", &reason)
+    })?;
+    let is_exempt = client.is_loopback() || admission.proxies.contains(client);
+    let limit = if is_exempt { u16::MAX } else { admission.sockets_per_address };
+    let address_permit = admission.by_address.acquire(client, limit).ok_or_else(|| {
+        let reason = format!(
+            "its address already has {limit} links; raise the sockets per address, or if it is a \
+             proxy's, list it as trusted"
+        );
+        let answer = "The server takes no more players from this address.\n";
+        refuse(StatusCode::TOO_MANY_REQUESTS, answer, &reason)
+    })?;
+    let seat = admission.seats.clone().try_acquire_owned().map_err(|_| {
+        let reason = "every socket is in use";
+        refuse(StatusCode::SERVICE_UNAVAILABLE, "The server is full.\n", reason)
+    })?;
     let asked = request.headers().get(header::SEC_WEBSOCKET_PROTOCOL);
     let asked = asked.and_then(|names| names.to_str().ok()).unwrap_or_default();
     let speaks_tickwind = asked.split(',').any(|name| name.trim() == SUBPROTOCOL);
@@ -48,18 +75,24 @@ pub(super) async fn admit(
     }
     tokio::spawn(async move {
         if let Ok(stream) = hyper::upgrade::on(request).await {
-            door.run(stream, peer, speaks_tickwind).await;
+            admission.run(stream, peer, client, speaks_tickwind).await;
         }
-        drop(seat);
+        drop((seat, address_permit));
     });
     Ok(response)
 }
 
-impl Door {
-    async fn run(mut self, stream: Upgraded, peer: SocketAddr, speaks_tickwind: bool) {
+impl Admission {
+    async fn run(
+        mut self,
+        stream: Upgraded,
+        peer: SocketAddr,
+        client: IpAddr,
+        speaks_tickwind: bool,
+    ) {
         let (stream, config) = (TokioIo::new(stream), Some(socket_config()));
         let mut socket = WebSocketStream::from_raw_socket(stream, Role::Server, config).await;
-        let (link, mut pump) = Pump::new(peer, false);
+        let (link, mut pump) = Pump::new(SocketAddr::new(client, peer.port()), false);
         let (line, sessions) = (pump.line.clone(), self.sessions.filter(|_| speaks_tickwind));
         let offer =
             sessions.as_ref().and_then(|all| all.offer(line.clone(), peer, SystemTime::now()).ok());
@@ -107,11 +140,20 @@ impl Origins {
         origins.collect::<Result<_, _>>().map(Self)
     }
 
-    fn allow(&self, headers: &HeaderMap) -> bool {
-        let Some(origin) = headers.get(header::ORIGIN) else { return true };
+    /// The error is the reason, for the log.
+    fn check(&self, headers: &HeaderMap) -> Result<(), String> {
+        let Some(origin) = headers.get(header::ORIGIN) else { return Ok(()) };
         let origin = origin.to_str().unwrap_or_default();
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
-        host.is_some_and(|host| is_page_of(origin, host))
+        if host.is_some_and(|host| is_page_of(origin, host))
             || self.0.iter().any(|listed| listed == "*" || listed.eq_ignore_ascii_case(origin))
+        {
+            return Ok(());
+        }
+        let [origin, host] = [origin, host.unwrap_or_default()].map(|text| format!("{text:.200}"));
+        Err(format!(
+            "its page's origin {origin:?} does not match the Host header {host:?}; have a proxy \
+             pass on Host with its port, or allow that origin"
+        ))
     }
 }

@@ -130,6 +130,7 @@ impl Call {
         let cause = match error {
             Some(tungstenite::Error::Http(answer)) => match answer.status() {
                 StatusCode::SERVICE_UNAVAILABLE => return Error::Full { url },
+                StatusCode::TOO_MANY_REQUESTS => return Error::TooManyFromAddress { url },
                 status => format!("it answered {status}"),
             },
             _ if self.address.secure => "it gave no Tickwind greeting".to_owned(),

@@ -1,5 +1,6 @@
 //! Every link, through its public interface. Sockets stay on loopback.
 
+mod addresses;
 mod simulated;
 mod site;
 mod tls;

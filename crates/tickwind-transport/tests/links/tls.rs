@@ -33,6 +33,28 @@ fn certificate_files_serve_both_transports_to_a_client_that_trusts_them() {
 }
 
 #[test]
+fn a_reloaded_certificate_serves_both_transports_and_a_bad_one_changes_nothing() {
+    let ([certificate, key], renewed) = (pem_files("expiring"), pem_files("renewed"));
+    let host = host(Tls::Files { certificate: certificate.clone(), key: key.clone() }).unwrap();
+    let connect = |trusted: &Path| {
+        let mut options = ConnectOptions::default();
+        options.trust = Some(trusted.into());
+        connect_with(&host.url(), &options)
+    };
+    let mut early = (connect(&certificate).unwrap(), eventually(|| host.accept()));
+
+    fs::copy(&renewed[1], &key).unwrap();
+    assert!(host.reload_certificate().unwrap_err().to_string().contains("it is not the key of"));
+    assert!(matches!(connect(&renewed[0]), Err(Error::Tls { .. })));
+    drop((connect(&certificate).unwrap(), eventually(|| host.accept())));
+
+    fs::copy(&renewed[0], &certificate).unwrap();
+    assert!(host.reload_certificate().unwrap());
+    talk_by("webtransport", &mut connect(&renewed[0]).unwrap(), &mut eventually(|| host.accept()));
+    talk_by("webtransport", &mut early.0, &mut early.1);
+}
+
+#[test]
 fn the_wrong_scheme_or_an_unknown_signer_is_named() {
     let (plain, secure) = (host(Tls::Off).unwrap(), host(Tls::SelfSigned).unwrap());
     for (url, words) in [

@@ -6,7 +6,7 @@ use tickwind_transport::{Closed, Error, Host, HostOptions, Link, NetworkLink, Tr
 use tickwind_transport::{connect, connect_with};
 
 pub const NOW: Duration = Duration::ZERO;
-const HANDSHAKE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
+pub const HANDSHAKE: &str = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n\
     Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\n";
 
 pub fn eventually<T>(mut attempt: impl FnMut() -> Option<T>) -> T {

@@ -7,13 +7,13 @@ mod wire;
 pub use seat::Seat;
 
 use crate::game::Definition;
-use crate::hub::Hub;
 use crate::uplink::Uplink;
 use crate::{Game, Screen};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 use tickwind_ecs::World;
+use tickwind_host::Hub;
 use tickwind_math::{Rng, vec2};
 use tickwind_net::{Client, ClientSettings, MAIN_ROOM, Server, ServerEvent, Status};
 use tickwind_sim::files::Recorder;
@@ -56,7 +56,7 @@ impl Lab {
         let simulation = start(game.rules.clone());
         let rng = Rng::new(simulation.seed());
         Self {
-            hubs: vec![Hub::new(game.clone(), MAIN_ROOM, simulation, [0; 32], Duration::ZERO)],
+            hubs: vec![Hub::new(game.hosted(), MAIN_ROOM, simulation, [0; 32], Duration::ZERO)],
             game,
             seats: Vec::new(),
             rng,
@@ -211,7 +211,7 @@ impl Lab {
         self.hubs.iter().position(|hub| hub.server.room() == room).unwrap_or_else(|| {
             let assets = self.hubs[0].server.simulation().observer().assets().clone().in_room(room);
             let simulation = Simulation::start(self.game.rules.clone(), assets, self.rng.bits());
-            self.hubs.push(Hub::new(self.game.clone(), room, simulation, [0; 32], Duration::ZERO));
+            self.hubs.push(Hub::new(self.game.hosted(), room, simulation, [0; 32], Duration::ZERO));
             self.hubs.len() - 1
         })
     }

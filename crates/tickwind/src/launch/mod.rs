@@ -20,12 +20,12 @@ mod browser;
 pub(crate) use browser::run;
 
 use crate::game::Definition;
-use crate::hub::{Hub, Opener};
 use crate::screen::Solo;
 use crate::uplink::Uplink;
 use crate::{Game, Screen};
 use spoil::Spoil;
 use std::time::Duration;
+use tickwind_host::{Hub, Opener};
 use tickwind_net::{Client, ClientSettings, MAIN_ROOM, check_room_name};
 use tickwind_sim::{Assets, Simulation};
 use tickwind_transport::Link;
@@ -49,12 +49,12 @@ fn alone(game: Game, assets: Assets, seed: u64, spoil: Spoil) -> Result<Screen, 
     let open = move |room: &str| {
         check_room_name(room)?;
         let simulation = Simulation::start(own.rules.clone(), assets.clone().in_room(room), seed);
-        let mut hub = Hub::new(own.clone(), room, simulation, [0; 32], Duration::ZERO);
+        let mut hub = Hub::new(own.hosted(), room, simulation, [0; 32], Duration::ZERO);
         hub.add_bots(own.shell.bots);
         Ok::<_, String>(hub)
     };
     let hub = open(settings.room.as_deref().unwrap_or(MAIN_ROOM))?;
-    Ok(solo_screen(game, hub, Box::new(open), settings, spoil, Box::new(|_, _| Ok(()))))
+    Ok(solo_screen(game, hub, Box::new(open), settings, spoil, Box::new(|_, _| false)))
 }
 
 /// A player and a server of the player's own, over a link in memory.

@@ -22,14 +22,18 @@ pub(super) struct Spoil {
 }
 
 impl Spoil {
-    pub fn is_on(&self) -> bool {
-        self.lag.is_some() || self.jitter.is_some() || self.loss.is_some()
+    /// `None` if the link is to be left as it is.
+    pub fn conditions(&self) -> Option<Conditions> {
+        let conditions = Conditions::new(self.lag.unwrap_or_default(), self.loss.unwrap_or(0.0));
+        let is_on = self.lag.is_some() || self.jitter.is_some() || self.loss.is_some();
+        is_on.then(|| conditions.with_jitter(self.jitter.unwrap_or_default()))
     }
 
     pub fn wrap(&self, link: impl Link + 'static, seed: u64) -> Box<dyn Link> {
-        let conditions = Conditions::new(self.lag.unwrap_or_default(), self.loss.unwrap_or(0.0));
-        let conditions = conditions.with_jitter(self.jitter.unwrap_or_default());
-        if self.is_on() { Box::new(Simulated::new(link, conditions, seed)) } else { Box::new(link) }
+        match self.conditions() {
+            Some(conditions) => Box::new(Simulated::new(link, conditions, seed)),
+            None => Box::new(link),
+        }
     }
 }
 

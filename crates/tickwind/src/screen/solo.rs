@@ -1,13 +1,14 @@
 //! A server of the player's own, on a clock that can be stopped.
 
-use crate::hub::Hub;
 use std::time::Duration;
+use tickwind_host::Hub;
 use tickwind_net::ServerEvent;
 use tickwind_sim::{Desync, Pacer};
 use tickwind_view::{Devices, Key};
 
-/// Is given each event of the server, and each piece of the recording.
-pub(crate) type Sink = Box<dyn FnMut(&[ServerEvent], &[u8]) -> Result<(), String>>;
+/// Is given each event of the server, and each piece of the recording. It answers whether it
+/// wants more of the recording.
+pub(crate) type Sink = Box<dyn FnMut(&[ServerEvent], Vec<u8>) -> bool>;
 
 pub(crate) struct Solo {
     hub: Hub,
@@ -37,16 +38,36 @@ impl Solo {
 
     /// Runs the ticks that are due, and returns the time on the game's clock.
     pub(super) fn advance(&mut self, elapsed: Duration) -> Result<Duration, String> {
-        let rate = f64::from(self.hub.server.simulation().rules().tick_rate);
         for _ in 0..self.pacer.advance(elapsed).ticks {
             self.ticks += 1;
-            self.hub
-                .tick(Duration::from_secs_f64(self.ticks as f64 / rate))
-                .map_err(|desync: Desync| desync.to_string())?;
-            let recorded =
-                self.hub.recorder.as_mut().map(|recorder| recorder.take()).unwrap_or_default();
-            (self.sink)(&std::mem::take(&mut self.hub.events), &recorded)?;
+            self.hub.tick(self.time(0.0)).map_err(|desync: Desync| desync.to_string())?;
+            self.pass_on_output();
         }
-        Ok(Duration::from_secs_f64((self.ticks as f64 + self.pacer.alpha()) / rate))
+        Ok(self.time(self.pacer.alpha()))
+    }
+
+    /// The time on the game's clock, this part of a tick after the last.
+    fn time(&self, part: f64) -> Duration {
+        let rate = f64::from(self.hub.server.simulation().rules().tick_rate);
+        Duration::from_secs_f64((self.ticks as f64 + part) / rate)
+    }
+
+    fn pass_on_output(&mut self) {
+        if !(self.sink)(&std::mem::take(&mut self.hub.events), self.hub.take_recorded()) {
+            self.hub.recorder = None;
+        }
+    }
+}
+
+impl Drop for Solo {
+    /// The player leaves as on a server, unless a panic has left the world half-changed.
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            return;
+        }
+        if let Err(desync) = self.hub.close(self.time(1.0), "left") {
+            self.hub.events.push(ServerEvent::Error(desync.to_string()));
+        }
+        self.pass_on_output();
     }
 }

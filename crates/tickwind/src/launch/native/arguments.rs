@@ -1,11 +1,10 @@
 //! The command line of every game.
 
-use super::log::Format;
 use crate::launch::spoil::Spoil;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
+use tickwind_host::{ServeOptions, WorldOptions};
 use tickwind_transport::Transport;
 
 /// Play alone, serve, join or watch. With no command, plays alone.
@@ -43,7 +42,7 @@ impl Arguments {
         let world = match &mut arguments.command {
             None => &mut arguments.solo.world,
             Some(Command::Solo(solo)) => &mut solo.world,
-            Some(Command::Serve(serve)) => &mut serve.world,
+            Some(Command::Serve(serve)) => &mut serve.options.world,
             Some(_) => return arguments,
         };
         let own = matches.subcommand().map_or(&matches, |(_, own)| own);
@@ -56,13 +55,6 @@ impl Arguments {
 
 fn room_name(text: &str) -> Result<String, String> {
     tickwind_net::check_room_name(text).map(|()| text.into())
-}
-
-fn private_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let on_loopback = text.parse::<u16>().map(|port| (Ipv4Addr::LOCALHOST, port).into());
-    on_loopback
-        .or_else(|_| text.parse())
-        .or(Err("expected a port, or an address like 0.0.0.0:9100"))
 }
 
 #[derive(Subcommand)]
@@ -113,33 +105,11 @@ pub(super) enum Command {
 #[derive(Args)]
 pub(super) struct Solo {
     #[command(flatten)]
-    pub world: World,
+    pub world: WorldOptions,
     #[command(flatten)]
     pub player: Player,
     #[command(flatten)]
     pub spoil: Spoil,
-}
-
-#[derive(Args, Clone)]
-pub(super) struct World {
-    /// The files that were given to the game's own flags.
-    #[arg(skip)]
-    pub models: Vec<(&'static str, PathBuf)>,
-    /// How many bots to seat
-    #[arg(long, value_name = "N")]
-    pub bots: Option<usize>,
-    /// What random numbers follow from [default: random]
-    #[arg(long)]
-    pub seed: Option<u64>,
-    /// Record the first room to this file
-    #[arg(long, value_name = "FILE")]
-    pub record: Option<PathBuf>,
-    /// Threads for physics
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
-    pub threads: Option<u16>,
-    /// Run every tick twice, and stop at the first difference
-    #[arg(long)]
-    pub sync_test: bool,
 }
 
 #[derive(Args)]
@@ -154,71 +124,8 @@ pub(super) struct Player {
 
 #[derive(Args)]
 pub(super) struct Serve {
-    /// The address to listen on; 0.0.0.0 lets other machines in
-    #[arg(long, default_value = "127.0.0.1")]
-    pub host: IpAddr,
-    /// The port for both the page and the game; 0 takes any free one
-    #[arg(long, default_value_t = 4000)]
-    pub port: u16,
-    /// The folder of the web client [default: `web`, beside this program]
-    #[arg(long, value_name = "DIR")]
-    pub web: Option<PathBuf>,
     #[command(flatten)]
-    pub world: World,
-    /// The most rooms to have open
-    #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u16).range(1..=4096))]
-    pub rooms: u16,
-    /// Seats in each room, with those of its bots [default: the game's]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=512))]
-    pub seats: Option<u16>,
-    /// The most connections, over all rooms
-    #[arg(long, value_name = "N", default_value_t = 1024, value_parser = value_parser!(u16).range(1..))]
-    pub sockets: u16,
-    /// Close any room but `main` once it has been empty for this long
-    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
-    pub close_after: u32,
-    /// Where the replay of a room that panics is kept
-    #[arg(long, value_name = "DIR", default_value = "replays")]
-    pub replays: PathBuf,
-    /// Record every room, into that folder
-    #[arg(long)]
-    pub record_all: bool,
-    /// When told to stop, give the players this long to finish
-    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
-    pub drain: u32,
-    /// Where /metrics is served: a port on loopback, 0 for any free one, or an address
-    #[arg(long, value_name = "[IP:]PORT", default_value = "0", value_parser = private_address)]
-    pub metrics: SocketAddr,
-    /// The form of the log
-    #[arg(long, value_name = "FORMAT", default_value = "text")]
-    pub log: Format,
-    /// Report to the Agones sidecar, at the port in AGONES_SDK_HTTP_PORT
-    #[arg(long)]
-    pub agones: bool,
-    /// Have `main` carry on from this file if it exists, and save to it every minute and on stopping
-    #[arg(long, value_name = "FILE")]
-    pub save: Option<PathBuf>,
-    /// Stop after this long
-    #[arg(long)]
-    pub seconds: Option<u32>,
-    /// Stop when standard input closes, so as not to outlive the program that started it
-    #[arg(long)]
-    pub stop_with_stdin: bool,
-    /// Admit only players with a token signed with the key in this file
-    #[arg(long, value_name = "FILE")]
-    pub token_key: Option<PathBuf>,
-    /// Serve HTTPS with this PEM certificate chain
-    #[arg(long, value_name = "FILE", requires = "tls_key")]
-    pub tls_cert: Option<PathBuf>,
-    /// The PEM private key of that certificate
-    #[arg(long, value_name = "FILE", requires = "tls_cert")]
-    pub tls_key: Option<PathBuf>,
-    /// Serve HTTPS with a certificate made on the spot, for development
-    #[arg(long, conflicts_with = "tls_cert")]
-    pub self_signed: bool,
-    /// Also admit pages from this origin, such as `https://example.com`
-    #[arg(long, value_delimiter = ',')]
-    pub origin: Vec<String>,
+    pub options: ServeOptions,
     #[command(flatten)]
     pub spoil: Spoil,
 }

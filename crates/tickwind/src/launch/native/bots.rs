@@ -1,15 +1,15 @@
 //! A load test: whole clients with no window, each steered by the game's bot function.
 
 use super::arguments::Bots;
-use super::histogram::Histogram;
 use super::joining::{self, Breaker};
-use super::{Outcome, log, say, stop_requests};
+use super::{Outcome, say};
 use crate::Game;
 use crate::game::Definition;
 use crate::uplink::Uplink;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
+use tickwind_host::{Histogram, Signals, raise_descriptor_limit};
 use tickwind_math::Rng;
 use tickwind_net::{ClientEvent, Status};
 use tickwind_sim::Assets;
@@ -58,7 +58,9 @@ struct Bot {
 pub(super) fn run(game: Game, flags: &Bots) -> Outcome {
     let (join_time, round_trip, bytes_in, bytes_out, corrections) = Default::default();
     let (assets, resumes, failures, last_failure) = Default::default();
-    let (game, began, stops) = (game.define(), Instant::now(), stop_requests()?);
+    let (game, began, signals) = (game.define(), Instant::now(), Signals::catch_stops()?);
+    // A bot has a TCP and a UDP socket, and as many again while an old link closes.
+    raise_descriptor_limit(1024 + 4 * u64::from(flags.n));
     let test = &Test {
         game,
         flags,
@@ -74,7 +76,7 @@ pub(super) fn run(game: Game, flags: &Bots) -> Outcome {
         last_failure,
     };
     let end = flags.seconds.map_or(Duration::MAX, |seconds| Duration::from_secs(seconds.into()));
-    let going = &|| stops() == 0 && began.elapsed() < end;
+    let going = &|| signals.stop_requests() == 0 && began.elapsed() < end;
 
     // The first goes alone, so that a server that takes nobody gives one error and not hundreds.
     let mut first = vec![Place::new(1)];
@@ -206,7 +208,7 @@ impl Test<'_> {
 
     fn fail(&self, place: &mut Place, reason: String) {
         if self.join_time.count() > 0 {
-            log::warning("out").write(format!("bot {} is out: {reason}", place.number));
+            tracing::warn!(event = "out", "bot {} is out: {reason}", place.number);
         }
         self.failures.fetch_add(1, Relaxed);
         *self.last_failure.lock().unwrap_or_else(PoisonError::into_inner) = reason;

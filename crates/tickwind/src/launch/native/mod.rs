@@ -2,33 +2,29 @@
 
 mod arguments;
 mod bots;
-mod disk;
-mod histogram;
 mod hosting;
 mod joining;
-mod log;
-mod serve;
 
 use crate::{Game, Screen};
 use arguments::{Arguments, Command};
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
+use tickwind_host::{Outcome, log, read_file, read_token_key, since_1970};
 use tickwind_sim::files::Replay;
-
-/// An error is one line for the user.
-type Outcome<T = ()> = Result<T, String>;
 
 pub(crate) fn run(game: Game) -> ExitCode {
     let arguments = Arguments::read(&game.shell.model_options);
+    let _log = log::start(match &arguments.command {
+        Some(Command::Serve(serve)) => serve.options.log,
+        _ => log::Format::Text,
+    });
     let outcome = match arguments.command.unwrap_or(Command::Solo(arguments.solo)) {
         Command::Solo(solo) => {
             hosting::solo(game, &solo).and_then(|screen| show(screen, solo.player.publish))
         }
-        Command::Serve(serve) => serve::run(game, *serve),
+        Command::Serve(serve) => hosting::serve(game, *serve),
         Command::Connect { remote, player } => {
             joining::screen(game, &remote, &player).and_then(|screen| show(screen, player.publish))
         }
@@ -38,7 +34,7 @@ pub(crate) fn run(game: Game) -> ExitCode {
             watch(game, &file).and_then(|screen| show(screen, publish))
         }
         Command::Token { name, token_key, room, seconds } => {
-            disk::read_key(&token_key).map(|key| {
+            read_token_key(&token_key).map(|key| {
                 say(&tickwind_net::sign_token(
                     &key,
                     &game.rules.name,
@@ -51,7 +47,7 @@ pub(crate) fn run(game: Game) -> ExitCode {
     };
     outcome.map_or_else(
         |error| {
-            log::error("failed").write(error);
+            tracing::error!(event = "failed", "{error}");
             ExitCode::FAILURE
         },
         |()| ExitCode::SUCCESS,
@@ -59,7 +55,7 @@ pub(crate) fn run(game: Game) -> ExitCode {
 }
 
 fn open_replay(file: &Path) -> Outcome<Replay> {
-    Replay::open(disk::read("replay", file)?)
+    Replay::open(read_file("replay", file)?)
         .map_err(|error| format!("cannot open the replay {}: {error}", file.display()))
 }
 
@@ -86,19 +82,6 @@ fn say(line: &str) {
     _ = writeln!(std::io::stdout(), "{line}");
 }
 
-fn since_1970() -> Duration {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
-}
-
-/// Says how often the program has been asked to stop, by Ctrl-C or SIGTERM.
-fn stop_requests() -> Outcome<impl Fn() -> u32> {
-    let stop = Arc::new(AtomicU32::new(0));
-    let handler = stop.clone();
-    ctrlc::set_handler(move || _ = handler.fetch_add(1, Ordering::Relaxed))
-        .map_err(|error| format!("cannot listen for Ctrl-C: {error}"))?;
-    Ok(move || stop.load(Ordering::Relaxed))
-}
-
 #[cfg(not(feature = "window"))]
 fn show(_: Screen, _: bool) -> Outcome {
     Err("this build has no window; use `serve`, or build with the `window` feature".into())
@@ -121,7 +104,7 @@ fn show(screen: Screen, publish: bool) -> Outcome {
         }
 
         fn warn(&mut self, text: &str) {
-            log::warning("fault").write(text);
+            log::fault(text);
         }
 
         fn end(&mut self, result: Outcome) {

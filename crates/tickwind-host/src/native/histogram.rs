@@ -8,7 +8,8 @@ const SPLIT_BITS: u32 = 6;
 /// Values are clamped below 2⁴⁰, which in microseconds is twelve days.
 const VALUE_BITS: u32 = 40;
 
-pub(super) struct Histogram {
+/// Counts of values, in buckets whose width grows with them.
+pub struct Histogram {
     buckets: Vec<AtomicU64>,
     sum: AtomicU64,
 }
@@ -21,6 +22,7 @@ impl Default for Histogram {
 }
 
 impl Histogram {
+    /// Counts one value.
     pub fn add(&self, value: u64) {
         self.buckets[bucket_of(value)].fetch_add(1, Relaxed);
         self.sum.fetch_add(value, Relaxed);
@@ -31,10 +33,12 @@ impl Histogram {
         self.add(time.as_micros() as u64);
     }
 
+    /// The sum of the values.
     pub fn sum(&self) -> u64 {
         self.sum.load(Relaxed)
     }
 
+    /// How many values there are.
     pub fn count(&self) -> u64 {
         self.buckets.iter().map(|count| count.load(Relaxed)).sum()
     }

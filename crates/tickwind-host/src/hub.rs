@@ -1,32 +1,34 @@
 //! A server joined to its links.
 
-use crate::Travel;
-use crate::game::Definition;
+use crate::{HostedGame, Travel};
 use std::collections::BTreeMap;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 use tickwind_net::{PeerId, Server, ServerEvent, Transmit, check_room_name};
 use tickwind_sim::files::Recorder;
-use tickwind_sim::{Desync, Player, Simulation};
+use tickwind_sim::{Desync, Player, PlayerId, Simulation};
 use tickwind_transport::Link;
 
 /// The most datagrams taken from one link in one poll, so that a flood cannot hold up the tick.
 const MAX_PER_POLL: usize = 256;
 
 /// How often a last datagram is sent, in case the link is one that loses some on purpose.
-#[cfg(not(target_arch = "wasm32"))]
 const FAREWELLS: usize = 3;
 
 /// Makes the server of the room with this name.
-pub(crate) type Opener = Box<dyn Fn(&str) -> Result<Hub, String>>;
+pub type Opener = Box<dyn Fn(&str) -> Result<Hub, String>>;
 
-pub(crate) struct Hub {
+/// The server of one room, and its links. The owner keeps the clock, and calls [`tick`](Self::tick).
+pub struct Hub {
+    /// The sessions and the world.
     pub server: Server,
+    /// If set, it is given every tick.
     pub recorder: Option<Recorder>,
     /// What has happened, until the owner takes it.
     pub events: Vec<ServerEvent>,
     /// Bytes of datagrams, until the owner takes them.
     pub bytes_sent: u64,
+    /// The same, from the clients.
     pub bytes_received: u64,
     /// In solo play: the player's new links, and how to open the room that each is for.
     pub journeys: Option<(Receiver<Box<dyn Link>>, Opener)>,
@@ -34,7 +36,9 @@ pub(crate) struct Hub {
     pub holds_travellers: bool,
     /// Where a player was last sent.
     destination: Option<String>,
-    game: Definition,
+    /// The end of the recording of a room that the only player has left.
+    recorded: Vec<u8>,
+    game: HostedGame,
     links: BTreeMap<PeerId, Box<dyn Link>>,
     datagram: Vec<u8>,
 }
@@ -42,13 +46,13 @@ pub(crate) struct Hub {
 impl Hub {
     /// The server of `room`. The last two are as for [`Server::new`].
     pub fn new(
-        game: Definition,
+        game: HostedGame,
         room: &str,
         simulation: Simulation,
         entropy: [u8; 32],
         started_at: Duration,
     ) -> Self {
-        let mut settings = game.shell.server.clone();
+        let mut settings = game.settings.clone();
         settings.room = room.into();
         Self {
             server: Server::new(simulation, settings, entropy, started_at),
@@ -58,6 +62,7 @@ impl Hub {
             holds_travellers: false,
             destination: None,
             recorder: None,
+            recorded: Vec::new(),
             events: Vec::new(),
             game,
             links: BTreeMap::new(),
@@ -67,14 +72,15 @@ impl Hub {
 
     /// Seats up to `count` bots, and says how many there was room for.
     pub fn add_bots(&mut self, count: usize) -> usize {
-        let Some(brain) = &self.game.shell.brain else { return 0 };
+        let Some(think) = &self.game.bot_input else { return 0 };
         let seats = (1..=count).map_while(|number| {
-            let brain = brain.clone();
-            self.server.add_bot(&format!("Bot {number}"), move |world, bot| brain(world, bot))
+            let think = think.clone();
+            self.server.add_bot(&format!("Bot {number}"), move |world, bot| think(world, bot))
         });
         seats.count()
     }
 
+    /// Takes on a client's link.
     pub fn add_link(&mut self, now: Duration, link: Box<dyn Link>) -> PeerId {
         let peer = self.server.connect(now);
         self.links.insert(peer, link);
@@ -117,7 +123,7 @@ impl Hub {
 
     /// The server's whole tick.
     pub fn tick(&mut self, now: Duration) -> Result<(), Desync> {
-        self.follow_the_only_player(now);
+        self.follow_the_only_player(now)?;
         self.poll(now, None);
         self.server.tick(now)?;
         if !self.holds_travellers {
@@ -129,7 +135,27 @@ impl Hub {
         Ok(())
     }
 
-    pub fn transmit(&mut self, now: Duration) {
+    /// Ends every player's stay, and every bot's, in one last tick, so that the game's `on_leave`
+    /// runs. Then closes every link. Both are told `reason`.
+    pub fn close(&mut self, now: Duration, reason: &str) -> Result<(), Desync> {
+        (0..PlayerId::LIMIT as u16).for_each(|seat| self.server.kick(PlayerId(seat), now, reason));
+        let mut ticked = Ok(());
+        if self.server.players() > 0 {
+            ticked = self.server.tick(now).map(|()| self.record());
+        }
+        self.transmit(now);
+        self.run_hooks();
+        self.disconnect_all(now, reason);
+        ticked
+    }
+
+    /// Takes what has been recorded since the last call.
+    pub fn take_recorded(&mut self) -> Vec<u8> {
+        let earlier = std::mem::take(&mut self.recorded);
+        self.recorder.as_mut().map_or(earlier, Recorder::take)
+    }
+
+    fn transmit(&mut self, now: Duration) {
         self.server.transmit(|peer, transmit| match transmit {
             Transmit::Datagram(datagram) => {
                 self.bytes_sent += datagram.len() as u64;
@@ -140,8 +166,7 @@ impl Hub {
     }
 
     /// Closes every link, with a reason. It leaves the server alone, which may have panicked.
-    #[cfg(not(target_arch = "wasm32"))]
-    pub fn dismiss_all(&mut self, now: Duration, reason: &str) {
+    pub(crate) fn disconnect_all(&mut self, now: Duration, reason: &str) {
         let farewell = tickwind_net::Refusal(reason.into()).datagram();
         for mut link in std::mem::take(&mut self.links).into_values() {
             (0..FAREWELLS).for_each(|_| link.send(now, &farewell));
@@ -166,15 +191,20 @@ impl Hub {
     }
 
     /// In solo play the room that is left is empty, so the next takes its place.
-    fn follow_the_only_player(&mut self, now: Duration) {
-        let Some((links, open)) = &self.journeys else { return };
-        let Ok(link) = links.try_recv() else { return };
+    fn follow_the_only_player(&mut self, now: Duration) -> Result<(), Desync> {
+        let Some((links, open)) = &self.journeys else { return Ok(()) };
+        let Ok(link) = links.try_recv() else { return Ok(()) };
         match self.destination.take().map(|room| open(&room)) {
-            Some(Ok(next)) => *self = Self { journeys: self.journeys.take(), ..next },
+            Some(Ok(next)) => {
+                self.close(now, "the room has closed")?;
+                let (events, recorded) = (std::mem::take(&mut self.events), self.take_recorded());
+                *self = Self { journeys: self.journeys.take(), events, recorded, ..next };
+            }
             Some(Err(error)) => self.events.push(ServerEvent::Error(error)),
             None => {}
         }
         self.add_link(now, link);
+        Ok(())
     }
 
     fn record(&mut self) {
@@ -188,7 +218,7 @@ impl Hub {
         let first_new = self.events.len();
         self.events.extend(self.server.drain_events());
         for event in &self.events[first_new..] {
-            self.game.shell.server_hooks.iter().for_each(|hook| hook(&mut self.server, event));
+            self.game.hooks.iter().for_each(|hook| hook(&mut self.server, event));
         }
     }
 }

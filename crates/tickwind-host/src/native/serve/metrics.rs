@@ -1,8 +1,8 @@
-//! The board's counts, in Prometheus's text format.
+//! The server's counters, in Prometheus's text format.
 
-use super::board::Board;
-use crate::launch::native::histogram::Histogram;
-use crate::launch::native::log;
+use super::Shared;
+use super::status::Status;
+use crate::{Histogram, log};
 use std::fmt::{Display, Write};
 use std::ops::RangeInclusive;
 
@@ -12,29 +12,44 @@ const BUCKET_POWERS: RangeInclusive<u32> = 6..=20;
 #[derive(Default)]
 struct Page(String);
 
-pub(super) fn page(board: &Board) -> String {
-    let (mut page, counts) = (Page::default(), &board.counts);
-    page.tick_times(&counts.tick_time);
-    page.gauge("tickwind_players", "Players, without the server's bots.", board.guests().len());
-    page.gauge("tickwind_rooms", "Open rooms.", board.open_rooms());
-    page.gauge("tickwind_draining", "1 once it is stopping.", u8::from(board.is_draining()));
+pub(super) fn page(shared: &Shared) -> String {
+    let (mut page, status) = (Page::default(), &shared.status);
+    let counters = &status.counters;
+    page.tick_times(&counters.tick_time);
+    page.gauge("tickwind_players", "Players, without the server's bots.", status.guests().len());
+    page.gauge("tickwind_rooms", "Open rooms.", status.open_rooms());
+    page.gauge("tickwind_draining", "1 once it is stopping.", u8::from(status.is_draining()));
+    page.gauge("tickwind_healthy", "1 while /healthz says ok.", u8::from(shared.health().is_ok()));
+    if let Some(save) = shared.save.as_ref().map(|file| file.status()) {
+        let failures = [("", save.failures)];
+        page.family("tickwind_save_failures_total", "counter", "Saves not written.", failures);
+        let is_failing = u8::from(save.failure.is_some());
+        page.gauge("tickwind_save_failing", "1 if the latest save failed.", is_failing);
+        let help = "When a save was last written, since 1970; 0 before the first.";
+        page.gauge("tickwind_last_save_timestamp_seconds", help, save.saved_at.as_secs_f64());
+    }
+    let (help, suppressed) = ("Entries left out of the log.", [("", log::suppressed_entries())]);
+    page.family("tickwind_log_suppressed_total", "counter", help, suppressed);
     for (name, help, counter) in [
-        ("skipped_ticks", "Ticks given up by rooms that fell behind.", &counts.skipped_ticks),
-        ("sent_bytes", "Bytes of datagrams to players.", &counts.bytes_sent),
-        ("received_bytes", "Bytes of datagrams from players.", &counts.bytes_received),
-        ("joins", "Players who joined a room.", &counts.joins),
-        ("resumes", "Players who came back on a new link.", &counts.resumes),
-        ("late_inputs", "Inputs that came after their tick.", &counts.late_inputs),
-        ("rooms_opened", "Rooms opened.", &counts.rooms_opened),
-        ("room_panics", "Rooms ended by a panic.", &counts.panics),
+        ("skipped_ticks", "Ticks given up by rooms that fell behind.", &counters.skipped_ticks),
+        ("sent_bytes", "Bytes of datagrams to players.", &counters.bytes_sent),
+        ("received_bytes", "Bytes of datagrams from players.", &counters.bytes_received),
+        ("joins", "Players who joined a room.", &counters.joins),
+        ("resumes", "Players who came back on a new link.", &counters.resumes),
+        ("late_inputs", "Inputs that came after their tick.", &counters.late_inputs),
+        ("rooms_opened", "Rooms opened.", &counters.rooms_opened),
+        ("room_panics", "Rooms ended by a panic.", &counters.panics),
+        ("faults", "Impossible things that the game asked for.", &counters.faults),
+        ("recordings_stopped", "Recordings that ended early.", &counters.stopped_recordings),
     ] {
         page.family(&format!("tickwind_{name}_total"), "counter", help, [("", counter.get())]);
     }
     let refusals = [
-        (r#"{what="client"}"#, counts.refused_clients.get()),
-        (r#"{what="input"}"#, counts.refused_inputs.get()),
-        (r#"{what="message"}"#, counts.refused_messages.get()),
-        (r#"{what="packet"}"#, counts.refused_packets.get()),
+        (r#"{what="connection"}"#, counters.refused_connections.get()),
+        (r#"{what="client"}"#, counters.refused_clients.get()),
+        (r#"{what="input"}"#, counters.refused_inputs.get()),
+        (r#"{what="message"}"#, counters.refused_messages.get()),
+        (r#"{what="packet"}"#, counters.refused_packets.get()),
     ];
     page.family("tickwind_refusals_total", "counter", "What was turned away.", refusals);
     if let Some(bytes) = resident_bytes() {
@@ -89,11 +104,14 @@ fn resident_bytes() -> Option<u64> {
     Some(line.trim().strip_suffix(" kB")?.parse::<u64>().ok()? * 1024)
 }
 
-pub(super) fn log_summary(board: &Board) {
-    let times = &board.counts.tick_time;
+pub(super) fn log_summary(status: &Status) {
+    let times = &status.counters.tick_time;
     let [half, most] = [0.5, 0.99].map(|share| times.percentile(share) as f64 / 1000.0);
-    let entry = log::info("stopped").with("ticks", times.count());
-    entry.with("tick_p50_ms", half).with("tick_p99_ms", most).write(format!(
+    tracing::info!(
+        event = "stopped",
+        ticks = times.count(),
+        tick_p50_ms = half,
+        tick_p99_ms = most,
         "stopped; half the ticks took under {half:.2} ms, and 99% under {most:.2} ms"
-    ));
+    );
 }

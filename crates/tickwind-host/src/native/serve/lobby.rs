@@ -1,0 +1,266 @@
+//! Where new links wait until they say which room they want, and where rooms open and close.
+
+use super::Shared;
+use super::room::{self, Command};
+use super::status::{Arrival, RoomId};
+use crate::Outcome;
+use std::collections::BTreeMap;
+use std::sync::{Arc, mpsc};
+use std::thread::JoinHandle;
+use std::time::Duration;
+use tickwind_net::{Knock, MAIN_ROOM, Refusal};
+use tickwind_transport::{Host, Link, NetworkLink, address_group};
+use tracing::{error, info};
+
+/// How often waiting links are read, which adds to the time that joining takes.
+const BUSY_POLL: Duration = Duration::from_millis(3);
+/// How often rooms and signals are looked at while no link waits.
+const IDLE_POLL: Duration = Duration::from_millis(50);
+/// The most datagrams read from one link in one look, so that a flood holds up no other.
+const MAX_PER_POLL: usize = 8;
+/// The wait before `main` is opened again after a fault. It doubles with each, up to the maximum.
+const REOPEN_DELAY: Duration = Duration::from_secs(1);
+const MAX_REOPEN_DELAY: Duration = Duration::from_secs(30);
+
+/// The lobby's side of an open room. Dropping it tells the room to close.
+struct RoomHandle {
+    id: RoomId,
+    commands: mpsc::Sender<Command>,
+    /// When someone was last in the room, or on the way there.
+    used_at: Duration,
+}
+
+pub(super) struct Lobby {
+    shared: Arc<Shared>,
+    /// Each link that has yet to say hello, and when it came, oldest first.
+    waiting: Vec<(NetworkLink, Duration)>,
+    rooms: BTreeMap<String, RoomHandle>,
+    /// Those of closed rooms too, until they have written their files.
+    threads: BTreeMap<RoomId, JoinHandle<Outcome>>,
+    /// When `main` was last seen open, or last failed to open.
+    main_seen_at: Duration,
+}
+
+impl Lobby {
+    /// Opens the main room, and waits to see that it can run.
+    pub fn open(shared: Arc<Shared>) -> Outcome<Self> {
+        let (waiting, rooms, threads, main_seen_at) = Default::default();
+        let mut lobby = Self { shared, waiting, rooms, threads, main_seen_at };
+        let (ready, readied) = mpsc::channel();
+        _ = lobby.open_room(MAIN_ROOM)?.commands.send(Command::Ping(ready));
+        match readied.recv() {
+            Ok(()) => Ok(lobby),
+            Err(_) => lobby.close().and(Err("the game panicked as it started".into())),
+        }
+    }
+
+    /// It fails only if the first room does, other than by a panic.
+    pub fn run_until(&mut self, host: &Host, done: impl Fn() -> bool) -> Outcome {
+        while !done() {
+            let timeout = if self.waiting.is_empty() { IDLE_POLL } else { BUSY_POLL };
+            let first = host.accept_within(timeout);
+            self.close_unused_rooms();
+            let new = first.into_iter().chain(std::iter::from_fn(|| host.accept()));
+            self.waiting.extend(new.map(|link| (link, self.shared.status.now())));
+            self.read_hellos();
+            self.limit_waiting();
+            self.reroute_from_stalled_rooms();
+            self.join_finished_threads()?;
+            self.keep_main_open();
+            self.shared.status.counters.refused_connections.set(host.refusals());
+        }
+        Ok(())
+    }
+
+    fn read_hellos(&mut self) {
+        let (shared, mut hello) = (self.shared.clone(), Vec::new());
+        let (game, now) = (&shared.worlds.game, shared.status.now());
+        'links: for (mut link, since) in std::mem::take(&mut self.waiting) {
+            for _ in 0..MAX_PER_POLL {
+                match link.receive(now, &mut hello) {
+                    Ok(Some(_)) => {}
+                    Ok(None) => break,
+                    Err(_) => continue 'links,
+                }
+                let date = shared.status.started_at + now;
+                match Knock::read(&hello, &game.rules, &game.settings, date) {
+                    Some(Ok(knock)) => self.route(Arrival { link, hello: hello.clone(), knock }),
+                    Some(Err(refusal)) => refuse(&shared, link, &refusal.0),
+                    None => continue,
+                }
+                continue 'links;
+            }
+            if now - since < game.settings.handshake_timeout {
+                self.waiting.push((link, since));
+            } else {
+                report_refusal(&shared, &link, "it sent no hello in time");
+            }
+        }
+    }
+
+    /// Over the limit, the address with the most silent links loses its oldest, so that it cannot
+    /// keep others out.
+    fn limit_waiting(&mut self) {
+        while self.waiting.len() > self.shared.worlds.game.settings.max_handshakes {
+            let mut groups = BTreeMap::new();
+            for (index, (link, _)) in self.waiting.iter().enumerate() {
+                groups.entry(address_group(link.peer().ip())).or_insert((0, index)).0 += 1;
+            }
+            let largest = groups.into_values().max_by_key(|&(count, at)| (count, usize::MAX - at));
+            let (link, _) = self.waiting.remove(largest.map_or(0, |(_, oldest)| oldest));
+            refuse(&self.shared, link, "the server is busy; try again shortly");
+        }
+    }
+
+    fn route(&mut self, arrival: Arrival) {
+        let shared = self.shared.clone();
+        let handle = match self.choose_room(&arrival.knock) {
+            Ok(handle) => handle,
+            Err(reason) => return refuse(&shared, arrival.link, &reason),
+        };
+        let (now, mut rooms) = (shared.status.now(), shared.status.rooms());
+        match rooms.get_mut(&handle.id).filter(|room| !room.ended) {
+            // One who resumes has a seat there, and waits like the players who are still linked.
+            Some(room) if room.is_stalled(now) && !arrival.knock.resuming => {
+                refuse(&shared, arrival.link, "the room is not responding; try again shortly");
+            }
+            Some(room) => {
+                room.queue.push(arrival);
+                handle.used_at = now;
+                _ = handle.commands.send(Command::Admit);
+            }
+            None => refuse(&shared, arrival.link, room::FAILED),
+        }
+    }
+
+    /// A room is known to have stalled only after some seconds, in which it may be sent newcomers.
+    fn reroute_from_stalled_rooms(&mut self) {
+        let (now, mut stranded) = (self.shared.status.now(), Vec::new());
+        for room in self.shared.status.rooms().values_mut().filter(|room| room.is_stalled(now)) {
+            stranded.extend(room.queue.extract_if(.., |arrival| !arrival.knock.resuming));
+        }
+        stranded.into_iter().for_each(|arrival| self.route(arrival));
+    }
+
+    fn choose_room(&mut self, knock: &Knock) -> Outcome<&mut RoomHandle> {
+        if knock.resuming {
+            let handle = knock.room.as_ref().and_then(|room| self.rooms.get_mut(room));
+            return handle.ok_or_else(|| "the session has ended; join again".into());
+        } else if self.shared.status.is_draining() {
+            return Err("the server is stopping".into());
+        }
+        let room = knock.room.clone().map_or_else(|| self.room_with_a_seat(), Ok)?;
+        self.open_room(&room)
+    }
+
+    /// The fullest of `main`, `main-2` and so on that runs and has a seat, so that players meet, or
+    /// else the first of them that is not open. Nobody is put in a room of any other name unasked.
+    fn room_with_a_seat(&self) -> Outcome<String> {
+        let name =
+            |number| if number == 1 { MAIN_ROOM.into() } else { format!("{MAIN_ROOM}-{number}") };
+        let names: Vec<String> = (1..=self.shared.options.rooms).map(name).collect();
+        let (now, statuses) = (self.shared.status.now(), self.shared.status.rooms());
+        let seats = names.iter().filter_map(|name| {
+            let room = statuses.get(&self.rooms.get(name)?.id)?;
+            let free = room.free_seats.saturating_sub(room.entering());
+            (free > 0 && !room.ended && !room.is_stalled(now)).then_some((free, name))
+        });
+        let has_seats = room::seats_for_guests(&self.shared) > 0;
+        let is_unopened = |name: &&String| !self.rooms.contains_key(*name) && self.may_open(name);
+        let unopened = || names.iter().find(is_unopened).filter(|_| has_seats);
+        let chosen = seats.min_by_key(|room| room.0).map(|room| room.1).or_else(unopened);
+        chosen.cloned().ok_or_else(|| "the server is full".into())
+    }
+
+    /// One place among the rooms is always kept for `main`.
+    fn may_open(&self, name: &str) -> bool {
+        let others = self.rooms.len() - usize::from(self.rooms.contains_key(MAIN_ROOM));
+        name == MAIN_ROOM || others + 1 < usize::from(self.shared.options.rooms)
+    }
+
+    /// The room of that name, which is opened if need be.
+    fn open_room(&mut self, name: &str) -> Outcome<&mut RoomHandle> {
+        if !self.rooms.contains_key(name) {
+            if !self.may_open(name) {
+                return Err("the server can open no more rooms".into());
+            }
+            let (id, commands, thread) = room::spawn(&self.shared, name)?;
+            self.threads.insert(id, thread);
+            let used_at = self.shared.status.now();
+            self.rooms.insert(name.into(), RoomHandle { id, commands, used_at });
+        }
+        Ok(self.rooms.get_mut(name).expect("it is open by now"))
+    }
+
+    /// An unhealthy server is sent no players, so `main` cannot wait for one to open it again.
+    fn keep_main_open(&mut self) {
+        let shared = self.shared.clone();
+        let (status, now) = (&shared.status, shared.status.now());
+        let doublings = status.main_failures.get().saturating_sub(1).min(16);
+        let delay = MAX_REOPEN_DELAY.min(REOPEN_DELAY * (1 << doublings));
+        if self.rooms.contains_key(MAIN_ROOM) {
+            self.main_seen_at = now;
+        } else if now >= self.main_seen_at + delay && !status.is_draining() {
+            self.main_seen_at = now;
+            if let Err(cause) = self.open_room(MAIN_ROOM) {
+                status.main_failures.add(1);
+                error!(event = "failed", room = MAIN_ROOM, "{cause}");
+            }
+        }
+    }
+
+    /// Only the lobby sends players to a room, so only it can tell that one is unused.
+    fn close_unused_rooms(&mut self) {
+        let (now, statuses) = (self.shared.status.now(), self.shared.status.rooms());
+        let close_after = Duration::from_secs(self.shared.options.close_after.into());
+        self.rooms.retain(|name, handle| {
+            let Some(room) = statuses.get(&handle.id).filter(|room| !room.ended) else {
+                return false;
+            };
+            if name == MAIN_ROOM || !room.guests.is_empty() || room.entering() > 0 {
+                handle.used_at = now;
+            }
+            now - handle.used_at <= close_after
+        });
+    }
+
+    fn join_finished_threads(&mut self) -> Outcome {
+        for (id, thread) in self.threads.extract_if(.., |_, thread| thread.is_finished()) {
+            self.rooms.retain(|_, handle| handle.id != id);
+            self.shared.status.rooms().remove(&id);
+            thread.join().unwrap_or(Ok(()))?;
+        }
+        Ok(())
+    }
+
+    pub fn announce(&self, text: &str) {
+        self.rooms.values().for_each(|room| _ = room.commands.send(Command::Announce(text.into())));
+    }
+
+    /// Closes every room, and waits for each that has not stalled to write its files.
+    pub fn close(mut self) -> Outcome {
+        self.rooms.clear();
+        let (shared, mut outcome) = (self.shared.clone(), Ok(()));
+        while shared.status.rooms().values().any(|room| room.due > shared.status.now()) {
+            std::thread::sleep(BUSY_POLL);
+            outcome = outcome.and(self.join_finished_threads());
+        }
+        outcome.and(self.join_finished_threads())?;
+        match shared.status.rooms().values().next() {
+            Some(room) => Err(format!("the room {} is stuck, and was not closed", room.name)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Tells a client why it is turned away, and closes its link.
+pub(super) fn refuse(shared: &Shared, mut link: NetworkLink, reason: &str) {
+    link.send(shared.status.now(), &Refusal(reason.into()).datagram());
+    report_refusal(shared, &link, reason);
+}
+
+fn report_refusal(shared: &Shared, link: &NetworkLink, reason: &str) {
+    let address = link.peer().ip();
+    shared.status.counters.refused_clients.add(1);
+    info!(event = "refused", %address, reason, "refused {address}: {reason}");
+}

@@ -1,0 +1,147 @@
+//! A server of many rooms: a lobby on the calling thread, and a thread for each room.
+
+mod agones;
+mod listeners;
+mod lobby;
+mod metrics;
+mod room;
+mod status;
+
+use super::storage::{DiskReserve, SaveFile, resolve};
+use super::{Outcome, ServeOptions, Signals, WorldFactory, read_token_key};
+use crate::HostedGame;
+use agones::Agones;
+use lobby::Lobby;
+use status::Status;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+use tickwind_sim::Assets;
+use tickwind_transport::{Conditions, Host};
+use tracing::{error, info};
+
+/// What the lobby, the rooms and the HTTP routes share.
+struct Shared {
+    worlds: WorldFactory,
+    options: ServeOptions,
+    /// A bad network to simulate on every link.
+    conditions: Option<Conditions>,
+    save: Option<Arc<SaveFile>>,
+    reserve: DiskReserve,
+    status: Status,
+}
+
+/// Serves `game` until a signal, Agones or an option stops it. It prints its URL on standard output
+/// once it listens, and takes over the process's signals and its panic hook.
+///
+/// # Errors
+/// If it cannot start; or at the end, if the last save was not written or a room was stuck.
+pub fn serve(
+    mut game: HostedGame,
+    assets: Assets,
+    options: ServeOptions,
+    conditions: Option<Conditions>,
+) -> Outcome {
+    if let Some(path) = &options.token_key {
+        game.settings.token_key = Some(read_token_key(path)?);
+    }
+    game.settings.max_players = options.seats.map_or(game.settings.max_players, usize::from);
+    let (signals, reserve) = (Signals::catch_for_server()?, DiskReserve::default());
+    let save = options.save.as_ref().map(|path| lock_save(path, &options, &reserve)).transpose()?;
+    let worlds = WorldFactory::new(game, assets, &options.world);
+    let status = Status::new();
+    let shared = Arc::new(Shared { worlds, options, conditions, save, reserve, status });
+
+    let (host, private) = (listeners::bind_public(&shared)?, listeners::bind_private(&shared)?);
+    let sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;
+    room::log_panics();
+    let mut lobby = Lobby::open(shared.clone())?;
+    let agones = sidecar.map(|sidecar| Agones::start(sidecar, shared.clone())).transpose()?;
+    let (url, metrics) = (host.url(), format!("{}/metrics", private.url()));
+    let game = &shared.worlds.game.rules.name;
+    info!(event = "listening", url, metrics, "serving {game} at {url}; metrics are at {metrics}");
+    _ = writeln!(std::io::stdout(), "{url}");
+
+    let end = shared.options.seconds.map_or(Duration::MAX, |it| Duration::from_secs(it.into()));
+    let read_input = || std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+    let input = shared.options.stop_with_stdin.then(|| std::thread::spawn(read_input));
+    let is_over =
+        || shared.status.now() >= end || input.as_ref().is_some_and(|it| it.is_finished());
+    let is_dismissed = || agones.as_ref().is_some_and(Agones::is_finished);
+    let stop_requests = || {
+        if signals.take_hangup() {
+            reload_certificate(&host);
+        }
+        signals.stop_requests()
+    };
+    let outcome = lobby
+        .run_until(&host, || stop_requests() > 0 || is_over() || is_dismissed())
+        .and_then(|()| drain(&shared, &mut lobby, &host, || stop_requests() > 1 || is_over()));
+    let closed = lobby.close();
+    drop(host);
+    drop(agones);
+    metrics::log_summary(&shared.status);
+    outcome.and(closed).and_then(|()| shared.check_clean_stop())
+}
+
+fn lock_save(path: &Path, options: &ServeOptions, reserve: &DiskReserve) -> Outcome<Arc<SaveFile>> {
+    let (world, shown) = (&options.world, path.display());
+    let whole = |path: &Path| std::path::absolute(resolve(path)).ok();
+    if world.record.as_deref().is_some_and(|record| whole(record) == whole(path)) {
+        return Err(format!("--save and --record both name {shown}"));
+    }
+    let given = world.models.first().map(|model| model.0).or(world.seed.map(|_| "seed"));
+    if let Some(flag) = given.filter(|_| path.exists()) {
+        return Err(format!("the save {shown} has its own {flag}; leave out --{flag}"));
+    }
+    SaveFile::lock(path, reserve.clone()).map(Arc::new)
+}
+
+fn reload_certificate(host: &Host) {
+    match host.reload_certificate() {
+        Ok(true) => info!(event = "reloaded", "the certificate has been read again"),
+        Ok(false) => info!(event = "hangup", "SIGHUP changes nothing without --tls-cert"),
+        Err(cause) => error!(event = "not_reloaded", "the old certificate stays in use: {cause}"),
+    }
+}
+
+/// Admits nobody new, warns the players, and gives them some time to finish.
+fn drain(shared: &Shared, lobby: &mut Lobby, host: &Host, hurry: impl Fn() -> bool) -> Outcome {
+    let (status, seconds) = (&shared.status, shared.options.drain);
+    let (end, players) =
+        (status.now() + Duration::from_secs(seconds.into()), status.guests().len());
+    status.begin_draining();
+    if players == 0 || seconds == 0 || hurry() {
+        return Ok(());
+    }
+    let message =
+        format!("stopping in {seconds} s, or when all have left; signal again to stop now");
+    info!(event = "draining", players, seconds, "{message}");
+    lobby.announce(&format!("The server will stop in {seconds} s."));
+    lobby.run_until(host, || hurry() || status.now() >= end || status.guests().is_empty())
+}
+
+impl Shared {
+    fn save_failure(&self) -> Option<String> {
+        self.save.as_ref()?.status().failure
+    }
+
+    /// The error is the word that `/healthz` answers with.
+    fn health(&self) -> Result<(), &'static str> {
+        self.status.liveness()?;
+        match self.save_failure() {
+            Some(_) => Err("unsaved"),
+            None if self.status.is_draining() => Err("draining"),
+            None => Ok(()),
+        }
+    }
+
+    fn check_clean_stop(&self) -> Outcome {
+        match self.save_failure() {
+            Some(reason) => Err(format!("the last save failed: {reason}")),
+            None if self.status.is_main_failing() => Err("the room main kept failing".into()),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! Saves and recordings on disk. A room's thread hands the work over, and never waits for it while
+//! it ticks.
+
+mod black_box;
+mod checkpoints;
+mod disk;
+mod recording;
+mod save_file;
+
+pub(super) use checkpoints::Checkpoints;
+pub(super) use disk::{DiskReserve, resolve, write_atomically};
+pub use disk::{read_file, read_token_key};
+pub use recording::Recording;
+pub(super) use save_file::SaveFile;
