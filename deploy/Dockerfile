@@ -1,6 +1,8 @@
-# An image of the folder that `tickwind build` writes, on Linux:
+# An image of the folder that `tickwind build` writes. On Windows and macOS, and for another
+# processor, give it the image's target:
 #
-#     docker build -f Dockerfile -t my-game dist
+#     tickwind build --target x86_64-unknown-linux-gnu
+#     docker build --platform linux/amd64 -f Dockerfile -t my-game dist
 #
 # The base needs a C library at least as new as that of the machine that built the server.
 FROM debian:trixie-slim

@@ -25,10 +25,16 @@ export function arena(test, words, options) {
   return start(test, process.env.ARENA_BIN, words, options);
 }
 
-/** A server on a free port, with no bots unless asked for. */
+/** An X server that is killed when the test ends. Gives its display's name. */
+export async function xvfb(test, ...flags) {
+  const x = start(test, "Xvfb", ["-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp", ...flags]);
+  return `:${await until("Xvfb", () => x.lines[0])}`;
+}
+
+/** A server on a free port and with no bots, unless the flags say otherwise. */
 export async function server(test, ...flags) {
-  const bots = flags.includes("--bots") ? [] : ["--bots", "0"];
-  const run = arena(test, ["serve", "--port", "0", "--web", process.env.ARENA_WEB, ...bots, ...flags]);
+  const zeros = ["--port", "--bots"].flatMap((flag) => (flags.includes(flag) ? [] : [flag, "0"]));
+  const run = arena(test, ["serve", "--web", process.env.ARENA_WEB, ...zeros, ...flags]);
   return { ...run, url: await until(() => `a URL, after ${run.log}`, () => run.lines[0]) };
 }
 

@@ -4,10 +4,12 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { PNG } from "pngjs";
 import { launch, scratch, serve } from "./examples.mjs";
 import { rig } from "./rig.mjs";
+import { testNeeding } from "./needs.mjs";
+
+const test = testNeeding("chromium");
 
 /** A blank page beside an example's files, and a folder `art` of assets. */
 async function open(t, example) {

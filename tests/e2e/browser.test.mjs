@@ -1,11 +1,12 @@
 // The arena in Chromium.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WEBGPU_FLAGS, cratePixels, join, open, server, until } from "./arena.mjs";
 import { launch } from "./examples.mjs";
-import { launchWithTabs } from "./tabs.mjs";
+import { testNeeding } from "./needs.mjs";
+
+const test = testNeeding("chromium");
 
 /** Where the upper crates of the nearest tower are, from the first two spawns. */
 const TOWER_TOP = { first: [0.46, 0.2, 0.54, 0.34], second: [0.55, 0.2, 0.66, 0.34] };
@@ -42,8 +43,8 @@ test("a WebGPU page and a WebGL2 page both see one player topple a tower", async
   assert.deepEqual([...walker.errors, ...watcher.errors], []);
 });
 
-test("a page chats, is frozen and thawed as the same player, and says when the server stops", async (t) => {
-  const { url, child, log } = await server(t);
+test("a page chats, and is frozen and thawed as the same player", async (t) => {
+  const { url, log } = await server(t);
   const { page, fact } = await join(await launch(t), `${url}?name=${encodeURIComponent("<i>Ann</i>")}`);
   for (const keys of [["Enter"], ["h", "i"], ["Enter"]]) {
     for (const key of keys) await page.keyboard.press(key);
@@ -60,36 +61,6 @@ test("a page chats, is frozen and thawed as the same player, and says when the s
   const before = await fact("position");
   await page.keyboard.down("KeyD");
   await until("the player to move again", async () => (await fact("position")) !== before);
-  assert.equal(log.filter((line) => / joined | gone/.test(line)).length, 1, log.join("\n"));
-
-  child.kill("SIGTERM");
-  await until("the page to say so", async () => (await page.textContent("#status")).includes("the server has stopped"));
-});
-
-test("a tab that is hidden with a key held stands still, and comes back as the same player", async (t) => {
-  const { url, log } = await server(t);
-  const openTab = launchWithTabs(t);
-  const game = await openTab(url);
-  const published = () => game.read(`document.getElementById("tickwind")?.dataset.position`).catch(() => null);
-  const along = async () => Number((await until("the page to be in the game", published)).split(",")[0]);
-  const start = await along();
-  await game.key("keyDown", "d");
-  await until("the player to run", async () => (await along()) > start + 0.3);
-
-  await openTab("about:blank");
-  await until("the tab to be hidden", () => game.read("document.hidden"));
-  const hiddenAt = await along();
-  await sleep(Number(process.env.HIDDEN_SECONDS ?? 8) * 1000);
-  await game.show();
-  await game.read("{ window.drawn = 0; const count = () => requestAnimationFrame(() => count(window.drawn++)); count(); }");
-  await sleep(2000);
-  await until("frames to be drawn again", () => game.read("window.drawn >= 8"));
-  const back = await along();
-  // The last input holds for 250 ms, at 7 m/s.
-  assert.ok(Math.abs(back - hiddenAt) < 4, `it ran on from ${hiddenAt} to ${back}`);
-
-  await game.key("keyDown", "a");
-  await until("the player to run back", async () => (await along()) < back - 2);
   assert.equal(log.filter((line) => / joined | gone/.test(line)).length, 1, log.join("\n"));
 });
 

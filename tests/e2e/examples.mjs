@@ -1,17 +1,12 @@
 // Running the crates' examples: a browser, and the `echo` host to serve a folder to it.
 
 import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { chromium } from "playwright-core";
-
-export function chromiumPath() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
-  return process.env.CHROMIUM ?? onPath.find(existsSync);
-}
+import { chromiumPath } from "./needs.mjs";
 
 /** A headless Chromium that is closed when the test ends. */
 export async function launch(test, args = []) {
@@ -32,6 +27,6 @@ export async function serve(test, folder, ...flags) {
 /** An empty folder that is removed when the test ends. */
 export function scratch(test) {
   const folder = mkdtempSync(join(tmpdir(), "tickwind-"));
-  test.after(() => rmSync(folder, { recursive: true }));
+  test.after(() => rmSync(folder, { recursive: true, maxRetries: 10 }));
   return folder;
 }

@@ -10,11 +10,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { start, until } from "./arena.mjs";
 import { launch, scratch } from "./examples.mjs";
 import { rig } from "./rig.mjs";
+import { needs, testNeeding } from "./needs.mjs";
+
+const test = testNeeding("chromium");
 
 const [ROOT, CACHE] = [process.cwd(), join(process.env.EXAMPLES_BIN, "../..")];
 const [FROM_PACKAGES, AS_USER] = [process.env.INSTALL_FROM === "packages", process.env.INSTALL_AS === "user"];
@@ -88,7 +90,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
   assert.match(run("cargo", "test", "--quiet", "--no-default-features", "--test", "play"), /1 passed/);
   const browser = await launch(t);
 
-  await t.test("what `build` writes is joined by two browsers and a bot", async (t) => {
+  await t.test("what `build` writes is joined by two browsers and a bot", needs(["unix"]), async (t) => {
     run(tickwind, "build", ...(AS_USER ? [] : ["--quick"]));
     const server = start(t, join(game, "dist/server"), ["serve", "--port", "0"], { cwd: home });
     const url = await until(() => `a URL, after ${server.log}`, () => server.lines[0]);
@@ -102,11 +104,11 @@ test("the command is installed, makes a game, builds it and serves it", async (t
 
     server.child.kill("SIGTERM");
     await until("the page to be warned", async () => /will stop/.test(await pages[0].getAttribute("#tickwind", "data-notice")));
-    await until("the page to say why", async () => /the server has stopped/.test(await pages[0].textContent("#status")));
+    await until("the page to say why", async () => pages[0].getByText("the server has stopped").isVisible());
     await Promise.all(pages.map((page) => page.close()));
   });
 
-  await t.test("`dev` reloads a page for new assets, for new code, and after a failed build", async (t) => {
+  await t.test("`dev` reloads a page for new assets, for new code, and after a failed build", needs(["unix"]), async (t) => {
     mkdirSync(join(game, "assets"));
     const dev = start(t, tickwind, ["dev", "--port", "0"], { cwd: game, env: { ...process.env, ...env } });
     const count = (pattern) => dev.log.filter((line) => pattern.test(line)).length;

@@ -8,14 +8,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PNG } from "pngjs";
-import { arena, cratePixels, server, start, until } from "./arena.mjs";
+import { arena, cratePixels, patch, server, until, xvfb } from "./arena.mjs";
 import { scratch } from "./examples.mjs";
+import { needs } from "./needs.mjs";
 
 /** An X server of its own, with a way to press keys in it and to see it. */
 async function desktop(t, moreEnv = {}) {
   const folder = scratch(t);
-  const x = start(t, "Xvfb", ["-displayfd", "1", "-screen", "0", "1280x720x24", "-fbdir", folder, "-nolisten", "tcp"]);
-  const env = { ...process.env, ...moreEnv, DISPLAY: `:${await until("Xvfb", () => x.lines[0])}`, XDG_RUNTIME_DIR: folder };
+  const env = { ...process.env, ...moreEnv, DISPLAY: await xvfb(t, "-fbdir", folder), XDG_RUNTIME_DIR: folder };
   delete env.WAYLAND_DISPLAY;
   const xdotool = (...words) => execFileSync("xdotool", words, { env, encoding: "utf8" }).trim();
 
@@ -47,7 +47,7 @@ async function topple({ xdotool, picture }, game) {
   await until("the tower to fall", () => Number(game.fact("fallen")) >= 4 && top() < 400);
 }
 
-test("a window joins a server and topples a tower, and the recording survives a kill", async (t) => {
+test("a window joins a server and topples a tower, and the recording survives a kill", needs(["linux"]), async (t) => {
   const [screen, file] = [await desktop(t), join(scratch(t), "match.replay")];
   const host = await server(t, "--record", file);
   const game = await screen.open("connect", host.url, "--lag", "150ms", "--loss", "5%");
@@ -70,7 +70,20 @@ test("a window joins a server and topples a tower, and the recording survives a 
   await until("it to play through", () => Number(replay.fact("fallen")) >= 4);
 });
 
-test("a window with no sound device plays solo, and F9 captures its frame", async (t) => {
+test("a window says that its server has stopped, and joins it again", needs(["linux"]), async (t) => {
+  const [screen, host] = [await desktop(t), await server(t, "--drain", "0")];
+  const game = await screen.open("connect", host.url);
+  // The notice lies across the tower.
+  const notice = () => patch(screen.picture(), (r, g, b, x, y) => Math.abs(x - 640) < 200 && Math.abs(y - 300) < 10 && r < 70 && b < 100).count;
+  host.child.kill("SIGTERM");
+  await until("the reason", () => /^Disconnected: the server has stopped/.test(game.fact("connection")) && notice() > 3000);
+  await host.exit;
+  await server(t, "--port", new URL(host.url).port);
+  await until("the game again", () => game.fact("connection") === "playing" && notice() < 1000);
+  await topple(screen, game);
+});
+
+test("a window with no sound device plays solo, and F9 captures its frame", needs(["linux"]), async (t) => {
   const config = join(scratch(t), "alsa.conf");
   writeFileSync(config, "");
   const screen = await desktop(t, { ALSA_CONFIG_PATH: config });
@@ -85,7 +98,7 @@ test("a window with no sound device plays solo, and F9 captures its frame", asyn
   assert.ok(cratePixels(PNG.sync.read(readFileSync(picture)), [0, 0, 1, 1]) > 500);
 });
 
-test("a window plays its music through ALSA", async (t) => {
+test("a window plays its music through ALSA", needs(["linux"]), async (t) => {
   const [config, pipe] = ["alsa.conf", "speaker"].map((name) => join(scratch(t), name));
   execFileSync("mkfifo", [pipe]);
   writeFileSync(config, `pcm.default { type file; slave.pcm { type null }; file "${pipe}"; format raw }`);
@@ -99,7 +112,7 @@ test("a window plays its music through ALSA", async (t) => {
   });
 });
 
-test("bots join a server that needs tokens, and its save is carried on from", async (t) => {
+test("bots join a server that needs tokens, and its save is carried on from", needs(["unix"]), async (t) => {
   const [key, save] = ["key", "world.save"].map((name) => join(scratch(t), name));
   writeFileSync(key, "thirty-two bytes that are secret\n");
   const host = await server(t, "--token-key", key, "--save", save);
@@ -127,7 +140,7 @@ async function failsWith(t, words, pattern) {
 test("a missing or broken file, a taken port and an unreachable server each give one clear line", async (t) => {
   const broken = join(scratch(t), "broken.glb");
   writeFileSync(broken, "glTF\x02\0\0\0\xff\xff\0\0 and no more");
-  await failsWith(t, ["serve", "--level", "nowhere.glb"], /^error: cannot read the level nowhere\.glb: No such file/);
+  await failsWith(t, ["serve", "--level", "nowhere.glb"], /^error: cannot read the level nowhere\.glb: .*os error 2/);
   await failsWith(t, ["solo", "--level", broken], /^error: cannot load the level .*broken\.glb/);
   await failsWith(t, ["replay", broken], /^error: cannot open the replay .*: it is not a Tickwind replay$/);
   await failsWith(t, ["serve", "--port", "0", "--save", broken], /it is not a Tickwind save$/);

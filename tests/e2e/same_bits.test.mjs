@@ -7,9 +7,9 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { launch } from "./examples.mjs";
+import { needs } from "./needs.mjs";
 
 const NATIVE = join(process.env.EXAMPLES_BIN, "same_bits_native");
-const isLinuxPc = process.platform === "linux" && process.arch === "x64";
 
 /** The program fails by itself if a hash is not as pinned. */
 async function hashes(program, ...words) {
@@ -35,7 +35,7 @@ test("2 and 4 threads give the same bits as one", async () => {
   for (const threads of ["2", "4"]) assert.deepEqual(await hashes(NATIVE, threads), expected);
 });
 
-test("x86-64 without AVX2, and Arm, give the same bits", { skip: !isLinuxPc }, async () => {
+test("x86-64 without AVX2, and Arm, give the same bits", needs(["qemu"]), async () => {
   const withoutAvx = hashes("qemu-x86_64", "-cpu", "Nehalem", NATIVE);
   const arm = hashes("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", process.env.ARM_SAME_BITS);
   assert.deepEqual(await Promise.all([withoutAvx, arm]), [expected, expected]);
@@ -45,7 +45,7 @@ test("a release build, as wasm in Node, gives the same bits", async () => {
   assert.deepEqual(await inWasm(wasm), expected);
 });
 
-test("wasm in Chromium gives the same bits", async (t) => {
+test("wasm in Chromium gives the same bits", needs(["chromium"]), async (t) => {
   const page = await (await launch(t)).newPage();
   assert.deepEqual(await page.evaluate(inWasm, wasm), expected);
 });

@@ -2,9 +2,11 @@
 
 import assert from "node:assert/strict";
 import { join as joinPath } from "node:path";
-import { test } from "node:test";
 import { WEBGPU_FLAGS, open, patch, until } from "./arena.mjs";
 import { launch, serve } from "./examples.mjs";
+import { testNeeding } from "./needs.mjs";
+
+const test = testNeeding("chromium");
 
 /** Has each frame last 80 ms on the page's clock, so that a slow machine misses nothing short. */
 function steadyClock() {

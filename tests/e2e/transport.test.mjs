@@ -1,9 +1,12 @@
 // The browser's link against a real host.
+/* global link -- `open` defines it in each page */
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { test } from "node:test";
 import { launch, serve } from "./examples.mjs";
+import { needs, testNeeding } from "./needs.mjs";
+
+const test = testNeeding("chromium");
 
 const site = join(process.env.EXAMPLES_WEB, "echo");
 
@@ -75,7 +78,7 @@ test("a page talks by the transport that it should", { timeout: 300_000 }, async
   assert.equal(refusal, "lost: cannot use WebTransport: the server does not offer it");
 });
 
-test("leaving is deliberate, a pause is survived, and a dead host is lost", { timeout: 300_000 }, async (t) => {
+test("leaving is deliberate, a pause is survived, and a dead host is lost", { timeout: 300_000, ...needs(["unix"]) }, async (t) => {
   const browser = await launch(t);
   const { host, url, line } = await serve(t, site);
   const pages = [];

@@ -1,8 +1,9 @@
 //! What is checked without running anything.
 
 use crate::target::{Target, WASM};
-use crate::{ARENA, command::Run, test::WEB_EXAMPLES, workspace::Workspace};
+use crate::{ARENA, command::Run, packages, test::WEB_EXAMPLES, workspace::Workspace};
 use anyhow::{Result, bail};
+use std::process::Command;
 
 /// Workspaces of their own, which `cargo fmt` at the root does not reach.
 const OUTLIERS: [&str; 2] = ["benches/peers/Cargo.toml", "fuzz/Cargo.toml"];
@@ -25,11 +26,21 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
         workspace.cargo("fmt --all --check --manifest-path").arg(manifest).run()?;
     }
     dependency_rules(workspace)?;
+    javascript(workspace)?;
     workspace.cargo("clippy --workspace --all-targets").args(DENY_WARNINGS).run()?;
     let mut wasm = Target::wasm()?.cargo(workspace, "clippy --workspace --lib --bins");
     let examples = WEB_EXAMPLES.iter().flat_map(|(_, name)| ["--example", name]);
     wasm.args(NATIVE_ONLY).args(examples).args(DENY_WARNINGS).run()?;
     workspace.cargo("doc --workspace --lib --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()
+}
+
+/// ESLint, over every script in the repository.
+fn javascript(workspace: &Workspace) -> Result<()> {
+    let tools = workspace.root.join("tests/e2e");
+    packages::install_npm(&tools)?;
+    let mut eslint = Command::new("node");
+    eslint.current_dir(&workspace.root).arg(tools.join("node_modules/eslint/bin/eslint.js"));
+    eslint.args(["--max-warnings=0", "--config"]).arg(tools.join("eslint.config.mjs")).run()
 }
 
 fn dependency_rules(workspace: &Workspace) -> Result<()> {

@@ -24,7 +24,7 @@ Usage: cargo xtask COMMAND
       [--example NAME]    or one of that package's examples
   test [e2e]              install what the tests need and run them all, or only those in tests/e2e
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
-  lint                    check formatting, clippy, rustdoc and the dependency rules
+  lint                    check formatting, clippy, rustdoc, ESLint and the dependency rules
   ports                   check that everything compiles for Windows and macOS
   bench SUITE [ARGS...]   run a benchmark beside its peers, into target/bench/SUITE.json and .svg
   fuzz TARGET [ARGS...]   fuzz a parser for a minute; ARGS are folders of samples or libFuzzer's flags";

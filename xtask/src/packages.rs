@@ -4,7 +4,8 @@ use crate::command::Run;
 use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
 
-/// Software Vulkan for the renderer's tests, an X server for the window's, and a browser.
+/// Software Vulkan for the renderer's tests, an X server for the window's, and two browsers. Firefox
+/// draws WebGL with Mesa.
 const DEBIAN: &[&str] = &[
     "mesa-vulkan-drivers",
     "libvulkan1",
@@ -15,6 +16,11 @@ const DEBIAN: &[&str] = &[
     "libxcursor1",
     "libxi6",
     "chromium",
+    "firefox-esr",
+    "libgl1-mesa-dri",
+    "libegl1",
+    "libgl1",
+    "libpci3",
 ];
 
 /// For running the simulation as an Arm machine would.
@@ -29,16 +35,23 @@ pub fn has(program: &str) -> bool {
 /// Installs what is missing where apt is there and may be used, and otherwise names it.
 pub fn install_system() -> Result<()> {
     if !has("apt-get") {
-        eprintln!("The tests need node, npm and your system's form of: {}", DEBIAN.join(" "));
+        if cfg!(target_os = "linux") {
+            eprintln!("The tests need node, npm and your system's form of: {}", DEBIAN.join(" "));
+        }
         return Ok(());
     }
     let mut missing: Vec<_> = DEBIAN.iter().copied().filter(|name| !installed(name)).collect();
     if cfg!(target_arch = "x86_64") {
         missing.extend(DEBIAN_ARM.iter().filter(|name| !installed(name)));
     }
-    missing.extend((!has("node")).then_some("nodejs"));
-    missing.extend((!has(NPM)).then_some("npm"));
+    missing.extend(missing_for_node());
     install_with_apt(&missing)
+}
+
+/// The Debian packages of Node.js and npm, of those that are not installed.
+pub fn missing_for_node() -> Vec<&'static str> {
+    let programs = [("node", "nodejs"), (NPM, "npm")].into_iter();
+    programs.filter(|(program, _)| !has(program)).map(|(_, package)| package).collect()
 }
 
 /// Installs what builds the benchmarks' C++ peers, where apt is there.
@@ -69,12 +82,13 @@ fn install_with_apt(missing: &[&str]) -> Result<()> {
     apt().args(["install", "--yes", "--no-install-recommends"]).args(missing).run()
 }
 
-/// Ubuntu has Chromium under another package name, so a working program counts too.
+/// Ubuntu has the browsers under other package names, so a working program counts too.
 fn installed(package: &str) -> bool {
     let status =
         Command::new("dpkg-query").args(["-W", "-f=${db:Status-Status}", package]).output();
     status.is_ok_and(|status| status.stdout == b"installed")
         || (package == "chromium" && has(package))
+        || (package == "firefox-esr" && has("firefox"))
 }
 
 /// Runs `npm ci` in a folder, unless its modules were installed from this very lock file.
@@ -84,7 +98,10 @@ pub fn install_npm(folder: &Path) -> Result<()> {
     if fs::read(&stamp).is_ok_and(|old| old == lock) {
         return Ok(());
     }
-    ensure!(has("node") && has(NPM), "the browser tests need Node.js 20 or later, with npm");
+    if has("apt-get") {
+        install_with_apt(&missing_for_node())?;
+    }
+    ensure!(missing_for_node().is_empty(), "this needs Node.js 20 or later, with npm");
     Command::new(NPM).current_dir(folder).args(["ci", "--no-audit", "--no-fund"]).run()?;
     Ok(fs::write(stamp, lock)?)
 }

@@ -31,12 +31,18 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
     workspace.cargo("build --all-targets").args(PRODUCT).run()?;
     workspace.cargo("test --no-fail-fast").args(PRODUCT).run()?;
     workspace.cargo("test --package xtask").run()?;
+    if !cfg!(target_os = "linux") && !packages::missing_for_node().is_empty() {
+        eprintln!("Not run on this machine: all of tests/e2e, which needs Node.js 20 and npm.");
+        return Ok(());
+    }
     drive_from_outside(workspace)
 }
 
 pub fn end_to_end(workspace: &Workspace) -> Result<()> {
     packages::install_system()?;
-    workspace.cargo("build --package").arg(ARENA).run()?;
+    for package in [ARENA, "tickwind-cli"] {
+        workspace.cargo("build --package").arg(package).run()?;
+    }
     for (package, name) in NATIVE_EXAMPLES {
         workspace.cargo("build --package").args([package, "--example", name]).run()?;
     }
@@ -66,7 +72,10 @@ fn drive_from_outside(workspace: &Workspace) -> Result<()> {
     Command::new("node")
         .current_dir(&workspace.root)
         .args(["--test", "--test-concurrency=1"])
+        .args(["spec", "./tests/e2e/skipped.mjs"].map(|name| format!("--test-reporter={name}")))
+        .args(["--test-reporter-destination=stdout"; 2])
         .args(scripts)
+        .env("TICKWIND_BIN", workspace.program("debug", "tickwind"))
         .env("EXAMPLES_BIN", workspace.target.join("debug/examples"))
         .env("EXAMPLES_WEB", workspace.target.join("web"))
         .env("ARENA_BIN", workspace.program("debug", ARENA))

@@ -111,7 +111,7 @@ impl Session<'_> {
     /// Also gives the sources as they were before, so that a change meanwhile is not missed.
     fn build(&mut self) -> (Snapshot, Result<()>) {
         let (mut code, began) = (Snapshot::of(&self.sources()), SystemTime::now());
-        let built = self.project.build_server(false).and_then(|program| {
+        let built = self.project.build_server(false, None).and_then(|program| {
             self.built = Some((program, web::build(self.project, Purpose::Developing)?.folder));
             Ok(())
         });

@@ -22,10 +22,7 @@ pub(crate) fn mirror(from: &Path, to: &Path) -> std::io::Result<()> {
     if to.exists() {
         fs::remove_dir_all(to)?;
     }
-    let mut files = files_in(from);
-    // A compressed file is served only if it is no older than its original, whose name sorts first.
-    files.sort();
-    for file in files {
+    for file in files_in(from) {
         let copy = to.join(file.strip_prefix(from).unwrap_or(&file));
         copy.parent().map(fs::create_dir_all).transpose()?;
         fs::copy(file, copy)?;

@@ -7,6 +7,7 @@
 
 mod binder;
 pub mod command;
+mod cross;
 pub mod dev;
 pub mod dist;
 mod files;

@@ -1,6 +1,7 @@
 //! Which program of which package is the game.
 
 use crate::command::Run;
+use crate::cross::Cross;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
@@ -80,12 +81,18 @@ impl<'a> Project<'a> {
         folder.join(format!("{}{suffix}", self.name))
     }
 
-    /// Builds the server, and gives its file.
-    pub(crate) fn build_server(&self, release: bool) -> Result<PathBuf> {
-        let mut build = self.workspace.cargo("build --no-default-features");
+    /// Builds the server, for this machine or another system, and gives its file.
+    pub(crate) fn build_server(&self, release: bool, cross: Option<&Cross>) -> Result<PathBuf> {
+        let mut build = match cross {
+            Some(cross) => cross.build(self.workspace, "--no-default-features"),
+            None => self.workspace.cargo("build --no-default-features"),
+        };
         self.select(&mut build).args(release.then_some("--release")).run()?;
-        let profile = if release { "release" } else { "debug" };
-        Ok(self.output(Path::new(profile), env::consts::EXE_SUFFIX))
+        let profile = Path::new(if release { "release" } else { "debug" });
+        Ok(match cross {
+            Some(cross) => self.output(&Path::new(&cross.target.triple).join(profile), ""),
+            None => self.output(profile, env::consts::EXE_SUFFIX),
+        })
     }
 
     pub(crate) fn assets(&self) -> PathBuf {

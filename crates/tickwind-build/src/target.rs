@@ -21,23 +21,27 @@ const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
 
 /// A target that is ready to use.
 pub struct Target {
-    triple: &'static str,
+    pub(crate) triple: String,
     flags: Vec<String>,
 }
 
 impl Target {
     /// The browser, with SIMD.
     pub fn wasm() -> Result<Self> {
-        Self::ensure(WASM, "-Ctarget-feature=+simd128")
+        Self::ensure(WASM, vec!["-Ctarget-feature=+simd128".into()])
     }
 
     /// It needs [`ARM_LINKER`].
     pub fn arm() -> Result<Self> {
-        Self::ensure(ARM, &format!("-Clinker={ARM_LINKER}"))
+        Self::linux(ARM, Some(ARM_LINKER))
     }
 
-    fn ensure(triple: &'static str, flag: &str) -> Result<Self> {
-        let mut flags = vec![flag.to_owned()];
+    /// With no `linker`, the command that builds for it has to name one.
+    pub(crate) fn linux(triple: &str, linker: Option<&str>) -> Result<Self> {
+        Self::ensure(triple, linker.map(|name| format!("-Clinker={name}")).into_iter().collect())
+    }
+
+    fn ensure(triple: &str, mut flags: Vec<String>) -> Result<Self> {
         let toolchain = PathBuf::from(rustc().args(["--print", "sysroot"]).read()?);
         let forced = env::var_os(FORCE_BUILD).is_some();
         if forced || !has_target(&toolchain, triple) {
@@ -45,13 +49,14 @@ impl Target {
             let sysroot = cache.join(triple);
             if !has_target(&sysroot, triple) {
                 if !forced && add_with_rustup(triple) && has_target(&toolchain, triple) {
-                    return Ok(Self { triple, flags });
+                    return Ok(Self { triple: triple.into(), flags });
                 }
-                build_library(&library_source(&toolchain, &cache, triple)?, &cache, triple)?;
+                let source = library_source(&toolchain, &cache, triple)?;
+                build_library(&source, &cache, triple, &flags)?;
             }
             flags.push(format!("--sysroot={}", sysroot.display()));
         }
-        Ok(Self { triple, flags })
+        Ok(Self { triple: triple.into(), flags })
     }
 
     /// [`Workspace::cargo`] for this target. Its flags replace any `RUSTFLAGS`, which are meant
@@ -59,7 +64,7 @@ impl Target {
     pub fn cargo(&self, workspace: &Workspace, arguments: &str) -> Command {
         let mut command = workspace.cargo(arguments);
         command
-            .args(["--target", self.triple])
+            .args(["--target", &self.triple])
             .env("CARGO_ENCODED_RUSTFLAGS", self.flags.join("\x1f"));
         command
     }
@@ -67,6 +72,11 @@ impl Target {
 
 fn rustc() -> Command {
     Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()))
+}
+
+/// The triple of this machine.
+pub(crate) fn host() -> Result<String> {
+    rustc().args(["--print", "host-tuple"]).read()
 }
 
 fn target_libraries(sysroot: &Path, triple: &str) -> PathBuf {
@@ -118,15 +128,15 @@ fn library_source(toolchain: &Path, cache: &Path, triple: &str) -> Result<PathBu
 }
 
 /// Only the standard library is built with unstable features, as it always is.
-fn build_library(source: &Path, cache: &Path, triple: &str) -> Result<()> {
+fn build_library(source: &Path, cache: &Path, triple: &str, target_flags: &[String]) -> Result<()> {
     eprintln!("Building the standard library for {triple}, once, into {}.", cache.display());
     let build = cache.join("build");
     fs::create_dir_all(&build)?;
-    let (features, own_flag) = match triple {
-        WASM => ("compiler-builtins-mem", "-Cpanic=abort".to_owned()),
-        _ => ("panic-unwind,backtrace", format!("-Clinker={ARM_LINKER}")),
+    let (features, mut flags) = match triple {
+        WASM => ("compiler-builtins-mem", vec!["-Cpanic=abort"]),
+        _ => ("panic-unwind,backtrace", target_flags.iter().map(String::as_str).collect()),
     };
-    let flags = ["-Zforce-unstable-if-unmarked", "-Cembed-bitcode=yes", &own_flag];
+    flags.extend(["-Zforce-unstable-if-unmarked", "-Cembed-bitcode=yes"]);
     cargo()
         .current_dir(cache)
         .env("RUSTC_BOOTSTRAP", "1")

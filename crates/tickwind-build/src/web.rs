@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::{ffi::OsStr, fs, io::Write, process::Command};
 
 const PAGE: &str = include_str!("page.html");
+const SCRIPT: &str = include_str!("page.js");
 
 /// The feature that adds the WebGL2 back end, which is about half of a module.
 const WEBGL: &str = "webgl";
@@ -80,10 +81,8 @@ pub fn build(project: &Project<'_>, purpose: Purpose) -> Result<Site> {
         "dev": purpose == Purpose::Developing,
     });
     let page = folder.join("index.html");
-    fs::write(
-        &page,
-        PAGE.replace("{{name}}", &project.name).replace("{{build}}", &build.to_string()),
-    )?;
+    let html = PAGE.replace("{{name}}", &project.name).replace("{{build}}", &build.to_string());
+    fs::write(&page, html.replace("{{script}}", SCRIPT))?;
 
     let modules: Vec<_> = [&full].into_iter().chain(&lean).collect();
     remove_other_modules(&folder, &modules)?;

@@ -40,6 +40,9 @@ pub struct Build {
     /// Reuse what `dev` has built: a slower server and a larger download, much sooner
     #[arg(long)]
     quick: bool,
+    /// Build the server for Linux: x86_64-unknown-linux-gnu or aarch64-unknown-linux-gnu [default: this system]
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
 }
 
 pub fn dev(args: &Dev) -> Result<()> {
@@ -47,5 +50,5 @@ pub fn dev(args: &Dev) -> Result<()> {
 }
 
 pub fn build(args: &Build) -> Result<()> {
-    args.choice.with(|project| dist::build(project, &args.out, args.quick))
+    args.choice.with(|project| dist::build(project, &args.out, args.quick, args.target.as_deref()))
 }

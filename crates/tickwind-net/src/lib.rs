@@ -15,13 +15,14 @@ mod client;
 mod connection;
 mod prediction;
 mod protocol;
+pub mod reason;
 mod replication;
 mod row_table;
 mod server;
 mod tick_map;
 mod token;
 
-pub use client::{Client, ClientEvent, ClientSettings, ClientStats, Status};
+pub use client::{Client, ClientEvent, ClientSettings, ClientStats, Recovery, Status};
 pub use connection::{Connection, ConnectionLimits, Fate, MAX_DATAGRAM, PayloadId, Violation};
 pub use prediction::{AlwaysPredicted, Correction};
 pub use protocol::plain_text;

@@ -80,6 +80,20 @@ impl Window {
     ) -> Result<(Gpu, Self), Error> {
         let descriptor = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         let instance = wgpu::util::new_instance_with_webgpu_detection(descriptor).await;
+        // A canvas keeps the first kind of context that is asked of it, so WebGPU has to give a device
+        // before a surface is made. An old one refuses the limits that it does not know.
+        #[cfg(all(target_family = "wasm", feature = "webgl"))]
+        let instance = if wgpu::util::is_browser_webgpu_supported().await
+            && Gpu::open(&instance, None).await.map(|trial| trial.device.destroy()).is_err()
+        {
+            let descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+            wgpu::Instance::new(wgpu::InstanceDescriptor {
+                backends: wgpu::Backends::GL,
+                ..descriptor
+            })
+        } else {
+            instance
+        };
         let owner = instance.clone();
         let make_surface: MakeSurface = Box::new(move || {
             owner.create_surface(target.clone()).map_err(|cause| Error::Surface(one_line(cause)))

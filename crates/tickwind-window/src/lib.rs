@@ -25,7 +25,8 @@
 //!
 //! The page needs a `<canvas id="tickwind">`, sized by its CSS. The canvas gets a `data-backend`
 //! of `webgpu` or `webgl2`. An element with the id `status`, if there is one, is hidden at the
-//! first frame, and shows the reason if nothing can be drawn.
+//! first frame, and shows the reason if nothing can be drawn. The canvas then gets a
+//! `graphicsfailed` event, on which a page can try the other back end.
 
 #![allow(
     clippy::disallowed_methods,
@@ -36,6 +37,8 @@
 mod keys;
 mod mouse;
 mod pads;
+#[cfg(target_family = "wasm")]
+pub mod page;
 #[cfg_attr(target_family = "wasm", path = "web.rs")]
 #[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
 mod platform;
@@ -55,8 +58,14 @@ pub trait App {
     /// Called for each thing that the player does, between frames.
     fn input(&mut self, _event: &InputEvent) {}
 
-    /// Describes the next frame. `now` is the time since the first one. `view` is as the last frame
-    /// left it, but [cleared](View::clear) and with its viewport set. `Break` closes the window.
+    /// Called about ten times a second while a page gets no frames, as in a hidden tab, so that
+    /// a connection can be kept up.
+    fn background(&mut self, _now: Duration) {}
+
+    /// Describes the next frame. `now` is the time since the first call of this or of
+    /// [`background`](Self::background).
+    /// `view` is as the last frame left it, but [cleared](View::clear) and with its viewport set.
+    /// `Break` closes the window.
     fn frame(&mut self, now: Duration, stage: &mut dyn Stage, view: &mut View) -> ControlFlow<()>;
 }
 

@@ -22,9 +22,7 @@ pub(crate) struct Mouse {
 impl Mouse {
     pub fn capture(&mut self, window: &Window) {
         if !self.captured {
-            // X11 can only confine the cursor, and macOS and browsers can only lock it.
-            let modes = [CursorGrabMode::Locked, CursorGrabMode::Confined];
-            self.grabbed = modes.into_iter().any(|mode| window.set_cursor_grab(mode).is_ok());
+            self.grabbed = platform::grab(window);
         }
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use winit::dpi::LogicalSize;
 use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
-use winit::window::{Window, WindowAttributes};
+use winit::window::{CursorGrabMode, Window, WindowAttributes};
 
 /// How long a frame lasts while the window is hidden, when there is no screen to wait for.
 const HIDDEN_FRAME: Duration = Duration::from_millis(16);
@@ -51,6 +51,12 @@ pub(crate) fn spawn(task: impl Future<Output = ()> + 'static) {
 
 pub(crate) fn quality_name() -> Option<String> {
     std::env::var_os("TICKWIND_QUALITY").map(|name| name.to_string_lossy().into_owned())
+}
+
+/// X11 can only confine the cursor, and macOS can only lock it.
+pub(crate) fn grab(window: &Window) -> bool {
+    let modes = [CursorGrabMode::Locked, CursorGrabMode::Confined];
+    modes.into_iter().any(|mode| window.set_cursor_grab(mode).is_ok())
 }
 
 /// A desktop's grab lasts until it is released.

@@ -24,6 +24,8 @@ const DEVICE_PROBATION: Duration = Duration::from_secs(5);
 const SLOW_FRAME: Duration = Duration::from_millis(25);
 /// How much putting a frame off may add to that, by missing a refresh of the screen.
 const MISSED_REFRESH: Duration = Duration::from_millis(17);
+/// An app that has had no frame for this long is in the background.
+const NO_FRAMES: Duration = Duration::from_millis(500);
 
 pub(crate) struct Shell {
     settings: WindowSettings,
@@ -43,7 +45,11 @@ pub(crate) struct Shell {
     /// A gamepad speaks to every window, and only the one with the keyboard should listen.
     focused: bool,
     modifiers: ModifiersState,
-    first_frame: Option<Instant>,
+    /// When the app was first called with a time.
+    epoch: Option<Instant>,
+    /// When the app's last frame ended, or else when the shell was made.
+    app_frame_ended: Instant,
+    is_ready: bool,
     last_frame: Instant,
     /// Whether a key, a button or a finger has spoken since then.
     was_touched: bool,
@@ -69,7 +75,9 @@ impl Shell {
             pads: Pads::default(),
             focused: true,
             modifiers: ModifiersState::empty(),
-            first_frame: None,
+            epoch: None,
+            app_frame_ended: Instant::now(),
+            is_ready: false,
             last_frame: Instant::now(),
             was_touched: false,
             was_put_off: false,
@@ -90,7 +98,7 @@ impl Shell {
         }
 
         self.view.clear();
-        let now = self.first_frame.get_or_insert_with(Instant::now).elapsed();
+        let now = self.epoch.get_or_insert_with(Instant::now).elapsed();
         self.view.seconds = now.as_secs_f64();
         self.view.compute.is_supported = renderer.has_compute();
         if self.app.frame(now, renderer, &mut self.view).is_break() {
@@ -101,7 +109,9 @@ impl Shell {
         let warnings = [renderer.take_warnings(), self.mixer.take_warnings()].concat();
         warnings.iter().for_each(|warning| platform::warn(warning));
         window.pre_present_notify();
-        match renderer.draw(&self.view) {
+        let drawn = renderer.draw(&self.view);
+        self.app_frame_ended = Instant::now();
+        match drawn {
             Ok(stats) if stats.draw_calls == 0 => platform::idle(),
             Ok(_) => {}
             Err(tickwind_render::Error::DeviceLost) => return self.lose_device(),
@@ -143,8 +153,8 @@ impl Shell {
             });
         }
         if let Some(renderer) = self.arriving.take().transpose()? {
-            platform::show_ready(window, renderer.backend());
-            if self.first_frame.is_none() {
+            if !std::mem::replace(&mut self.is_ready, true) {
+                platform::show_ready(window, renderer.backend());
                 self.app.ready(renderer.backend());
             }
             self.renderer = Some(renderer);
@@ -277,6 +287,12 @@ impl ApplicationHandler for Shell {
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => event_loop.exit(),
             other => self.input(&window, other),
+        }
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
+        if !event_loop.exiting() && self.app_frame_ended.elapsed() > NO_FRAMES {
+            self.app.background(self.epoch.get_or_insert_with(Instant::now).elapsed());
         }
     }
 

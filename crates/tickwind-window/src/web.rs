@@ -1,25 +1,56 @@
 //! What differs in a browser. `native.rs` has the same functions.
 
+use crate::page::{self, document, element};
 use crate::shell::Shell;
 use crate::{Error, WindowSettings};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
-use wasm_bindgen::{JsCast, closure::Closure};
-use web_sys::{Document, Event, EventTarget, HtmlCanvasElement, HtmlElement, KeyboardEvent};
-use winit::event_loop::EventLoop;
+use wasm_bindgen::prelude::*;
+use web_sys::{Event, EventTarget, HtmlCanvasElement, KeyboardEvent, Worker};
+use winit::event_loop::{EventLoop, EventLoopProxy};
 use winit::platform::web::{EventLoopExtWebSys, WindowAttributesExtWebSys, WindowExtWebSys};
 use winit::window::{Window, WindowAttributes};
 
 /// Ample for the packets of one slow frame to be handed over.
 const BREATH_MS: i32 = 4;
+/// How often the event loop is woken, whether or not it gets frames.
+const WAKE_MS: i32 = 100;
+
+#[wasm_bindgen]
+extern "C" {
+    /// web-sys has this call without its result, which is a promise in most browsers.
+    type Lockable;
+
+    #[wasm_bindgen(method, catch, js_name = requestPointerLock)]
+    fn request_pointer_lock(this: &Lockable) -> Result<JsValue, JsValue>;
+}
 
 pub(crate) fn run(shell: Shell) -> Result<(), Error> {
     leave_shortcuts_to_the_browser();
     // Without this, a browser never gives back a WebGL context that it has taken.
     listen(canvas()?.as_ref(), "webglcontextlost", |event| event.prevent_default());
-    EventLoop::new().map_err(|cause| Error::Window(cause.to_string()))?.spawn_app(shell);
+    let event_loop = EventLoop::new().map_err(|cause| Error::Window(cause.to_string()))?;
+    keep_waking(event_loop.create_proxy());
+    event_loop.spawn_app(shell);
     Ok(())
+}
+
+/// A hidden tab gets no frames, and its timers may run only once a minute. A worker's timers are
+/// not slowed. The page's own is for where a content security policy forbids the worker.
+fn keep_waking(event_loop: EventLoopProxy<()>) {
+    let wake = Closure::<dyn Fn()>::new(move || _ = event_loop.send_event(())).into_js_value();
+    let script = format!("data:text/javascript,setInterval(()=>postMessage(0),{WAKE_MS})");
+    if let Ok(worker) = Worker::new(&script) {
+        worker.set_onmessage(Some(wake.unchecked_ref()));
+        // The worker is kept for as long as the page lives.
+        std::mem::forget(worker);
+    }
+    if let Some(page) = web_sys::window() {
+        // It fails only for a handler that is not a function.
+        let _ = page
+            .set_interval_with_callback_and_timeout_and_arguments_0(wake.unchecked_ref(), WAKE_MS);
+    }
 }
 
 pub(crate) fn attributes(_: &WindowSettings) -> Result<WindowAttributes, Error> {
@@ -54,6 +85,18 @@ pub(crate) fn spawn(task: impl Future<Output = ()> + 'static) {
 pub(crate) fn quality_name() -> Option<String> {
     let query = web_sys::window()?.location().search().ok()?;
     query.split(['?', '&']).find_map(|pair| pair.strip_prefix("quality=")).map(String::from)
+}
+
+/// Asks for the pointer lock. A browser refuses it for a second or so after Esc, and a phone's may
+/// have none. Dragging then turns the view, and the next click asks again.
+pub(crate) fn grab(window: &Window) -> bool {
+    let request =
+        |canvas: HtmlCanvasElement| canvas.unchecked_ref::<Lockable>().request_pointer_lock();
+    let Some(Ok(answer)) = window.canvas().map(request) else { return false };
+    // Awaited, so that a refusal is no unhandled rejection.
+    let answer = wasm_bindgen_futures::JsFuture::from(js_sys::Promise::resolve(&answer));
+    spawn(async { _ = answer.await });
+    true
 }
 
 /// A browser grants the lock later or never, and ends it on Esc without passing the key on.
@@ -91,20 +134,18 @@ pub(crate) fn show_ready(window: &Window, backend: &str) {
         let _ = canvas.set_attribute("data-backend", backend);
         let _ = canvas.focus();
     }
-    if let Some(status) = element::<HtmlElement>("status") {
-        status.set_hidden(true);
-        // `hidden` alone loses to any `display` in the page's CSS.
-        let _ = status.style().set_property("display", "none");
-    }
+    page::show_status(None);
 }
 
 pub(crate) fn show_error(error: &Error) {
     let message = format!("Cannot show the game: {error}.");
     web_sys::console::error_1(&message.as_str().into());
-    if let Some(status) = element::<HtmlElement>("status") {
-        status.set_text_content(Some(&message));
-        status.set_hidden(false);
-        let _ = status.style().remove_property("display");
+    page::show_failure(&message);
+    if let (Error::Render(_), Ok(canvas), Ok(event)) =
+        (error, canvas(), Event::new("graphicsfailed"))
+    {
+        // It fails only for an event that is already being dispatched.
+        let _ = canvas.dispatch_event(&event);
     }
 }
 
@@ -133,12 +174,4 @@ fn listen(target: &EventTarget, event: &str, handler: impl Fn(Event) + 'static) 
 fn canvas() -> Result<HtmlCanvasElement, Error> {
     element("tickwind")
         .ok_or_else(|| Error::Window(r#"the page has no <canvas id="tickwind">"#.into()))
-}
-
-fn element<T: JsCast>(id: &str) -> Option<T> {
-    document()?.get_element_by_id(id)?.dyn_into().ok()
-}
-
-fn document() -> Option<Document> {
-    web_sys::window()?.document()
 }

@@ -6,7 +6,8 @@ use tickwind::net::plain_text;
 use tickwind::prelude::*;
 
 const MAX_CHARS: usize = 100;
-/// The least time between two lines from one player.
+/// A player may send this many lines at once, and then one in each pause.
+const BURST_LINES: u64 = 5;
 const PAUSE_SECONDS: f32 = 0.5;
 const LINES_SHOWN: usize = 6;
 const SHOWN_SECONDS: f32 = 12.0;
@@ -24,6 +25,7 @@ pub struct Said {
     pub text: String,
 }
 
+/// When a player's last line would have been sent, if each had waited for its pause.
 #[derive(Component, Clone)]
 struct SpokeAt(Tick);
 
@@ -44,15 +46,15 @@ pub fn is_typing(frame: &mut Frame) -> bool {
 
 fn relay(game: &mut Authority, player: Entity, Say(text): Say) {
     let text = plain_text(&text, MAX_CHARS);
-    let too_soon = game
-        .get::<SpokeAt>(player)
-        .is_some_and(|at| (game.tick().since(at.0) as f32) < PAUSE_SECONDS / game.dt());
-    let Some(name) = game.get::<Player>(player).map(|player| player.name.clone()) else { return };
-    if !text.is_empty() && !too_soon {
-        let now = game.tick();
-        game.insert(player, SpokeAt(now));
-        game.send(To::All, Said { name, text });
+    let speaker = game.get::<Player>(player).map(|player| (player.id, player.name.clone()));
+    let Some((id, name)) = speaker.filter(|_| !text.is_empty()) else { return };
+    let (now, pause) = (game.tick(), (PAUSE_SECONDS / game.dt()).round() as u64);
+    let turn = game.get::<SpokeAt>(player).map_or(now, |last| now.max(last.0 + pause));
+    if turn.since(now) > (BURST_LINES - 1) * pause {
+        return game.send(To::One(id), Said { name: "Too fast, so not sent".into(), text });
     }
+    game.insert(player, SpokeAt(turn));
+    game.send(To::All, Said { name, text });
 }
 
 fn write(frame: &mut Frame) {

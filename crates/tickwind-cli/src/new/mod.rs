@@ -50,10 +50,8 @@ pub fn run(args: &Args) -> Result<()> {
     );
 
     let origin = Origin::find();
-    let files = FILES.iter().map(|(path, text)| {
-        let words = text.split("my-game").map(|part| part.replace("my_game", &library));
-        (*path, origin.fill_in(&words.collect::<Vec<_>>().join(&name.to_ascii_lowercase())))
-    });
+    let package = name.to_ascii_lowercase();
+    let files = FILES.iter().map(|(path, text)| (*path, instantiate(text, &package, &origin)));
     let lock = origin.lock_file().map(|lock| ("Cargo.lock", lock));
     for (path, text) in files.chain([("clippy.toml", lints::clippy_toml())]).chain(lock) {
         let path = folder.join(path);
@@ -63,4 +61,27 @@ pub fn run(args: &Args) -> Result<()> {
     }
     println!("Made {name}. To play it:\n\n    cd {}\n    tickwind dev", folder.display());
     Ok(())
+}
+
+/// A template's lines end as those of the checkout did when this command was compiled.
+fn instantiate(template: &str, package: &str, origin: &Origin) -> String {
+    let (template, library) = (template.replace("\r\n", "\n"), package.replace('-', "_"));
+    let parts = template.split("my-game").map(|part| part.replace("my_game", &library));
+    origin.fill_in(&parts.collect::<Vec<_>>().join(package))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_checkout_with_crlf_makes_the_same_game() {
+        for (path, template) in FILES {
+            let unix = template.replace("\r\n", "\n");
+            let [unix, windows] = [&unix, &unix.replace('\n', "\r\n")]
+                .map(|template| instantiate(template, "race", &Origin::Registry));
+            assert_eq!(unix, windows, "{path}");
+            assert!(!windows.contains("PATCHES") && !windows.contains("ORIGIN,"), "{path}");
+        }
+    }
 }

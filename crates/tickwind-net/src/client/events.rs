@@ -18,7 +18,7 @@ pub enum Status {
     /// The server has gone quiet. A new link, given to [`Client::relink`](crate::Client::relink),
     /// may bring it back.
     Interrupted,
-    /// Over, for this reason.
+    /// Over, for this reason. [`Client::recovery`](crate::Client::recovery) says whether for good.
     Closed(String),
 }
 
@@ -50,6 +50,8 @@ pub enum ClientEvent {
     Notice(String),
     /// The player has been sent to this room. Nothing of the last one's world is left.
     Travelled(String),
+    /// After its session closed, the player is joining afresh. Nothing of the last world is left.
+    Rejoined,
     /// The server has gone quiet.
     Interrupted,
     /// It is back.

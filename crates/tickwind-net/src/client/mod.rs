@@ -3,14 +3,17 @@
 mod clocks;
 mod events;
 mod playing;
+mod recovery;
 
 pub use events::{ClientEvent, ClientStats, Status};
+pub use recovery::Recovery;
 
 use crate::protocol::{
     Datagram, Hello, Onward, Secret, ToClient, ToServer, lag_between, short_fingerprints,
 };
 use crate::{Connection, ConnectionLimits, Violation};
 use playing::Playing;
+use recovery::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::{Entity, World};
@@ -36,7 +39,7 @@ pub struct ClientSettings {
     pub token: Option<String>,
     /// The room to join. With `None` the host finds a free seat.
     pub room: Option<String>,
-    /// How long a silent server is waited for. 20 s unless set.
+    /// How long a silent server is waited for before the client closes. 20 s unless set.
     pub timeout: Duration,
     /// The least time over which a correction fades from the picture. 150 ms unless set.
     pub fade: Duration,
@@ -105,6 +108,8 @@ pub struct Client {
     assigned: bool,
     interrupted: bool,
     closed: Option<String>,
+    recovery: Option<Recovery>,
+    entry: Entry,
     onward: Option<Onward>,
     stats: ClientStats,
     events: Vec<ClientEvent>,
@@ -116,6 +121,7 @@ impl Client {
         Self {
             rules,
             connection: settings.connection(),
+            entry: Entry { room: settings.room.clone(), token: settings.token.clone() },
             settings,
             seat: None,
             playing: None,
@@ -127,6 +133,7 @@ impl Client {
             assigned: false,
             interrupted: false,
             closed: None,
+            recovery: None,
             onward: None,
             stats: ClientStats::default(),
             events: Vec::new(),
@@ -136,14 +143,19 @@ impl Client {
     /// Takes in a datagram that arrived at `arrived`. A bad one is counted and passed over.
     pub fn receive(&mut self, arrived: Duration, datagram: &[u8]) {
         match Datagram::read(datagram) {
-            _ if self.closed.is_some() => {}
+            _ if !self.is_listening() => {}
             Ok(Datagram::Close(reason)) => self.close(reason),
             Ok(Datagram::Travel(onward)) if crate::check_room_name(&onward.room).is_ok() => {
                 self.close(format!("sent to room {}", onward.room));
                 self.onward = Some(onward);
             }
             Ok(Datagram::Session(datagram)) => match self.receive_in_session(arrived, datagram) {
-                Ok(()) => (self.heard_at, self.greeting) = (self.heard_at.max(arrived), None),
+                Ok(()) => {
+                    (self.heard_at, self.greeting) = (self.heard_at.max(arrived), None);
+                    if self.recovery.take_if(|it| *it == Recovery::Resume).is_some() {
+                        self.closed = None;
+                    }
+                }
                 Err(Violation::TooLarge(limit)) => {
                     self.close(format!("the server sent more than the limit of {limit} bytes"))
                 }
@@ -220,13 +232,16 @@ impl Client {
     ) {
         let frame = now.saturating_sub(std::mem::replace(&mut self.updated_at, now));
         self.watch_the_server(now, frame);
-        if self.closed.is_some() {
+        if !self.is_listening() {
             return;
         }
         if self.greeting.is_some_and(|at| at.is_none_or(|at| now.saturating_sub(at) >= HELLO_EVERY))
         {
             self.greeting = Some(Some(now));
             transmit(&Datagram::hello(&self.hello()));
+        }
+        if self.closed.is_some() {
+            return;
         }
         if let Some(playing) = &mut self.playing {
             playing.predictor.blender.advance_fades(frame.as_secs_f32());
@@ -255,15 +270,12 @@ impl Client {
         // Time for which this end was not listening says nothing about the other.
         self.heard_at = (self.heard_at + frame.saturating_sub(HELLO_EVERY * 5)).min(now);
         let silence = now - self.heard_at;
-        if silence > self.settings.timeout {
-            self.close(
-                if self.seat.is_some() {
-                    "the connection to the server was lost"
-                } else {
-                    "the server did not answer"
-                }
-                .into(),
-            );
+        if silence > self.settings.timeout && self.closed.is_none() {
+            let (reason, recovery) = match self.seat {
+                Some(_) => ("the connection to the server was lost", Recovery::Resume),
+                None => ("the server did not answer", Recovery::Rejoin),
+            };
+            self.close_with(reason.into(), Some(recovery));
         }
         let interrupted = self.seat.is_some() && (silence > SILENCE || self.greeting.is_some());
         if std::mem::replace(&mut self.interrupted, interrupted) != interrupted
@@ -294,13 +306,6 @@ impl Client {
         }
     }
 
-    fn close(&mut self, reason: String) {
-        if self.closed.is_none() {
-            self.events.push(ClientEvent::Closed(reason.clone()));
-            self.closed = Some(reason);
-        }
-    }
-
     /// Says that the link has been replaced. The session is taken up again on the new one, if the
     /// server still keeps it.
     pub fn relink(&mut self) {
@@ -313,7 +318,8 @@ impl Client {
     /// Ends the session, and hands `transmit` the datagram that frees the seat at once.
     pub fn leave(&mut self, reason: &str, transmit: impl FnOnce(&[u8])) {
         transmit(&Datagram::close(reason));
-        self.close(reason.into());
+        self.close_with(reason.into(), None);
+        self.recovery = None;
     }
 
     /// Sends a message, which the server handles once, in order, in the tick that the player is
@@ -350,6 +356,7 @@ impl Client {
         let Onward { room, token } = self.onward.clone()?;
         let settings = ClientSettings { room: Some(room.clone()), token, ..self.settings.clone() };
         let mut next = Self::new(self.rules.clone(), settings, now);
+        next.entry = self.entry.clone();
         next.events.push(ClientEvent::Travelled(room));
         Some(next)
     }

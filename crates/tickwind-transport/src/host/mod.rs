@@ -3,6 +3,7 @@
 mod asked;
 mod certificate;
 mod connections;
+mod digests;
 mod http;
 mod options;
 mod peers;

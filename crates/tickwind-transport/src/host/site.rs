@@ -1,15 +1,15 @@
 //! The static files of the web client.
 
 use super::asked::{accepts, path_parts};
-use crate::Error;
+use super::digests::{Digests, Encoding, Opened};
+use crate::{Error, protocol::to_hex};
 use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 const NO_SITE: &str = "This Tickwind server has no web client.\n\
     Run `tickwind dev`, or build one with `tickwind build` and pass its folder with --web.\n";
@@ -17,15 +17,19 @@ const NO_SITE: &str = "This Tickwind server has no web client.\n\
 /// How much of a file is in memory for one download.
 const CHUNK_BYTES: u64 = 64 * 1024;
 
-/// The encodings of a file's compressed siblings, with their extensions, the smallest first.
-const ENCODINGS: [(&str, &str); 2] = [("br", "br"), ("gzip", "gz")];
+/// The encodings of a file's compressed siblings, with their names and extensions, the smallest first.
+const ENCODINGS: [(Encoding, &str, &str); 2] =
+    [(Encoding::Brotli, "br", "br"), (Encoding::Gzip, "gzip", "gz")];
 
 /// The digits of the hash in a name such as `game.0123456789abcdef.wasm`.
 const HASH_DIGITS: usize = 16;
 
-/// A folder, by its canonical path.
 #[derive(Clone)]
-pub(super) struct Site(PathBuf);
+pub(super) struct Site {
+    /// The folder's canonical path.
+    root: PathBuf,
+    digests: Digests,
+}
 
 pub(super) async fn serve(
     State(site): State<Option<Site>>,
@@ -45,19 +49,21 @@ pub(super) async fn serve(
 impl Site {
     pub(super) fn open(folder: PathBuf) -> Result<Self, Error> {
         let root = fs::read_dir(&folder).and_then(|_| folder.canonicalize());
-        root.map(Self).map_err(|cause| Error::Site { folder, cause })
+        let root = root.map_err(|cause| Error::Site { folder, cause })?;
+        Ok(Self { root, digests: Digests::default() })
     }
 
     fn answer(&self, url_path: &str, request: &HeaderMap) -> Option<Response> {
         let path = self.locate(url_path)?;
         let plain = self.open_inside(&path)?;
         let text = |name| request.get(name).and_then(|value| value.to_str().ok()).unwrap_or("");
-        // A sibling that is older than its original is left over from an earlier build.
+        let digest = self.digests.of(&plain, Encoding::Identity)?;
+        // A sibling with other contents than its original is left over from an earlier build.
         let mut accepted =
-            ENCODINGS.iter().filter(|(name, _)| accepts(text(header::ACCEPT_ENCODING), name));
-        let packed = accepted.find_map(|(name, extension)| {
+            ENCODINGS.iter().filter(|(_, name, _)| accepts(text(header::ACCEPT_ENCODING), name));
+        let packed = accepted.find_map(|(encoding, name, extension)| {
             let sibling = self.open_inside(&path.with_added_extension(extension))?;
-            (sibling.1.modified().ok() >= plain.1.modified().ok()).then_some((*name, sibling))
+            (self.digests.of(&sibling, *encoding) == Some(digest)).then_some((*name, sibling))
         });
 
         let mut response = Response::builder()
@@ -68,9 +74,8 @@ impl Site {
         if let Some((encoding, _)) = packed {
             response = response.header(header::CONTENT_ENCODING, encoding);
         }
-        let (file, facts) = packed.map_or(plain, |(_, sibling)| sibling);
-        let written = facts.modified().ok()?.duration_since(UNIX_EPOCH).unwrap_or_default();
-        let tag = format!("\"{:x}-{:x}\"", written.as_nanos(), facts.len());
+        let (encoding, Opened { file, facts, .. }) = packed.unwrap_or(("identity", plain));
+        let tag = format!("\"{}-{encoding}-{:x}\"", to_hex(&digest[..16]), facts.len());
         response = response.header(header::ETAG, &tag);
         if text(header::IF_NONE_MATCH).contains(&tag) {
             return response.status(StatusCode::NOT_MODIFIED).body(Body::empty()).ok();
@@ -81,16 +86,14 @@ impl Site {
     /// The file that a URL's path names.
     fn locate(&self, url_path: &str) -> Option<PathBuf> {
         let parts = path_parts(url_path)?;
-        let path = parts.iter().try_fold(self.0.clone(), |folder, part| child(&folder, part))?;
+        let path = parts.iter().try_fold(self.root.clone(), |folder, part| child(&folder, part))?;
         Some(if url_path.ends_with('/') { path.join("index.html") } else { path })
     }
 
     /// Opens a plain file, unless a symbolic link leads out of the folder.
-    fn open_inside(&self, path: &Path) -> Option<(File, Metadata)> {
+    fn open_inside(&self, path: &Path) -> Option<Opened> {
         let real = path.canonicalize().ok()?;
-        let file = (real.starts_with(&self.0) && real.is_file()).then(|| File::open(real))?.ok()?;
-        let facts = file.metadata().ok()?;
-        Some((file, facts))
+        (real.starts_with(&self.root) && real.is_file()).then(|| Opened::at(&real))?.ok()
     }
 }
 

@@ -1,7 +1,9 @@
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, SocketAddr, SocketAddrV4, TcpStream};
-use std::{collections::BTreeMap, path::PathBuf, time::UNIX_EPOCH};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 use tickwind_transport::{Error, Host};
 
 pub const ANY_PORT: SocketAddr = SocketAddr::V4(SocketAddrV4::new(Ipv4Addr::LOCALHOST, 0));
@@ -22,9 +24,10 @@ pub fn request(host: &Host, path: &str, headers: &str) -> Answer {
         .map_while(|line| line.split_once(": ").map(|(a, b)| (a.to_owned(), b.to_owned())))
         .collect();
     let length = headers.get("content-length").map_or(0, |length| length.parse().unwrap());
-    let mut body = String::new();
-    reader.take(length).read_to_string(&mut body).unwrap();
-    Answer { status, headers, body }
+    let mut body = Vec::new();
+    reader.take(length).read_to_end(&mut body).unwrap();
+    assert_eq!(body.len() as u64, length);
+    Answer { status, headers, body: String::from_utf8_lossy(&body).into() }
 }
 
 /// A host of a fresh folder, which has `secret.txt` beside it.
@@ -54,29 +57,63 @@ fn files_come_whole_with_their_media_types() {
     }
 }
 
-#[test]
-fn a_packed_sibling_is_used_only_when_accepted_and_current() {
-    let (host, site) = host("packed", &[("a.js", "plain"), ("a.js.gz", "packed")]);
-    let get = |encodings| request(&host, "/a.js", &format!("Accept-Encoding: {encodings}\r\n"));
-    let packed = get("br, gzip;q=0.5");
-    assert_eq!((&*packed.body, &*packed.headers["content-encoding"]), ("packed", "gzip"));
-    assert_eq!([get("br").body, get("gzip;q=0").body], ["plain", "plain"]);
-    let sibling = File::options().write(true).open(site.join("a.js.gz")).unwrap();
-    sibling.set_modified(UNIX_EPOCH).unwrap();
-    assert_eq!(get("gzip").body, "plain");
+/// Writes `text` as the `.gz` and `.br` siblings of a file, dated this many seconds after 1970.
+fn pack(file: &Path, text: &str, seconds: u64) {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let mut brotli = brotli::CompressorWriter::new(Vec::new(), 4096, 1, 20);
+    gzip.write_all(text.as_bytes()).and(brotli.write_all(text.as_bytes())).unwrap();
+    for (extension, bytes) in [("gz", gzip.finish().unwrap()), ("br", brotli.into_inner())] {
+        write_dated(&file.with_added_extension(extension), &bytes, seconds);
+    }
+}
+
+/// Puts a new file in the place of any old one, as a deployment does.
+fn write_dated(path: &Path, bytes: &[u8], seconds: u64) {
+    let draft = path.with_added_extension("new");
+    let mut file = File::create(&draft).unwrap();
+    file.write_all(bytes).unwrap();
+    file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+    fs::rename(draft, path).unwrap();
+}
+
+fn encoding_sent(host: &Host, path: &str, accepted: &str) -> String {
+    let answer = request(host, path, &format!("Accept-Encoding: {accepted}\r\n"));
+    answer.headers.get("content-encoding").map_or(answer.body, Clone::clone)
 }
 
 #[test]
-fn brotli_is_preferred_and_a_file_named_for_its_contents_is_kept_for_good() {
-    let name = "a.0123456789abcdef.js";
-    let (gzip, brotli) = (format!("{name}.gz"), format!("{name}.br"));
-    let (host, _) = host("hashed", &[(name, "plain"), (&gzip, "gzip"), (&brotli, "br")]);
-    for (accepted, sent) in [("gzip, br", "br"), ("gzip", "gzip")] {
-        let answer =
-            request(&host, &format!("/{name}"), &format!("Accept-Encoding: {accepted}\r\n"));
-        assert_eq!((&*answer.body, &*answer.headers["content-encoding"]), (sent, sent));
-        assert!(answer.headers["cache-control"].contains("immutable"));
-    }
+fn a_packed_sibling_is_sent_if_it_is_accepted_and_holds_the_same_whatever_its_date() {
+    let (host, site) = host("packed", &[("a.js", "plain")]);
+    let (file, sent) = (site.join("a.js"), |accepted| encoding_sent(&host, "/a.js", accepted));
+    pack(&file, "plain", 0);
+    let accepted = ["gzip, br", "br;q=0, gzip;q=0.5", "gzip;q=0", "zstd"];
+    assert_eq!(accepted.map(sent), ["br", "gzip", "plain", "plain"]);
+
+    pack(&file, "stale", 4_000_000_000);
+    assert_eq!(sent("gzip, br"), "plain");
+    pack(&file, "plain", 1);
+    let whole = fs::read(site.join("a.js.br")).unwrap();
+    fs::write(site.join("a.js.br"), &whole[..whole.len() - 2]).unwrap();
+    assert_eq!(sent("gzip, br"), "gzip");
+}
+
+#[test]
+fn a_file_named_for_its_contents_is_kept_for_good() {
+    let (host, _) = host("hashed", &[("a.0123456789abcdef.js", "plain")]);
+    let answer = request(&host, "/a.0123456789abcdef.js", "");
+    assert!(answer.headers["cache-control"].contains("immutable"));
+}
+
+#[test]
+fn a_cached_copy_is_judged_by_contents_on_a_server_that_starts_from_another_copy_of_the_site() {
+    let deploy = |name, page: &str, seconds| {
+        let (host, site) = host(name, &[]);
+        write_dated(&site.join("index.html"), page.as_bytes(), seconds);
+        host
+    };
+    let tag = &request(&deploy("first", "one", 0), "/", "").headers["etag"];
+    let again = |host| request(&host, "/", &format!("If-None-Match: {tag}\r\n")).status;
+    assert_eq!([deploy("same", "one", 99), deploy("next", "two", 0)].map(again), [304, 200]);
 }
 
 #[test]

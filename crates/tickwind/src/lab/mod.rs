@@ -189,7 +189,7 @@ impl Lab {
 
     fn draw(&mut self, number: usize) {
         if !self.seats[number].line.borrow().dialled.is_empty() {
-            let room = self.seats[number].client().room().unwrap_or(MAIN_ROOM).to_owned();
+            let room = self.seats[number].screen.dialled_room().unwrap_or(MAIN_ROOM).to_owned();
             self.seats[number].room = self.open(&room);
         }
         let (seat, now) = (&mut self.seats[number], self.now);

@@ -90,6 +90,11 @@ impl Seat {
             .map(|(_, style, motion)| (*style, motion.pose_at(&self.view.clocks)))
     }
 
+    /// What it tells its player while it is connecting, loading or disconnected.
+    pub fn notice(&self) -> Option<String> {
+        self.screen.notice()
+    }
+
     /// How many changes of instances a renderer would have been sent so far.
     pub fn uploads(&self) -> u64 {
         self.stage.updates

@@ -67,10 +67,10 @@ fn element(id: &str) -> Option<Element> {
 
 fn show_failure(text: &str) {
     web_sys::console::error_1(&text.into());
-    if let Some(status) = element("status") {
-        status.set_text_content(Some(text));
-        _ = status.remove_attribute("hidden");
-    }
+    #[cfg(feature = "window")]
+    tickwind_window::page::show_failure(text);
+    #[cfg(not(feature = "window"))]
+    element("status").inspect(|status| status.set_text_content(Some(text)));
 }
 
 #[cfg(not(feature = "window"))]
@@ -79,8 +79,13 @@ fn show(_: Screen) -> Result<(), String> {
 }
 
 #[cfg(feature = "window")]
-fn show(screen: Screen) -> Result<(), String> {
-    struct Page;
+fn show(mut screen: Screen) -> Result<(), String> {
+    use tickwind_window::page;
+
+    #[derive(Default)]
+    struct Page {
+        notice: Option<String>,
+    }
 
     impl super::window::Outlet for Page {
         fn fact(&mut self, key: &str, value: &str) {
@@ -91,11 +96,26 @@ fn show(screen: Screen) -> Result<(), String> {
             web_sys::console::warn_1(&text.into());
         }
 
+        fn notice(&mut self, text: Option<&str>) {
+            page::show_status(text);
+            self.notice = text.map(Into::into);
+        }
+
+        fn upgrade(&mut self) -> bool {
+            web_sys::window().is_some_and(|window| window.location().reload().is_ok())
+        }
+
         fn end(&mut self, result: Result<(), String>) {
-            let reason = result.err().unwrap_or_else(|| "you have left".into());
-            show_failure(&format!("Disconnected: {reason}. Reload the page to join again."));
+            let why = match result {
+                Ok(()) => "You have left.".into(),
+                Err(reason) => {
+                    self.notice.take().unwrap_or(format!("The game has stopped: {reason}."))
+                }
+            };
+            show_failure(&format!("{why}\nReload the page to try again."));
         }
     }
 
-    super::window::show(screen, Page)
+    screen.draws_notice = element("status").is_none();
+    super::window::show(screen, Page::default())
 }

@@ -4,7 +4,7 @@ use crate::{Capture, Screen};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::time::Duration;
-use tickwind_net::ClientEvent;
+use tickwind_net::{ClientEvent, reason};
 use tickwind_view::{InputEvent, Stage, View};
 use tickwind_window::{App, WindowSettings};
 
@@ -13,6 +13,14 @@ pub(super) trait Outlet {
     /// A published fact has a new value.
     fn fact(&mut self, key: &str, value: &str);
     fn warn(&mut self, text: &str);
+    /// The [notice](Screen::notice) has changed.
+    fn notice(&mut self, text: Option<&str>);
+    /// The server that the player was playing on has come back as another build. True if that
+    /// build's client is being started, in which case [`end`](Self::end) is not called.
+    fn upgrade(&mut self) -> bool {
+        false
+    }
+    /// The game is over: with the reason, unless the player has quit.
     fn end(&mut self, result: Result<(), String>);
 }
 
@@ -22,13 +30,19 @@ struct Player<O> {
     facts: BTreeMap<&'static str, String>,
     /// The missing assets that have been warned of.
     missing: BTreeSet<String>,
-    /// The window's clock at the first frame, which is zero on the screen's.
+    notice: Option<String>,
+    has_played: bool,
+    /// The window's clock when it first called, which is zero on the screen's.
     began: Option<Duration>,
 }
 
 impl<O: Outlet> App for Player<O> {
     fn input(&mut self, event: &InputEvent) {
         self.screen.input(event);
+    }
+
+    fn background(&mut self, now: Duration) {
+        self.screen.keep_alive(now - *self.began.get_or_insert(now));
     }
 
     fn frame(&mut self, now: Duration, stage: &mut dyn Stage, view: &mut View) -> ControlFlow<()> {
@@ -39,7 +53,13 @@ impl<O: Outlet> App for Player<O> {
                 self.facts.insert(key, value.clone());
             }
         }
+        let notice = self.screen.notice();
+        if notice != self.notice {
+            self.outlet.notice(notice.as_deref());
+            self.notice = notice;
+        }
         for event in self.screen.events() {
+            self.has_played |= *event == ClientEvent::Ready;
             if let ClientEvent::Error(error) = event {
                 self.outlet.warn(error);
             }
@@ -52,7 +72,12 @@ impl<O: Outlet> App for Player<O> {
                 &save(capture).unwrap_or_else(|cause| format!("cannot save the capture: {cause}")),
             );
         }
-        flow.map_break(|result| self.outlet.end(result))
+        flow.map_break(|result| {
+            let is_outdated = result.as_ref().is_err_and(|cause| reason::is_other_build(cause));
+            if !(is_outdated && self.has_played && self.outlet.upgrade()) {
+                self.outlet.end(result);
+            }
+        })
     }
 }
 
@@ -85,7 +110,7 @@ fn save(capture: &Capture) -> Result<String, Box<dyn std::error::Error>> {
 pub(super) fn show(screen: Screen, outlet: impl Outlet + 'static) -> Result<(), String> {
     let mut settings = WindowSettings::new(&screen.game.rules.name);
     settings.capture_mouse = screen.game.shell.capture_mouse;
-    let player =
-        Player { screen, outlet, facts: BTreeMap::new(), missing: BTreeSet::new(), began: None };
+    let (facts, missing, notice, began) = Default::default();
+    let player = Player { screen, outlet, facts, missing, notice, has_played: false, began };
     tickwind_window::run(settings, player).map_err(|error| error.to_string())
 }

@@ -2,6 +2,7 @@
 
 mod capture;
 mod cast;
+mod connection;
 mod controls;
 mod cues;
 mod figures;
@@ -27,7 +28,7 @@ use sprites::Sprites;
 use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_ecs::Entity;
-use tickwind_net::{Client, ClientEvent, Status};
+use tickwind_net::{Client, ClientEvent};
 use tickwind_sim::Packed;
 use tickwind_sim::files::Playback;
 use tickwind_view::{Devices, InputEvent, Key, Stage, View};
@@ -56,6 +57,8 @@ pub struct Screen {
     sprites: Sprites,
     overlay: Overlay,
     shows_outlines: bool,
+    /// Cleared where a page shows the [notice](Self::notice) as text of its own.
+    pub(crate) draws_notice: bool,
     drawn_at: Option<Duration>,
 }
 
@@ -76,6 +79,7 @@ impl Screen {
             sprites: Sprites::default(),
             overlay,
             shows_outlines: false,
+            draws_notice: true,
             drawn_at: None,
         }
     }
@@ -106,7 +110,8 @@ impl Screen {
     }
 
     /// Runs one frame at `now`, and leaves it on `stage` and in `view`. It breaks when the game is
-    /// over: with the reason, unless the player has quit.
+    /// over: with the reason, unless the player has quit. After a disconnection that may pass, it
+    /// goes on, and joins again by itself.
     pub fn frame(
         &mut self,
         now: Duration,
@@ -117,7 +122,8 @@ impl Screen {
         self.desk.darkroom.collect();
         self.take_engine_keys();
         let advanced = self.advance(now, elapsed, view);
-        if self.desk.events.iter().any(|event| matches!(event, ClientEvent::Travelled(_))) {
+        let is_new_world = |it: &_| matches!(it, ClientEvent::Travelled(_) | ClientEvent::Rejoined);
+        if self.desk.events.iter().any(is_new_world) {
             self.forget_world(stage);
         }
         self.run_frame_systems(view);
@@ -127,8 +133,8 @@ impl Screen {
         self.draw_overlays(now, view);
         self.expose(view);
         self.frame_devices.clear_changes();
-        match (advanced, self.client().map(Client::status)) {
-            (Err(reason), _) | (_, Some(Status::Closed(reason))) => ControlFlow::Break(Err(reason)),
+        match (advanced, self.final_reason()) {
+            (Err(reason), _) | (_, Some(reason)) => ControlFlow::Break(Err(reason)),
             _ if self.desk.quit => ControlFlow::Break(Ok(())),
             _ => ControlFlow::Continue(()),
         }
@@ -273,20 +279,12 @@ impl Screen {
 
     fn draw_overlays(&mut self, now: Duration, view: &mut View) {
         self.desk.touch.show(&mut view.hud);
+        if let Some(text) = self.notice().filter(|_| self.draws_notice) {
+            overlay::notice(view, &text);
+        }
         let banner = match &self.source {
             Source::Replay(viewer) => Some(viewer.banner()),
             Source::Live(uplink, solo) => {
-                match uplink.client.status() {
-                    Status::Connecting => overlay::notice(view, "Connecting..."),
-                    Status::Loading => overlay::notice(
-                        view,
-                        &format!("Loading... {} kB", self.desk.stats.bytes_received / 1000),
-                    ),
-                    Status::Interrupted => {
-                        overlay::notice(view, "Connection lost. Trying again...")
-                    }
-                    _ => {}
-                }
                 self.overlay.draw(now, &uplink.client, uplink.link_name(), &self.desk.stats, view);
                 self.desk.facts.push(("link", uplink.link_name().into()));
                 solo.as_ref().and_then(|solo| solo.banner())

@@ -11,6 +11,7 @@ mod figures;
 mod hostile;
 mod prediction;
 mod random;
+mod rejoining;
 mod replays;
 mod replication;
 mod rewind;

@@ -176,10 +176,8 @@ fn a_seat_is_given_up_when_its_player_stays_away() {
     assert_eq!((world.query::<&Owner>().count(), world.tagged("grave").len()), (0, 1));
     lab.seat(seat).mend();
     lab.run(3.0);
-    assert_eq!(
-        lab.seat(seat).client().status(),
-        Status::Closed("the session has ended; join again".into())
-    );
+    let ended = ClientEvent::Closed("the session has ended; join again".into());
+    assert!(lab.seat(seat).take_events().contains(&ended));
 }
 
 #[test]

@@ -86,6 +86,26 @@ fn names_and_chat_reach_others_as_plain_text() {
 }
 
 #[test]
+fn quick_chat_lines_all_arrive_and_the_sender_of_a_flood_is_told_of_each_that_did_not() {
+    let mut lab = Lab::new(arena::game(), 3);
+    let [speaker, listener] = [(); 2].map(|()| lab.join(Conditions::default()));
+    lab.run_until_playing();
+    lab.seat(speaker).frame(|frame| (1..=7).for_each(|line| frame.send(Say(line.to_string()))));
+    lab.run(1.0);
+    lab.seat(speaker).frame(|frame| frame.send(Say("8".into())));
+    lab.run(1.0);
+    let [own, heard] = [speaker, listener].map(|seat| {
+        let lines = lab.seat(seat).take_events().into_iter().filter_map(|event| match event {
+            ClientEvent::Message(message) => message.open::<Said>(),
+            _ => None,
+        });
+        let mark = |said: Said| said.text + if said.name.contains("not sent") { "!" } else { "" };
+        lines.map(mark).collect::<Vec<_>>().join(" ")
+    });
+    assert_eq!([own, heard], ["1 2 3 4 5 6! 7! 8", "1 2 3 4 5 8"]);
+}
+
+#[test]
 fn bots_knock_things_over_under_the_sync_test() {
     let mut lab = Lab::with(arena::game(), |rules| {
         Simulation::start_after(Tick(1500), rules, Assets::default(), 4)

@@ -107,6 +107,10 @@ fn show(screen: Screen, publish: bool) -> Outcome {
             log::fault(text);
         }
 
+        fn notice(&mut self, text: Option<&str>) {
+            self.fact("connection", text.unwrap_or("playing"));
+        }
+
         fn end(&mut self, result: Outcome) {
             *self.outcome.borrow_mut() = result;
         }

@@ -1,0 +1,118 @@
+// The script of a game's page: it downloads the game, starts it, and says why if that fails.
+
+/** How many frames WebGPU has to draw before a crash is no longer put down to it. */
+const WEBGPU_TRIAL_FRAMES = 60;
+const DEV_POLL_MS = 500;
+
+/** @typedef {{script: string, wasm: string, bytes: number}} Module */
+/** @type {{full: Module, webgpu: ?Module, dev: boolean}} */
+const build = JSON.parse(document.getElementById("build").textContent);
+const [canvas, status, note] = ["tickwind", "status", "note"].map((id) => document.getElementById(id));
+
+/**
+ * Shows why the game is not running. The first failure, ours or the game's, is the cause, and stays.
+ * @param {string} text
+ * @param {"status" | "alert"} role `alert` for a failure.
+ */
+function show(text, role) {
+  if (status.getAttribute("role") === "alert") return;
+  status.setAttribute("role", role);
+  status.textContent = text;
+  status.hidden = false;
+  status.style.display = "";
+}
+
+/**
+ * Fetches a wasm file, and shows the progress.
+ * @param {Module} module
+ * @returns {Promise<Response>}
+ */
+async function download({ wasm, bytes }) {
+  const response = await fetch(wasm);
+  if (!response.ok) throw new Error(`${wasm}: ${response.status} ${response.statusText}`);
+  let received = 0;
+  const counted = response.body.pipeThrough(new TransformStream({
+    transform(chunk, output) {
+      received += chunk.length;
+      show(received < bytes ? `Loading… ${Math.floor(100 * received / bytes)}%` : "Starting…", "status");
+      output.enqueue(chunk);
+    },
+  }));
+  return new Response(counted, { headers: { "Content-Type": "application/wasm" } });
+}
+
+/**
+ * Calls `stopped` when an exception passes through the game's code, which cannot go on after one.
+ * It goes on after a rejected promise, and after an error in any other script.
+ * @param {Module} module
+ * @param {(error: Error) => void} stopped
+ */
+function watchForCrash({ script }, stopped) {
+  const isTrap = (error) => error instanceof WebAssembly.RuntimeError;
+  addEventListener("error", ({ error, filename }) => {
+    const trace = `${filename}\n${error?.stack}`;
+    if (isTrap(error) || trace.includes(script) || trace.includes("wasm-function")) stopped(error);
+  });
+  addEventListener("unhandledrejection", ({ reason }) => isTrap(reason) && stopped(reason));
+}
+
+/**
+ * Loads the page again on WebGL2 if the renderer fails, or the game crashes in its first frames. A
+ * WebGPU that is older than the game expects fails in many ways, and a canvas that has used it can
+ * use nothing else.
+ * @param {Module} module
+ */
+function fallBackIfWebgpuFails(module) {
+  let frames = 0;
+  const count = () => {
+    if (canvas.dataset.backend) frames++;
+    if (frames < WEBGPU_TRIAL_FRAMES) requestAnimationFrame(count);
+  };
+  count();
+  const fallBack = () => {
+    if (canvas.dataset.backend === "webgl2") return;
+    status.textContent = "WebGPU does not work here. Switching to WebGL2…";
+    history.replaceState({ withoutWebgpu: true }, "");
+    location.reload();
+  };
+  canvas.addEventListener("graphicsfailed", fallBack);
+  watchForCrash(module, () => frames < WEBGPU_TRIAL_FRAMES && fallBack());
+}
+
+/** @returns {Promise<boolean>} Whether to try WebGPU. If not, it is hidden from the game too. */
+async function offersWebgpu() {
+  if (history.state?.withoutWebgpu) {
+    // The player's next reload tries it again.
+    history.replaceState(null, "");
+    Object.defineProperty(navigator, "gpu", { value: undefined });
+  }
+  return Boolean(await navigator.gpu?.requestAdapter().catch(() => null));
+}
+
+/**
+ * Under `tickwind dev`: shows how the build is going, and reloads when a new server is up.
+ * @param {string} [version] That of the server which this page came from.
+ */
+async function follow(version) {
+  const news = await fetch("dev.json").then((response) => response.json()).catch(() => null);
+  if (news && version && news.version !== version) return location.reload();
+  const text = news?.note ?? "Waiting for the server; see the terminal.";
+  // Left alone otherwise, so that a part of it can be selected and copied.
+  if (note.textContent !== text) note.textContent = text;
+  setTimeout(follow, DEV_POLL_MS, news?.version ?? version);
+}
+
+if (build.dev) follow();
+try {
+  if (!globalThis.WebAssembly) throw new Error("This browser has no WebAssembly.");
+  const hasWebgpu = await offersWebgpu();
+  const module = (hasWebgpu && build.webgpu) || build.full;
+  const [{ default: start }, wasm] = await Promise.all([import(`./${module.script}`), download(module)]);
+  watchForCrash(module, (error) => show(`The game has stopped.\n${error?.message ?? error}`, "alert"));
+  if (hasWebgpu) fallBackIfWebgpuFails(module);
+  await start({ module_or_path: wasm });
+  document.body.dataset.started = "";
+} catch (error) {
+  console.error(error);
+  show(`The game could not start.\n${error?.message ?? error}`, "alert");
+}
