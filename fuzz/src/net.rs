@@ -4,7 +4,7 @@ use crate::damage::damage;
 use crate::game::{Note, RULES, RUNNING, Stick};
 use std::time::Duration;
 use tickwind_net::{
-    Client, ClientSettings, Connection, ConnectionLimits, Knock, Server, ServerSettings, Status,
+    Client, ClientSettings, Connection, ConnectionLimits, JoinRequest, Server, ServerSettings, Status,
     Transmit, sign_token,
 };
 use tickwind_sim::{Assets, Message, Packed, PlayerId, Simulation};
@@ -47,8 +47,8 @@ pub fn hello(data: &[u8]) {
     };
     // One who resumes needs no token, and is checked by its room.
     let admitted_to = |datagram: &[u8]| {
-        let knock = Knock::read(datagram, &RULES, &settings, now)?.ok()?;
-        (!knock.resuming).then_some(knock.room)
+        let request = JoinRequest::read(datagram, &RULES, &settings, now)?.ok()?;
+        (!request.is_resuming()).then_some(request.room)
     };
     assert_eq!(admitted_to(data), None);
     assert_eq!(admitted_to(&hello_with(String::from_utf8_lossy(data).into())), None);

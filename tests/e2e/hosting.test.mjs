@@ -51,6 +51,20 @@ describe("hosting", { concurrency: true }, () => {
     assert.deepEqual([await host.metric('tickwind_refusals_total{what="client"}'), await host.metric("tickwind_rooms_opened_total")], [3, 1]);
   });
 
+  test("one token holds one seat over all rooms, and an address opens only the rooms that the game has", async (t) => {
+    const { key, guest } = locksmith(t);
+    const host = await hotel(t, ["--token-key", key]);
+    const first = host.bots(...guest("Ann"), "--room", "attic");
+    await until("Ann", () => host.events("joined").length === 1);
+    host.bots(...guest("Ann"), "--room", "vault");
+    await until("her first session to end", () => host.events("left")[0]?.reason.includes("joined again"));
+    await until("Ann again", () => host.events("joined").length === 2);
+    assert.deepEqual(host.events("joined").map((entry) => entry.room), ["attic", "main.vault"]);
+    await until("one player", async () => (await host.metric("tickwind_players")) === 1);
+    first.child.kill("SIGINT");
+    await isRefused(first, /joined again from somewhere else/);
+  });
+
   test("a panic ends one room, tells its players and leaves a replay that verifies", async (t) => {
     const [{ key, guest }, replays] = [locksmith(t), join(scratch(t), "replays")];
     const host = await hotel(t, ["--token-key", key, "--replays", replays]);

@@ -118,8 +118,9 @@ test("bots join a server that needs tokens, and its save is carried on from", ne
   const host = await server(t, "--token-key", key, "--save", save);
   const token = execFileSync(process.env.ARENA_BIN, ["token", "Guest", "--token-key", key], { encoding: "utf8" }).trim();
   await failsWith(t, ["bots", host.url, "-n", "1"], /needs a connect token/);
-  const bots = arena(t, ["bots", host.url, "-n", "5", "--token", token]);
-  await until("five bots", () => host.log.filter((line) => line.includes('joined as "Guest"')).length === 5);
+  await failsWith(t, ["bots", host.url, "-n", "5", "--token", token], /one token seats one bot/);
+  const bots = arena(t, ["bots", host.url, "-n", "5", "--token-key", key]);
+  await until("five bots", () => host.log.filter((line) => line.includes('joined as "Guest bot')).length === 5);
   bots.child.kill("SIGINT");
   assert.equal(await bots.exit, 0);
   assert.match(bots.lines[0], /^5 bots/);

@@ -115,7 +115,8 @@ for (const browser of ["chromium", "firefox"]) {
 
       await tab.page.addScriptTag({ content: `Promise.reject(new Error("an extension")); throw new Error("an advert");` });
       await plays(tab);
-      await tab.read(() => (WebGL2RenderingContext.prototype.viewport = () => new Array(-1)));
+      // A built-in that throws, as the browser's own would. Chromium hides the errors of injected code.
+      await tab.read(() => (WebGL2RenderingContext.prototype.viewport = Function.prototype.apply.bind(Array, null, [-1])));
       await says(tab, /^The game has stopped\.\n.*array length/i);
     });
 

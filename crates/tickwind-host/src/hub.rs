@@ -44,7 +44,8 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// The server of `room`. The last two are as for [`Server::new`].
+    /// The server of `room`. The last two are as for [`Server::new`]. Rooms that share no
+    /// travel key admit each other's travellers only if they have the same `entropy`.
     pub fn new(
         game: HostedGame,
         room: &str,
@@ -54,6 +55,7 @@ impl Hub {
     ) -> Self {
         let mut settings = game.settings.clone();
         settings.room = room.into();
+        settings.travel_key.get_or_insert(entropy);
         Self {
             server: Server::new(simulation, settings, entropy, started_at),
             bytes_sent: 0,

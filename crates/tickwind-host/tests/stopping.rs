@@ -36,7 +36,8 @@ fn serve_briefly(
     rules.input::<Idle>();
     rules.on_leave(on_leave);
     let mut game = HostedGame::new(Arc::new(rules), ServerSettings::default());
-    (game.bots, game.bot_input) = (2, Some(Arc::new(|_, _| Packed::of(&Idle))));
+    game.bots = 2;
+    game.bot_input = Some(Arc::new(|_, _| Packed::of(&Idle)));
     let files = ["--save", save.to_str().unwrap(), "--record", replay.to_str().unwrap()];
     let flags = Flags::parse_from(["serve", "--port", "0", "--seconds", "2"].iter().chain(&files));
     let outcome = serve(game.clone(), Assets::default(), flags.options, None);

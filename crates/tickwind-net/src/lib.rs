@@ -13,6 +13,7 @@
 
 mod client;
 mod connection;
+mod names;
 mod prediction;
 mod protocol;
 pub mod reason;
@@ -24,14 +25,14 @@ mod token;
 
 pub use client::{Client, ClientEvent, ClientSettings, ClientStats, Recovery, Status};
 pub use connection::{Connection, ConnectionLimits, Fate, MAX_DATAGRAM, PayloadId, Violation};
+pub use names::{MAIN_ROOM, check_room_name, plain_text};
 pub use prediction::{AlwaysPredicted, Correction};
-pub use protocol::plain_text;
 pub use replication::{AlwaysVisible, Interest, Team, TeamOnly, Zone};
 pub use server::{
-    Knock, MAIN_ROOM, PeerId, PlayerStats, Refusal, Server, ServerEvent, ServerSettings, Transmit,
-    check_room_name,
+    JoinRequest, PeerId, PlayerStats, Refusal, RoomRule, Server, ServerEvent, ServerSettings,
+    Transmit,
 };
-pub use token::sign_token;
+pub use token::{Identity, sign_token};
 
 /// Makes this crate's components known to `rules`, so that a world that uses them can be saved.
 pub fn register(rules: &mut tickwind_sim::Rules) {

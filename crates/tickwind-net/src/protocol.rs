@@ -1,13 +1,16 @@
 //! What a client and a server say to each other. Snapshots and syncs have modules of their own.
 
 use crate::connection::FIRST_FOREIGN_TAG;
+use crate::plain_text;
 use std::time::Duration;
 use tickwind_ecs::Tick;
 use tickwind_sim::{Message, Packed, PlayerId, Rules};
-use tickwind_wire::{BitReader, BitWriter, Bytes, Data, DecodeError, Sink, Source, decode, encode};
+use tickwind_wire::{
+    BitReader, BitWriter, Bytes, Data, DecodeError, Sink, Source, decode, digest, encode,
+};
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 3;
+pub(crate) const VERSION: u32 = 4;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.
@@ -32,28 +35,50 @@ pub(crate) type Secret = [u64; 2];
 #[derive(Data, Clone, Debug)]
 pub(crate) struct Hello {
     pub game: String,
-    /// The low bits of each of [`Rules::fingerprints`].
-    pub fingerprints: Vec<u32>,
-    pub name: String,
-    pub token: Option<String>,
+    pub build: Build,
+    pub credentials: Credentials,
     /// `None` asks for any free seat.
     pub room: Option<String>,
-    pub resume: Option<Secret>,
+}
+
+/// Who a client says that it is.
+#[derive(Data, Clone, Debug)]
+pub(crate) enum Credentials {
+    /// Anyone, under the name asked for.
+    Guest(String),
+    /// A [connect token](crate::sign_token), and the name to use on a server that needs none.
+    Token(String, String),
+    /// A signed [`Ticket`](crate::token::Ticket).
+    Traveller(Bytes),
+    /// The key to a session that it already has.
+    Resuming(Secret),
+}
+
+/// [`Rules::fingerprints`], in few enough bytes for a hello.
+#[derive(Data, Clone, Debug)]
+pub(crate) struct Build {
+    /// Of them all, which decides whether two builds agree.
+    pub hash: u64,
+    /// Fourteen bits of each, which serve only to name one that differs.
+    pub parts: Vec<u16>,
+}
+
+impl Build {
+    pub fn of(rules: &Rules) -> Self {
+        let all = rules.fingerprints();
+        Self {
+            hash: digest(&all),
+            parts: all.iter().map(|part| (digest(part) >> 50) as u16).collect(),
+        }
+    }
 }
 
 /// Where a player is to go next.
 #[derive(Data, Clone, Debug)]
 pub(crate) struct Onward {
     pub room: String,
-    /// Opens that room, on a server that needs tokens.
-    pub token: Option<String>,
-}
-
-pub(crate) fn short_fingerprints(rules: &Rules) -> impl Iterator<Item = (String, u32)> {
-    rules.fingerprints().into_iter().map(|(name, hash)| {
-        let short = tickwind_wire::digest(&(name.clone(), hash)) >> 36;
-        (name, short as u32)
-    })
+    /// A signed [`Ticket`](crate::token::Ticket) for that room.
+    pub ticket: Bytes,
 }
 
 pub(crate) enum Datagram<'a> {
@@ -98,16 +123,6 @@ impl<'a> Datagram<'a> {
     pub fn close(reason: &str) -> Vec<u8> {
         [vec![CLOSE], encode(&plain_text(reason, MAX_REASON_CHARS))].concat()
     }
-}
-
-/// At most `limit` characters of `text`, without any that a terminal, a log or a line of text
-/// would act on: control characters, line separators and changes of writing direction.
-pub fn plain_text(text: &str, limit: usize) -> String {
-    let acts = |c: char| {
-        c.is_control()
-            || matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars().filter(|&c| !acts(c)).take(limit).collect::<String>().trim().into()
 }
 
 /// A reliable message from the server.

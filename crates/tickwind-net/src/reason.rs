@@ -13,6 +13,8 @@ pub const FULL: &str = "the server is full";
 pub const BUSY: &str = "the server is busy; try again shortly";
 /// The room is not open, and the host is at its limit of rooms.
 pub const NO_MORE_ROOMS: &str = "the server can open no more rooms";
+/// The room has run no tick for some seconds.
+pub const ROOM_STALLED: &str = "the room is not responding; try again shortly";
 /// The room has panicked. The next client to ask for it opens it again.
 pub const ROOM_FAILED: &str = "the room has stopped after a fault in the game";
 /// The client tried to resume a session that the server no longer has.
@@ -29,7 +31,8 @@ pub(crate) const UPDATE_THE_OLDER: &str = "update the older";
 
 /// Whether a later attempt to join may succeed.
 pub fn is_temporary(reason: &str) -> bool {
-    [STOPPED, STOPPING, FULL, BUSY, NO_MORE_ROOMS, ROOM_FAILED, SESSION_ENDED].contains(&reason)
+    [STOPPED, STOPPING, FULL, BUSY, NO_MORE_ROOMS, ROOM_STALLED, ROOM_FAILED, SESSION_ENDED]
+        .contains(&reason)
         || is_inactivity(reason)
 }
 

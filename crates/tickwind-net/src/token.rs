@@ -1,20 +1,60 @@
-//! Connect tokens: proof that a game's own service has let a player in.
+//! Signed proof that a client may join: a *token* from the game's own service, or a *ticket* from
+//! the room that the player has just left.
 
 use hmac::{Hmac, Mac};
-use sha2::Sha256;
+use sha2::{Digest, Sha256};
 use std::time::Duration;
 use tickwind_wire::{Data, decode, encode};
 
 const SIGNATURE_BYTES: usize = 32;
 
+/// Who holds a token or a ticket. One identity has at most one seat.
+#[derive(Data, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Identity([u64; 2]);
+
+impl Identity {
+    pub(crate) fn of(value: &impl Data) -> Self {
+        let hash = Sha256::digest(encode(value));
+        let (words, _) = hash.as_chunks();
+        Self([words[0], words[1]].map(u64::from_le_bytes))
+    }
+}
+
 #[derive(Data, Clone)]
 pub(crate) struct Claims {
     game: String,
     pub name: String,
-    /// The only room that it opens, if it does not open all.
+    /// The only room that it opens, if it names one.
     pub room: Option<String>,
     /// Seconds since 1970.
     expires: u64,
+}
+
+impl Claims {
+    /// Tokens with the same name are one player's. One with no name stands alone.
+    pub fn identity(&self) -> Identity {
+        if self.name.is_empty() { Identity::of(self) } else { Identity::of(&self.name) }
+    }
+}
+
+/// Admits a traveller to the next room.
+#[derive(Data, Clone)]
+pub(crate) struct Ticket {
+    pub name: String,
+    pub identity: Identity,
+    pub room: String,
+    /// Seconds since 1970.
+    pub expires: u64,
+}
+
+impl Ticket {
+    pub fn sign(&self, key: &[u8]) -> Vec<u8> {
+        sign(key, encode(self))
+    }
+
+    pub fn check(key: &[u8], signed: &[u8], now: Duration) -> Option<Self> {
+        decode::<Self>(verify(key, signed)?).ok().filter(|ticket| now.as_secs() < ticket.expires)
+    }
 }
 
 pub(crate) fn mac(key: &[u8], message: &[u8]) -> Hmac<Sha256> {
@@ -23,9 +63,21 @@ pub(crate) fn mac(key: &[u8], message: &[u8]) -> Hmac<Sha256> {
         .expect("HMAC takes any key")
 }
 
+fn sign(key: &[u8], mut message: Vec<u8>) -> Vec<u8> {
+    message.extend(mac(key, &message).finalize().into_bytes());
+    message
+}
+
+fn verify<'a>(key: &[u8], signed: &'a [u8]) -> Option<&'a [u8]> {
+    let (message, signature) = signed.split_last_chunk::<SIGNATURE_BYTES>()?;
+    mac(key, message).verify_slice(signature).ok().map(|()| message)
+}
+
 /// A token that admits a player called `name` to any server of `game` that has `key`, until
 /// `expires`, counted from 1970. With a `room` it leads there, and nowhere else. It is hexadecimal
 /// text, signed with HMAC-SHA-256.
+///
+/// White space around `key` is no part of it, so the bytes of a key file can be given as they are.
 pub fn sign_token(
     key: &[u8],
     game: &str,
@@ -34,9 +86,8 @@ pub fn sign_token(
     expires: Duration,
 ) -> String {
     let (game, name, room) = (game.into(), name.into(), room.map(Into::into));
-    let mut bytes = encode(&Claims { game, name, room, expires: expires.as_secs() });
-    bytes.extend(mac(key, &bytes).finalize().into_bytes());
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    let claims = Claims { game, name, room, expires: expires.as_secs() };
+    sign(key.trim_ascii(), encode(&claims)).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// What a good token says, or why it is bad.
@@ -53,9 +104,7 @@ pub(crate) fn check(
         .chunks(2)
         .map(|pair| Some((digit(pair[0])? << 4 | digit(*pair.get(1)?)?) as u8));
     let bytes = bytes.collect::<Option<Vec<u8>>>().ok_or(FORGED)?;
-    let (claims, signature) = bytes.split_last_chunk::<SIGNATURE_BYTES>().ok_or(FORGED)?;
-    mac(key, claims).verify_slice(signature).or(Err(FORGED))?;
-    match decode::<Claims>(claims) {
+    match decode::<Claims>(verify(key.trim_ascii(), &bytes).ok_or(FORGED)?) {
         Ok(claims) if claims.game != game => Err("the connect token is for another game"),
         Ok(claims) if claims.expires <= now.as_secs() => Err("the connect token has expired"),
         Ok(claims) => Ok(claims),
@@ -66,6 +115,15 @@ pub(crate) fn check(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_file_signs_the_same_with_or_without_its_line_ending() {
+        let keys: [&[u8]; 3] = [b"key", b"key\n", b" key\r\n"];
+        for (signer, checker) in keys.iter().flat_map(|a| keys.map(|b| (a, b))) {
+            let token = sign_token(signer, "chess", "Blue", None, Duration::MAX);
+            assert!(check(checker, "chess", &token, Duration::ZERO).is_ok());
+        }
+    }
 
     #[test]
     fn only_an_unaltered_unexpired_token_for_this_game_and_key_is_good() {

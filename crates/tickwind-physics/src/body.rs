@@ -450,6 +450,12 @@ impl<'a> BodyRef<'a> {
         self.0.velocity_at(point)
     }
 
+    /// Whether the layers and masks of the two let them collide.
+    pub fn collides_with(&self, other: BodyRef<'_>) -> bool {
+        let (a, b) = (self.0.def(), other.0.def());
+        a.layers & b.mask != 0 && b.layers & a.mask != 0
+    }
+
     /// Only dynamic bodies sleep.
     pub fn is_asleep(&self) -> bool {
         self.0.motion.island.is_some()

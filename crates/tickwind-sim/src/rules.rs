@@ -217,8 +217,11 @@ impl Rules {
     }
 
     /// Makes `T` the input: a component of each player's entity, set by that player every tick.
+    /// No other client is told of it, unless it is [shared](Self::share) with a wider audience.
     pub fn input<T: Component + Default>(&mut self) {
-        self.share::<T>(Share::to(Audience::Predictors));
+        if !self.shared.iter().any(|shared| shared.id() == T::ID) {
+            self.share::<T>(Share::to(Audience::PredictingOwner));
+        }
         self.input = InputType {
             accepts: |bytes| unpack::<T>(bytes).is_ok(),
             apply: |world, player, bytes| {
@@ -238,7 +241,7 @@ impl Rules {
     /// [predictors](crate::Audience::Predictors).
     pub fn share<T: Component>(&mut self, share: Share) {
         assert!(
-            share.audience != crate::Audience::Predictors || share.rate == crate::Rate::OnChange,
+            !share.audience.is_for_prediction() || share.rate == crate::Rate::OnChange,
             "`{}` cannot have a rate: predictors are sent it whenever they need correcting",
             T::NAME
         );

@@ -21,6 +21,20 @@ pub enum Audience {
     Owner,
     /// Only those who predict the entity: for what is needed to simulate it but not to draw it.
     Predictors,
+    /// Only the owner, and only to predict with, as an input is by default.
+    PredictingOwner,
+}
+
+impl Audience {
+    /// Whether nobody but the entity's owner is told.
+    pub fn is_private(self) -> bool {
+        matches!(self, Self::Owner | Self::PredictingOwner)
+    }
+
+    /// Whether it goes only with the exact state of a predicted set, and in no snapshot.
+    pub fn is_for_prediction(self) -> bool {
+        matches!(self, Self::Predictors | Self::PredictingOwner)
+    }
 }
 
 /// When a component is sent.

@@ -123,7 +123,15 @@ impl<T: Data> Reader<T> {
     pub fn decode(&self, bytes: &[u8]) -> Result<T, MigrationError> {
         let migrated = self.migration.as_ref().map(|it| it.apply(bytes)).transpose()?;
         let input = BitReader::new(migrated.as_deref().unwrap_or(bytes)).allowing_nan();
-        Ok(crate::data::read_all(input, T::read)?)
+        crate::data::read_all(input, T::read).map_err(|damage| {
+            // A schema does not hold a number's width, so only the layout can name one that is too narrow.
+            let by_layout = || Migration::new(&T::schema(), &T::layout(), LostFields::Refuse);
+            migrated
+                .is_none()
+                .then(|| by_layout().apply(bytes).err())
+                .flatten()
+                .unwrap_or(damage.into())
+        })
     }
 }
 

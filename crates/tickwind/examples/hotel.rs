@@ -1,5 +1,6 @@
 //! A light game for trying out hosting. Each room has a ball, and a glowing door that leads to
-//! another room. Bots wander through it now and then.
+//! another room. Bots wander through it now and then. Every room but `vault` can also be asked for
+//! by name.
 //!
 //! Two guests show what a fault does: `Gremlin` makes a room panic, and `Sloth` stalls one.
 
@@ -20,6 +21,7 @@ struct Controls {
 fn main() -> ExitCode {
     Game::new("hotel")
         .tick_rate(20)
+        .open_rooms(|name| name != "vault")
         .bind("walk", Binding::WASD)
         .orbit_camera(10.0)
         .on_start(furnish)

@@ -132,6 +132,9 @@ impl Game {
     /// of the player's entity on every machine that simulates it, and is its default while the
     /// player sends none. Give its numbers a [`range`](tickwind_ecs::wire::Data), since a player
     /// can send any value that it can hold.
+    ///
+    /// Other players are not sent it. If it holds no secret, they predict this player better with
+    /// `.replicate_as::<T>(Share::to(Audience::Predictors))`.
     pub fn input<T: Component + Default>(
         mut self,
         read: impl Fn(&mut Frame<'_>) -> T + Send + Sync + 'static,
@@ -243,6 +246,13 @@ impl Game {
         self.server(|server| server.interest = interest)
     }
 
+    /// Lets a player enter by name, as with `?room=desert`, each room for which `is_open` is true.
+    /// Any other is reached only by [`Travel`](crate::Travel) or with a token for it, and those who
+    /// ask for it by name share a copy of `main`.
+    pub fn open_rooms(self, is_open: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
+        self.server(|server| server.open_rooms = Arc::new(is_open))
+    }
+
     /// Has a click take the mouse for looking around, until Esc.
     pub fn capture_mouse(mut self) -> Self {
         self.shell.capture_mouse = true;
@@ -281,6 +291,11 @@ impl Game {
     /// a browser it joins the server that the page came from.
     pub fn run(self) -> ExitCode {
         crate::launch::run(self)
+    }
+
+    /// The server is the player's own, so it keeps nobody out.
+    pub(crate) fn for_solo_play(self) -> Self {
+        self.open_rooms(|_| true).server(|server| server.token_key = None)
     }
 
     pub(crate) fn define(self) -> Definition {

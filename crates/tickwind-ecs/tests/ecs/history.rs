@@ -93,7 +93,7 @@ fn a_loaded_image_continues_bit_for_bit_whether_or_not_its_types_were_met() {
     while world.tick() < Tick(100) {
         schedule.tick(&mut world);
         let image = decode(&encode(&world.image())).unwrap();
-        world = if world.tick().0 % 2 == 0 { registered() } else { World::new() };
+        world = if world.tick().0.is_multiple_of(2) { registered() } else { World::new() };
         world.load(&image).unwrap();
         assert_eq!(world.hash(), hashes[world.tick().0 as usize]);
         assert_tags_match_a_scan(&world);
@@ -121,8 +121,9 @@ fn a_type_that_is_met_late_has_its_history() {
 fn a_copy_in_slices_equals_an_image_taken_at_its_end() {
     let (mut world, schedule, mut rng) = (World::new(), schedule(), Rng::new(3));
     world.set_history(10);
-    (0..3000).for_each(|health| _ = world.spawn(Health(health)));
     for _ in 0..8 {
+        (0..3000).for_each(|health| _ = world.spawn(Health(health)));
+        world.commit();
         let (mut copy, mut slices) = (world.begin_copy(), 0);
         loop {
             schedule.tick(&mut world);

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
 use tickwind_sim::files::{FileError, Recorder};
-use tickwind_sim::{Assets, Rules, Simulation};
+use tickwind_sim::{Assets, Rules, Seed, Simulation};
 
 /// What a world is made from.
 pub(super) enum Origin {
     /// The game's start-up functions, with this seed.
-    Start(u64),
+    Start(Seed),
     Save(Bytes),
 }
 
@@ -20,7 +20,7 @@ impl Origin {
     pub fn simulation(&self, rules: &Arc<Rules>, assets: Assets) -> Result<Simulation, FileError> {
         match self {
             Self::Start(seed) => Ok(Simulation::start(rules.clone(), assets, *seed)),
-            Self::Save(bytes) => Simulation::load(rules.clone(), bytes),
+            Self::Save(bytes) => Simulation::load_with(rules.clone(), bytes, assets),
         }
     }
 
@@ -39,9 +39,10 @@ pub struct WorldFactory {
 
 impl WorldFactory {
     /// Each room gets `assets`, and the bots, seed and sync test of `options`.
-    pub fn new(mut game: HostedGame, assets: Assets, options: &WorldOptions) -> Self {
+    pub fn new(mut game: HostedGame, assets: Assets, options: &WorldOptions) -> Outcome<Self> {
         game.bots = options.bots.unwrap_or(game.bots);
-        Self { game, assets, options: options.clone() }
+        game.settings.travel_key = Some(random()?);
+        Ok(Self { game, assets, options: options.clone() })
     }
 
     /// The server of a new world. `started_at` is the time since 1970 at which its clock read zero.
@@ -58,13 +59,10 @@ impl WorldFactory {
         started_at: Duration,
     ) -> Outcome<(Hub, Origin)> {
         let (game, world) = (&self.game, &self.options);
-        let no_luck = |error| format!("cannot get random numbers: {error}");
-        let mut entropy = [0; 32];
-        getrandom::fill(&mut entropy).map_err(no_luck)?;
         let (path, origin) = match save {
             Some((path, bytes)) => (path, Origin::Save(bytes)),
             None => {
-                let seed = world.seed.map_or_else(getrandom::u64, Ok).map_err(no_luck)?;
+                let seed = world.seed.map_or(Seed::from_bytes(random()?), Seed::from);
                 (Path::new(""), Origin::Start(seed))
             }
         };
@@ -73,7 +71,7 @@ impl WorldFactory {
         let recorder = record.then(|| origin.recorder(&mut simulation));
         simulation.set_sync_test(world.sync_test);
 
-        let mut hub = Hub::new(game.clone(), room, simulation, entropy, started_at);
+        let mut hub = Hub::new(game.clone(), room, simulation, random()?, started_at);
         hub.recorder = recorder;
         match hub.add_bots(game.bots) {
             seated if seated == game.bots => Ok((hub, origin)),
@@ -85,4 +83,10 @@ impl WorldFactory {
     pub(super) fn assets_of(&self, room: &str) -> Assets {
         self.assets.clone().in_room(room)
     }
+}
+
+fn random<const N: usize>() -> Outcome<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| format!("cannot get random numbers: {error}"))?;
+    Ok(bytes)
 }

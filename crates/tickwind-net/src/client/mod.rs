@@ -9,11 +9,10 @@ pub use events::{ClientEvent, ClientStats, Status};
 pub use recovery::Recovery;
 
 use crate::protocol::{
-    Datagram, Hello, Onward, Secret, ToClient, ToServer, lag_between, short_fingerprints,
+    Build, Credentials, Datagram, Hello, Onward, Secret, ToClient, ToServer, lag_between,
 };
 use crate::{Connection, ConnectionLimits, Violation};
 use playing::Playing;
-use recovery::Entry;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::{Entity, World};
@@ -37,7 +36,7 @@ pub struct ClientSettings {
     pub name: String,
     /// From [`sign_token`](crate::sign_token), for a server that needs one.
     pub token: Option<String>,
-    /// The room to join. With `None` the host finds a free seat.
+    /// The room to [ask for](crate::ServerSettings::room_for). With `None` the host finds a free seat.
     pub room: Option<String>,
     /// How long a silent server is waited for before the client closes. 20 s unless set.
     pub timeout: Duration,
@@ -109,7 +108,10 @@ pub struct Client {
     interrupted: bool,
     closed: Option<String>,
     recovery: Option<Recovery>,
-    entry: Entry,
+    /// The room that it is in, or else the one that it asks for.
+    room: Option<String>,
+    /// From the room that the player has just left.
+    ticket: Option<Bytes>,
     onward: Option<Onward>,
     stats: ClientStats,
     events: Vec<ClientEvent>,
@@ -121,7 +123,8 @@ impl Client {
         Self {
             rules,
             connection: settings.connection(),
-            entry: Entry { room: settings.room.clone(), token: settings.token.clone() },
+            room: settings.room.clone(),
+            ticket: None,
             settings,
             seat: None,
             playing: None,
@@ -182,7 +185,7 @@ impl Client {
     fn take_message(&mut self, now: Duration, message: ToClient) {
         match message {
             ToClient::Welcome { player, seed, secret, snapshot_interval, room } => {
-                self.settings.room = Some(crate::plain_text(&room, 32));
+                self.room = Some(crate::plain_text(&room, 40));
                 self.seat = Some(Seat { player, seed, secret, snapshot_interval });
                 self.events.push(ClientEvent::Connected(player));
             }
@@ -238,7 +241,10 @@ impl Client {
         if self.greeting.is_some_and(|at| at.is_none_or(|at| now.saturating_sub(at) >= HELLO_EVERY))
         {
             self.greeting = Some(Some(now));
-            transmit(&Datagram::hello(&self.hello()));
+            match self.hello() {
+                hello if hello.len() <= crate::MAX_DATAGRAM => transmit(&hello),
+                _ => self.close("the connect token is too long to send".into()),
+            }
         }
         if self.closed.is_some() {
             return;
@@ -255,15 +261,17 @@ impl Client {
         }
     }
 
-    fn hello(&self) -> Hello {
-        Hello {
-            game: self.rules.name.clone(),
-            fingerprints: short_fingerprints(&self.rules).map(|part| part.1).collect(),
-            name: crate::plain_text(&self.settings.name, 32),
-            token: self.settings.token.clone(),
-            room: self.settings.room.clone(),
-            resume: self.seat.map(|seat| seat.secret),
-        }
+    /// The datagram with which it greets a server, from which a host learns where to send it.
+    pub fn hello(&self) -> Vec<u8> {
+        let name = crate::names::guest_name(&self.settings.name);
+        let credentials = match (self.seat, &self.ticket, &self.settings.token) {
+            (Some(seat), ..) => Credentials::Resuming(seat.secret),
+            (_, Some(ticket), _) => Credentials::Traveller(ticket.clone()),
+            (.., Some(token)) => Credentials::Token(token.clone(), name),
+            _ => Credentials::Guest(name),
+        };
+        let (game, build) = (self.rules.name.clone(), Build::of(&self.rules));
+        Datagram::hello(&Hello { game, build, credentials, room: self.room.clone() })
     }
 
     fn watch_the_server(&mut self, now: Duration, frame: Duration) {
@@ -347,16 +355,15 @@ impl Client {
 
     /// The room that it is in, or else the one that it asks for.
     pub fn room(&self) -> Option<&str> {
-        self.settings.room.as_deref()
+        self.room.as_deref()
     }
 
     /// If the server has sent the player to another room, the client that goes there. It needs a
     /// new link.
     pub fn onward(&self, now: Duration) -> Option<Self> {
-        let Onward { room, token } = self.onward.clone()?;
-        let settings = ClientSettings { room: Some(room.clone()), token, ..self.settings.clone() };
-        let mut next = Self::new(self.rules.clone(), settings, now);
-        next.entry = self.entry.clone();
+        let Onward { room, ticket } = self.onward.clone()?;
+        let mut next = Self::new(self.rules.clone(), self.settings.clone(), now);
+        (next.room, next.ticket) = (Some(room.clone()), Some(ticket));
         next.events.push(ClientEvent::Travelled(room));
         Some(next)
     }

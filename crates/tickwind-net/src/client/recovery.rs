@@ -14,13 +14,6 @@ pub enum Recovery {
     Rejoin,
 }
 
-/// The room and the token that a player first came with.
-#[derive(Clone)]
-pub(super) struct Entry {
-    pub room: Option<String>,
-    pub token: Option<String>,
-}
-
 impl Client {
     /// `None` unless it has closed and a new link can mend that.
     pub fn recovery(&self) -> Option<Recovery> {
@@ -35,9 +28,7 @@ impl Client {
     /// A client that joins as this one first did, even if this one has travelled since. It needs a
     /// new link.
     pub fn rejoin(&self, now: Duration) -> Self {
-        let (Entry { room, token }, mut settings) = (self.entry.clone(), self.settings.clone());
-        (settings.room, settings.token) = (room, token);
-        let mut next = Self::new(self.rules.clone(), settings, now);
+        let mut next = Self::new(self.rules.clone(), self.settings.clone(), now);
         next.events.push(ClientEvent::Rejoined);
         next
     }

@@ -3,12 +3,12 @@
 //! It is a sum with a term for each component of each member, so a term is worked out again only
 //! when its component has changed, and then serves every set that has that member.
 
-use crate::replication::{Kinds, each_bit, kinds_for};
+use crate::replication::{Kinds, each_bit, kinds_where};
 use crate::row_table::RowTable;
 use smallvec::SmallVec;
 use tickwind_ecs::Entity;
 use tickwind_math::Digest;
-use tickwind_sim::{Audience, Simulation};
+use tickwind_sim::Simulation;
 use tickwind_wire::digest;
 
 #[derive(Default)]
@@ -88,7 +88,9 @@ impl SetHasher {
     /// `None` if the entity is gone.
     fn refreshed(&mut self, simulation: &Simulation, entity: Entity) -> Option<&Member> {
         let (world, rules) = (simulation.world(), simulation.rules());
-        let private = *self.private.get_or_insert_with(|| kinds_for(rules, Audience::Owner));
+        let private = *self.private.get_or_insert_with(|| {
+            kinds_where(rules, |shared| shared.share().audience.is_private())
+        });
         let member = self.member(entity.index());
         if member.entity != Some(entity) {
             if !world.contains(entity) {

@@ -171,6 +171,12 @@ impl Reach<'_> {
         physics.bodies_in_box(centre - far, centre + far, &filter, |other| {
             let (index, (low, high)) = (other.id().0 as u32, other.bounds());
             *spent += 1;
+            // What the player can neither see nor touch, as in another zone, has no say in the set.
+            if world.entity_at(index).is_some_and(|it| !(self.visible)(it))
+                && !body.collides_with(other)
+            {
+                return;
+            }
             let left = travel - (low - to).max(from - high).max(DVec3::ZERO).length() as f32;
             if left > 0.0 && other.kind() == BodyKind::Dynamic {
                 match self.shove_at(shoves, other.id()) {

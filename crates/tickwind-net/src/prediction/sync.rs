@@ -4,7 +4,7 @@
 use crate::replication::{Kinds, kinds_where};
 use tickwind_ecs::{Entity, Tick, World};
 use tickwind_math::Pose;
-use tickwind_sim::{Audience, Message, Owner, PlayerId, Rules, Simulation};
+use tickwind_sim::{Message, Owner, PlayerId, Rules, Simulation};
 use tickwind_wire::{Bytes, Data};
 
 /// The state of one client's predicted set at the end of one tick.
@@ -38,7 +38,7 @@ pub(crate) struct Group {
 
 /// The components that a predicting client holds of an entity, which it may or may not own.
 pub(super) fn visible_kinds(rules: &Rules, owned: bool) -> Kinds {
-    kinds_where(rules, |shared| owned || shared.share().audience != Audience::Owner)
+    kinds_where(rules, |shared| owned || !shared.share().audience.is_private())
 }
 
 pub(super) fn is_owned(world: &World, entity: Entity, player: PlayerId) -> bool {

@@ -30,7 +30,7 @@ struct Shelf {
     tick: Tick,
     groups: BTreeMap<GroupKey, Encoded>,
     bytes: Vec<u8>,
-    /// The indices of the bodies outside each group that its contacts and joints tell of.
+    /// The indices outside each group that its island's state tells of: its joints, and what it touches.
     supports: Vec<u32>,
     /// The components sent of what the receiver does not own, and of what it does.
     kinds: [Kinds; 2],
@@ -141,6 +141,7 @@ impl Shelf {
         if let Some(island) = island {
             self.group.blob(&island.to_bytes());
             self.supports.extend(island.supports().map(|body| body.0 as u32));
+            self.supports.extend(island.joints().map(|joint| joint.0 as u32));
         }
         self.bytes.extend_from_slice(self.group.as_bytes());
         let mut digest = Digest::default();

@@ -63,21 +63,15 @@ impl Ledger {
     /// A ledger that will read all of `world` for its first snapshot. Snapshots are `interval`
     /// ticks apart.
     pub fn new(rules: Arc<Rules>, interest: Interest, interval: u64, world: &World) -> Self {
-        let labels = [
-            Owner::NAME,
-            Parent::NAME,
-            Body::NAME,
-            Character::NAME,
-            super::Zone::NAME,
-            super::Team::NAME,
-        ];
+        let labels =
+            [Owner::ID, Parent::ID, Body::ID, Character::ID, super::Zone::ID, super::Team::ID];
         let mut ledger = Self {
             to_everyone: kinds_for(&rules, Audience::Everyone),
             to_interested: kinds_for(&rules, Audience::Interested),
             to_owner: kinds_for(&rules, Audience::Owner),
             moving: moving_kinds(&rules),
             listed_rounded: listed_rounded_kinds(&rules),
-            labels: kinds_where(&rules, |shared| labels.contains(&shared.name())),
+            labels: kinds_where(&rules, |shared| labels.contains(&shared.id())),
             every_tick: kinds_where(&rules, |shared| shared.share().rate == Rate::EveryTick),
             grid: Grid::new(interest.radius.unwrap_or(f64::INFINITY)),
             rules,

@@ -1,23 +1,24 @@
 //! The authority: one simulation, and the sessions that feed and follow it.
 
+mod admission;
 mod allowance;
 mod broadcast;
-mod door;
 mod inputs;
+mod join_request;
 mod outbox;
 mod rooms;
 mod session;
 mod settings;
 
+pub use join_request::{JoinRequest, Refusal};
 pub use outbox::Transmit;
-pub use rooms::{Knock, MAIN_ROOM, Refusal, check_room_name};
 pub use session::PlayerStats;
-pub use settings::ServerSettings;
+pub use settings::{RoomRule, ServerSettings};
 
 use crate::protocol::{Inputs, ToClient};
 use crate::replication::Ledger;
+use admission::Peer;
 use broadcast::{Broadcaster, Moment};
-use door::Peer;
 use hmac::Mac;
 use outbox::Outbox;
 use session::{Session, Stage};
@@ -156,7 +157,7 @@ impl Server {
 
     /// The first half of [`tick`](Self::tick), for those who time them apart.
     pub fn simulate(&mut self, now: Duration) -> Result<(), Desync> {
-        self.mind_the_door(now);
+        self.expire_sessions(now);
         self.gather_orders(now);
         let step = || self.simulation.step(&self.orders);
         self.broadcaster.prepare_beside(self.sessions.values_mut(), &self.ledger, step)?;

@@ -66,6 +66,8 @@ pub(super) enum Stage {
 pub(super) struct Session {
     pub player: PlayerId,
     pub name: String,
+    /// Who a token or a ticket has shown the player to be.
+    pub identity: Option<crate::Identity>,
     pub secret: Secret,
     /// The link, or when it was lost.
     pub peer: Result<PeerId, Duration>,
@@ -108,6 +110,7 @@ impl Session {
         Self {
             player,
             name,
+            identity: None,
             secret,
             peer: Ok(peer),
             stage: Stage::Loading,

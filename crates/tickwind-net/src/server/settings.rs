@@ -1,5 +1,9 @@
 use crate::{ConnectionLimits, Interest};
+use std::sync::Arc;
 use std::time::Duration;
+
+/// Says whether a player may enter the room with this name just by asking for it.
+pub type RoomRule = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
 /// How a [`Server`](crate::Server) treats its clients. The limits lie well above honest use.
 #[derive(Clone)]
@@ -27,6 +31,10 @@ pub struct ServerSettings {
     pub threads: usize,
     /// If set, a client needs a [token](crate::sign_token) signed with this key.
     pub token_key: Option<Vec<u8>>,
+    /// The secret with which a host's rooms sign and check travellers' tickets. The host sets it.
+    pub travel_key: Option<[u8; 32]>,
+    /// Which rooms a player may enter by name. None unless set; see [`room_for`](Self::room_for).
+    pub open_rooms: RoomRule,
     /// The most links that have yet to introduce themselves. 256 unless set.
     pub max_handshakes: usize,
     /// How long a link has to introduce itself. 10 s unless set.
@@ -59,6 +67,8 @@ impl Default for ServerSettings {
             prediction_effort: 1_000_000,
             threads: 2,
             token_key: None,
+            travel_key: None,
+            open_rooms: Arc::new(|_| false),
             max_handshakes: 256,
             handshake_timeout: Duration::from_secs(10),
             loading_timeout: Duration::from_secs(120),
@@ -69,5 +79,13 @@ impl Default for ServerSettings {
             max_message_rate: 60,
             max_queued_bytes: 1 << 20,
         }
+    }
+}
+
+impl ServerSettings {
+    /// Where a player goes who asks for a room with no token or ticket that names it: to that room
+    /// if it is [open](Self::open_rooms), and otherwise to `main.NAME`, a party's own copy of `main`.
+    pub fn room_for(&self, asked: &str) -> String {
+        if (self.open_rooms)(asked) { asked.into() } else { crate::names::entrance(asked) }
     }
 }

@@ -86,7 +86,7 @@ impl Approaches {
 pub(super) struct Scratch {
     /// In the order of the contacts.
     approaches: Vec<Approach>,
-    /// Bodies that were hit, and how fast. Empty between steps.
+    /// Bodies that were hit, and the speed that it gave them. Empty between steps.
     struck: Vec<(BodyId, f32)>,
 }
 
@@ -118,15 +118,15 @@ impl World {
     }
 
     /// Adds the hits made by bodies that were at rest until they were struck in this same step.
-    /// Their speed was never seen, so it is worked out from the impulse, and is no more than that
-    /// of the blow which set them off.
+    /// Their speed was never seen, so it is worked out from the impulse, and is no more than the
+    /// blow which set them off could give them.
     pub(super) fn find_knock_on_impacts(&mut self) {
         let (store, impacts) = (&self.store, &mut self.impacts);
         let Scratch { approaches, struck } = &mut self.scratch.impacts;
         for approach in approaches.iter() {
             let contact = &store.contacts()[approach.contact];
             if contact.total_impulse > 0.0 {
-                struck.extend(<[_; 2]>::from(contact.pair.ids).map(|id| (id, approach.fastest)));
+                struck.extend(speeds_gained(store, contact, approach.fastest));
             }
         }
         // Each round follows the blows one body further.
@@ -143,11 +143,21 @@ impl World {
                 }
             }
             struck.clear();
-            struck
-                .extend(impacts[known..].iter().flat_map(|it| it.bodies.map(|id| (id, it.speed))));
+            for impact in &impacts[known..] {
+                let contact = &contact::of_pair(store.contacts(), impact.bodies.into())[0];
+                struck.extend(speeds_gained(store, contact, impact.speed));
+            }
             impacts.sort_unstable_by_key(|impact| impact.bodies);
         }
     }
+}
+
+/// The most that a hit at `speed` changes the velocity of each of two bodies that are alone.
+fn speeds_gained(store: &Store, contact: &Contact, speed: f32) -> [(BodyId, f32); 2] {
+    let bodies = bodies_of(store, contact);
+    let response = |body: &Body| body.traits.inverse_mass.max_element();
+    let total = max(response(bodies[0]) + response(bodies[1]), f32::MIN_POSITIVE);
+    bodies.map(|body| (body.id, speed * (1.0 + contact.restitution) * (response(body) / total)))
 }
 
 /// The hit with which a contact began, if one of its bodies is among those `struck`.

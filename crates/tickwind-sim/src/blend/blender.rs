@@ -2,7 +2,7 @@
 
 use super::fade::Fade;
 use super::{Blend, BlendRule, Log, Span};
-use crate::{Audience, Filter, Hit, Observer, Remote, Rules};
+use crate::{Filter, Hit, Observer, Remote, Rules};
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -134,7 +134,7 @@ impl Blender {
             .rules
             .shared()
             .iter()
-            .filter(|shared| shared.share().audience != Audience::Predictors);
+            .filter(|shared| !shared.share().audience.is_for_prediction());
         for shared in shown.filter(|shared| shared.id() != Pose::ID) {
             shared.changes_since(world, tick, &mut self.touched);
         }

@@ -15,11 +15,14 @@ use std::time::Duration;
 use tickwind_ecs::World;
 use tickwind_host::Hub;
 use tickwind_math::{Rng, vec2};
-use tickwind_net::{Client, ClientSettings, MAIN_ROOM, Server, ServerEvent, Status};
+use tickwind_net::{Client, ClientSettings, JoinRequest, MAIN_ROOM, Server, ServerEvent, Status};
 use tickwind_sim::files::Recorder;
 use tickwind_sim::{Rules, Simulation};
 use tickwind_transport::{Conditions, Simulated};
 use wire::Wire;
+
+/// A lab has no secrets to keep, and must repeat itself.
+const ENTROPY: [u8; 32] = [0; 32];
 
 /// A server and any number of clients, joined by simulated links. Time passes only in
 /// [`run`](Self::run), and the same seed always gives the same match.
@@ -56,7 +59,7 @@ impl Lab {
         let simulation = start(game.rules.clone());
         let rng = Rng::new(simulation.seed());
         Self {
-            hubs: vec![Hub::new(game.hosted(), MAIN_ROOM, simulation, [0; 32], Duration::ZERO)],
+            hubs: vec![Hub::new(game.hosted(), MAIN_ROOM, simulation, ENTROPY, Duration::ZERO)],
             game,
             seats: Vec::new(),
             rng,
@@ -70,7 +73,7 @@ impl Lab {
         self.add_seat(self.game.clone(), self.game.shell.client.clone(), conditions)
     }
 
-    /// As [`join`](Self::join), in the room with this name and not in `main`. Rooms open when
+    /// As [`join`](Self::join), for a player who asks for a room as `?room=` does. Rooms open when
     /// someone comes, with no bots, and stay open.
     pub fn join_room(&mut self, room: &str, conditions: Conditions) -> usize {
         let mut settings = self.game.shell.client.clone();
@@ -189,8 +192,8 @@ impl Lab {
 
     fn draw(&mut self, number: usize) {
         if !self.seats[number].line.borrow().dialled.is_empty() {
-            let room = self.seats[number].screen.dialled_room().unwrap_or(MAIN_ROOM).to_owned();
-            self.seats[number].room = self.open(&room);
+            let room = self.seats[number].screen.hello().and_then(|hello| self.room_of(&hello));
+            self.seats[number].room = self.open(room.as_deref().unwrap_or(MAIN_ROOM));
         }
         let (seat, now) = (&mut self.seats[number], self.now);
         let hub = &mut self.hubs[seat.room];
@@ -206,12 +209,19 @@ impl Lab {
         seat.next_frame = now + seat.frame_gap.unwrap_or_default();
     }
 
+    /// Where a hello leads. One that is to be refused leads to no room, and `main` refuses it.
+    fn room_of(&self, hello: &[u8]) -> Option<String> {
+        let mut settings = self.game.shell.server.clone();
+        settings.travel_key.get_or_insert(ENTROPY);
+        JoinRequest::read(hello, &self.game.rules, &settings, self.now)?.ok()?.room
+    }
+
     /// The number of a room, which is opened if need be.
     fn open(&mut self, room: &str) -> usize {
         self.hubs.iter().position(|hub| hub.server.room() == room).unwrap_or_else(|| {
             let assets = self.hubs[0].server.simulation().observer().assets().clone().in_room(room);
             let simulation = Simulation::start(self.game.rules.clone(), assets, self.rng.bits());
-            self.hubs.push(Hub::new(self.game.hosted(), room, simulation, [0; 32], Duration::ZERO));
+            self.hubs.push(Hub::new(self.game.hosted(), room, simulation, ENTROPY, Duration::ZERO));
             self.hubs.len() - 1
         })
     }
@@ -236,9 +246,12 @@ impl Lab {
             .for_each(|peer| self.hubs[seat.room].lose_link(self.now, peer));
     }
 
-    /// The server of the room with this name, if it has been opened.
+    /// The server of the room with this name, or else of the one that asking for it leads to, if
+    /// that has been opened.
     pub fn room(&mut self, name: &str) -> Option<&mut Server> {
-        self.hubs.iter_mut().map(|hub| &mut hub.server).find(|server| server.room() == name)
+        let find = |name: &str| self.hubs.iter().position(|hub| hub.server.room() == name);
+        let number = find(name).or_else(|| find(&self.game.shell.server.room_for(name)))?;
+        Some(&mut self.hubs[number].server)
     }
 
     /// The server of `main`, which is the room that all other calls mean.

@@ -44,7 +44,7 @@ impl Screen {
 
 /// Solo play with no log and no recording.
 fn alone(game: Game, assets: Assets, seed: u64, spoil: Spoil) -> Result<Screen, String> {
-    let game = game.server(|server| server.token_key = None).define();
+    let game = game.for_solo_play().define();
     let (own, settings) = (game.clone(), game.shell.client.clone());
     let open = move |room: &str| {
         check_room_name(room)?;

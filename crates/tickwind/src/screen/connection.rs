@@ -42,10 +42,10 @@ impl Screen {
         }
     }
 
-    /// The room that the newest link is for.
-    pub(crate) fn dialled_room(&self) -> Option<&str> {
+    /// The hello that the newest link carries.
+    pub(crate) fn hello(&self) -> Option<Vec<u8>> {
         if let Source::Live(uplink, _) = &self.source {
-            uplink.linked_client().room()
+            Some(uplink.linked_client().hello())
         } else {
             None
         }

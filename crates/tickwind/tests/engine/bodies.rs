@@ -139,7 +139,9 @@ fn a_changed_body_keeps_its_touches_its_joints_and_the_ticks_force() {
                     (game.get::<Pose>(pushed).unwrap().position, game.mass(pushed));
                 game.apply_force(pushed, Vec3::X * mass.unwrap(), centre);
                 if game.tick() > Tick(10) {
-                    game.query::<&mut Body>().iter().for_each(|mut body| change(&mut body));
+                    let mut bodies = game.query::<&mut Body>();
+                    let is_changed = |body: &Body| case < 8 || body.kind == CUBE.kind;
+                    bodies.iter().filter(|it| is_changed(it)).for_each(|mut it| change(&mut it));
                 }
             });
         let mut simulation = start(game);

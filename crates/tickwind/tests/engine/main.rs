@@ -1,5 +1,6 @@
 //! The whole engine, through its public API, over simulated links.
 
+mod admission;
 mod allocation;
 mod athletes;
 mod blending;
@@ -17,6 +18,7 @@ mod replication;
 mod rewind;
 mod rooms;
 mod saves;
+mod secrets;
 mod sessions;
 mod showcase;
 mod surroundings;

@@ -23,7 +23,8 @@ fn lottery() -> Game {
         .on_start(|game| game.insert_resource(Number(game.world_rng("deck").bits())))
         .on_join(|game, player| {
             let secret = vec![loot(game, player), game.world_rng("deck").bits()];
-            game.insert(player, Draws { secret, public: game.public_rng(player, "loot").bits() });
+            let public = game.public_rng(player, "loot").bits();
+            game.insert(player, Draws { secret, public });
         })
         .on_server(|game| {
             for (player, mut draws) in game.query::<(Entity, &mut Draws)>().iter() {
@@ -41,7 +42,7 @@ fn joined(seed: u64) -> Lab {
     lab
 }
 
-fn draws(lab: &Lab) -> (Entity, Draws) {
+fn draws(lab: &mut Lab) -> (Entity, Draws) {
     let mut players = lab.world().query::<(Entity, &Draws)>();
     players.iter().map(|(player, draws)| (player, draws.clone())).next().unwrap()
 }
@@ -49,7 +50,7 @@ fn draws(lab: &Lab) -> (Entity, Draws) {
 #[test]
 fn a_client_cannot_work_out_what_the_server_draws() {
     let mut lab = joined(5);
-    let (player, drawn) = draws(&lab);
+    let (player, drawn) = draws(&mut lab);
     let told = lab.seat(0).client().simulation().unwrap().seed();
 
     // The client asks for the same numbers at the same tick, as itself and then as a server.
@@ -59,15 +60,15 @@ fn a_client_cannot_work_out_what_the_server_draws() {
     client.jump_to(before_joining);
     assert_eq!(loot(client.observer(), player), drawn.public);
     assert!(drawn.secret.len() == 3 && !drawn.secret.contains(&drawn.public), "{drawn:?}");
-    let posing = Lab::new(lottery(), told);
+    let mut posing = Lab::new(lottery(), told);
     assert_ne!(*posing.world().resource::<Number>().unwrap(), *lab.world().resource().unwrap());
 }
 
 #[test]
 fn secret_numbers_repeat_for_a_seed_and_in_a_replay() {
     let mut lab = joined(5);
-    assert_eq!(draws(&lab), draws(&joined(5)));
-    assert_ne!(draws(&lab).1.secret, draws(&joined(6)).1.secret);
+    assert_eq!(draws(&mut lab), draws(&mut joined(5)));
+    assert_ne!(draws(&mut lab).1.secret, draws(&mut joined(6)).1.secret);
     Replay::open(lab.take_recording()).unwrap().verify(&lottery().into_rules()).unwrap();
 }
 

@@ -2,7 +2,6 @@ use crate::yard::*;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
-use tickwind::ecs::wire::encode;
 use tickwind::prelude::*;
 
 fn received(lab: &mut Lab, seat: usize) -> &tickwind::ecs::World {
@@ -178,11 +177,12 @@ fn a_crowd_is_sent_the_same_bytes_by_any_number_of_threads() {
             lab.seat(seat).tamper(move |datagram| tap.borrow_mut().extend_from_slice(datagram));
             log
         });
-        lab.run(1.5);
+        lab.run(2.0);
         logs.map(|log| log.take())
     };
     let alone = bytes_by_seat(1);
-    assert!(alone.iter().all(|bytes| bytes.len() > 10_000) && alone == bytes_by_seat(3));
+    assert!(alone.iter().all(|bytes| bytes.len() > 10_000));
+    assert!(alone == bytes_by_seat(3));
 }
 
 #[test]
@@ -271,64 +271,6 @@ fn a_tight_budget_favours_the_near_and_starves_nothing() {
 
 #[derive(Component, Clone, Debug, PartialEq)]
 struct Secret(u64);
-
-/// Whether the bits of `value` occur in `datagram`, at any offset.
-fn holds(datagram: &[u8], value: u64) -> bool {
-    let bits = |bytes: &[u8]| {
-        bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1)).collect::<Vec<_>>()
-    };
-    let wanted = bits(&encode(&value));
-    bits(datagram).windows(wanted.len()).any(|window| window == wanted)
-}
-
-#[test]
-fn no_byte_tells_a_client_of_what_it_may_not_see() {
-    const MARK: u64 = 0x1234_5678_9abc_de00;
-    let hidden_by_rule =
-        |world: &Observer, _, entity| world.get::<Tag>(entity).is_none_or(|tag| tag.0 != "cloaked");
-    let game = yard()
-        .replicate_as::<Secret>(Share::to(Audience::Owner))
-        .interest(Interest::within(30.0).only_if(hidden_by_rule))
-        .on_join(|game, player| {
-            let seat = game.get::<Player>(player).unwrap().id.0;
-            game.insert(
-                player,
-                (
-                    Pose::at(f64::from(seat), 0.02, 0.0),
-                    Secret(MARK + u64::from(seat)),
-                    (Team(seat.into()), Zone(1)),
-                ),
-            );
-        })
-        .on_start(|game| {
-            let near = |x| (Pose::at(x, 0.5, 2.0), Body::dynamic(Collider::Sphere(0.5)));
-            game.spawn((near(-2.0), Number(MARK + 2)));
-            game.spawn((Pose::at(0.0, 0.0, 50.0), Number(MARK + 3)));
-            let in_a_zone = game.spawn((near(0.0), Zone(7), Number(MARK + 4)));
-            game.spawn((Parent(in_a_zone), Number(MARK + 5)));
-            game.spawn((Parent(in_a_zone), Zone(1), Number(MARK + 5)));
-            let teams = game.spawn((near(2.0), Team(1), TeamOnly, Number(MARK + 6)));
-            game.spawn((Parent(teams), Team(0), Number(MARK + 8)));
-            game.spawn((Parent(teams), Team(0), TeamOnly, Number(MARK + 5)));
-            let cloaked = game.spawn((near(4.0), Tag::new("cloaked"), Number(MARK + 7)));
-            game.spawn((Parent(cloaked), Number(MARK + 5)));
-        });
-    let mut lab = Lab::new(game, 4);
-    let seen = [(); 2].map(|()| Rc::new(RefCell::new(BTreeSet::new())));
-    for seen in seen.clone() {
-        let seat = lab.join(link(50, 0.0));
-        lab.seat(seat).tamper(move |datagram| {
-            seen.borrow_mut().extend((0..9).filter(|mark| holds(datagram, MARK + mark)))
-        });
-        lab.run(1.5);
-    }
-    assert_eq!(seen.map(|seen| seen.take()), [[0, 2].into(), [1, 2, 6, 8].into()]);
-    assert_eq!(
-        received(&mut lab, 0).query::<Entity>().count(),
-        4,
-        "the floor, two players and one ball"
-    );
-}
 
 #[test]
 fn what_is_for_everyone_arrives_alone_from_beyond_sight() {

@@ -25,7 +25,7 @@ fn players(lab: &mut Lab, room: &str) -> usize {
 
 #[test]
 fn a_traveller_keeps_its_name_over_a_bad_link_and_sees_only_the_new_room() {
-    let mut lab = Lab::new(hotel(), 1);
+    let mut lab = Lab::new(hotel().open_rooms(|name| name == "cellar"), 1);
     let ann = lab.join_with(hotel().client(|client| client.name = "Ann".into()), link(150, 0.1));
     for room in ["main", "main", "cellar"] {
         lab.join_room(room, link(20, 0.0));
@@ -106,5 +106,40 @@ fn a_journey_to_what_cannot_be_a_room_is_logged_and_not_made() {
         assert_eq!(lab.seat(seat).client().room(), Some("main"));
         let logged = |event: &ServerEvent| matches!(event, ServerEvent::Error(text) if text.contains("room name"));
         assert!(lab.take_events().iter().any(logged), "{name}");
+    }
+}
+
+#[test]
+fn asking_for_a_room_by_name_passes_no_gate_and_still_gathers_a_party() {
+    let mut lab = Lab::new(hotel(), 6);
+    let early = lab.join_room("vault", link(20, 0.0));
+    let member = lab.join(link(20, 0.0));
+    lab.run_until_playing();
+    send_to(&mut lab, member, "vault");
+    let late = lab.join_room("vault", link(20, 0.0));
+    lab.run_until_playing();
+    let mut room = |seat| lab.seat(seat).frame(|frame| frame.world().room().to_owned());
+    assert_eq!([early, member, late].map(&mut room), ["main.vault", "vault", "main.vault"]);
+    assert_eq!([players(&mut lab, "vault"), players(&mut lab, "main.vault")], [1, 2]);
+
+    send_to(&mut lab, member, "main.vault");
+    assert_eq!(players(&mut lab, "main.vault"), 3);
+}
+
+#[test]
+fn a_name_that_the_game_has_changed_goes_along() {
+    const TITLE: &str = "Ann, first of her name and keeper of the keys";
+    for key in [None, Some(KEY.to_vec())] {
+        let mut lab = Lab::new(hotel().server(|server| server.token_key = key), 7);
+        let token = sign_token(KEY, "yard", "Ann", None, Duration::from_secs(60));
+        let ann = lab.join_with(hotel().client(|client| client.token = Some(token)), link(20, 0.0));
+        lab.run_until_playing();
+        let me = lab.seat(ann).me();
+        lab.world().get_mut::<Player>(me).unwrap().name = TITLE.into();
+        for room in ["attic", "cellar"] {
+            send_to(&mut lab, ann, room);
+            let me = lab.seat(ann).me();
+            assert_eq!(lab.seat(ann).frame(|it| it.get::<Player>(me).unwrap().name.clone()), TITLE);
+        }
     }
 }

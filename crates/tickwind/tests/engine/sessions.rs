@@ -66,7 +66,7 @@ fn a_player_who_drops_for_ten_seconds_returns_from_a_new_address_with_no_ghosts_
 /// What the server has reported since both players joined.
 fn drop_and_return(cut: fn(&mut Lab, usize)) -> Vec<ServerEvent> {
     let mut lab = Lab::new(echo(), 3);
-    let [seat, other] = [(); 2].map(|()| lab.join(link(100, 0.05)));
+    let [seat, other] = [(); 2].map(|()| (lab.join(link(100, 0.05)), lab.run_until_playing()).0);
     let doomed = lab.world().spawn((Pose::IDENTITY, Number(1)));
     lab.run_until_playing();
     let me = lab.seat(seat).me();

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
-use tickwind_net::{Knock, MAIN_ROOM, Refusal};
+use tickwind_net::{JoinRequest, MAIN_ROOM, Refusal, reason};
 use tickwind_transport::{Host, Link, NetworkLink, address_group};
 use tracing::{error, info};
 
@@ -83,8 +83,10 @@ impl Lobby {
                     Err(_) => continue 'links,
                 }
                 let date = shared.status.started_at + now;
-                match Knock::read(&hello, &game.rules, &game.settings, date) {
-                    Some(Ok(knock)) => self.route(Arrival { link, hello: hello.clone(), knock }),
+                match JoinRequest::read(&hello, &game.rules, &game.settings, date) {
+                    Some(Ok(request)) => {
+                        self.route(Arrival { link, hello: hello.clone(), request })
+                    }
                     Some(Err(refusal)) => refuse(&shared, link, &refusal.0),
                     None => continue,
                 }
@@ -108,28 +110,34 @@ impl Lobby {
             }
             let largest = groups.into_values().max_by_key(|&(count, at)| (count, usize::MAX - at));
             let (link, _) = self.waiting.remove(largest.map_or(0, |(_, oldest)| oldest));
-            refuse(&self.shared, link, "the server is busy; try again shortly");
+            refuse(&self.shared, link, reason::BUSY);
         }
     }
 
     fn route(&mut self, arrival: Arrival) {
         let shared = self.shared.clone();
-        let handle = match self.choose_room(&arrival.knock) {
-            Ok(handle) => handle,
+        let id = match self.choose_room(&arrival.request) {
+            Ok(handle) => handle.id,
             Err(reason) => return refuse(&shared, arrival.link, &reason),
         };
         let (now, mut rooms) = (shared.status.now(), shared.status.rooms());
-        match rooms.get_mut(&handle.id).filter(|room| !room.ended) {
+        match rooms.get_mut(&id).filter(|room| !room.ended) {
             // One who resumes has a seat there, and waits like the players who are still linked.
-            Some(room) if room.is_stalled(now) && !arrival.knock.resuming => {
-                refuse(&shared, arrival.link, "the room is not responding; try again shortly");
+            Some(room) if room.is_stalled(now) && !arrival.request.is_resuming() => {
+                refuse(&shared, arrival.link, reason::ROOM_STALLED);
             }
             Some(room) => {
-                room.queue.push(arrival);
-                handle.used_at = now;
-                _ = handle.commands.send(Command::Admit);
+                let identity = room.queue.push_mut(arrival).request.identity;
+                for handle in self.rooms.values_mut() {
+                    if handle.id == id {
+                        handle.used_at = now;
+                        _ = handle.commands.send(Command::Admit);
+                    } else if let Some(identity) = identity {
+                        _ = handle.commands.send(Command::Evict(identity));
+                    }
+                }
             }
-            None => refuse(&shared, arrival.link, room::FAILED),
+            None => refuse(&shared, arrival.link, reason::ROOM_FAILED),
         }
     }
 
@@ -137,19 +145,19 @@ impl Lobby {
     fn reroute_from_stalled_rooms(&mut self) {
         let (now, mut stranded) = (self.shared.status.now(), Vec::new());
         for room in self.shared.status.rooms().values_mut().filter(|room| room.is_stalled(now)) {
-            stranded.extend(room.queue.extract_if(.., |arrival| !arrival.knock.resuming));
+            stranded.extend(room.queue.extract_if(.., |arrival| !arrival.request.is_resuming()));
         }
         stranded.into_iter().for_each(|arrival| self.route(arrival));
     }
 
-    fn choose_room(&mut self, knock: &Knock) -> Outcome<&mut RoomHandle> {
-        if knock.resuming {
-            let handle = knock.room.as_ref().and_then(|room| self.rooms.get_mut(room));
-            return handle.ok_or_else(|| "the session has ended; join again".into());
+    fn choose_room(&mut self, request: &JoinRequest) -> Outcome<&mut RoomHandle> {
+        if request.is_resuming() {
+            let handle = request.room.as_ref().and_then(|room| self.rooms.get_mut(room));
+            return handle.ok_or_else(|| reason::SESSION_ENDED.into());
         } else if self.shared.status.is_draining() {
-            return Err("the server is stopping".into());
+            return Err(reason::STOPPING.into());
         }
-        let room = knock.room.clone().map_or_else(|| self.room_with_a_seat(), Ok)?;
+        let room = request.room.clone().map_or_else(|| self.room_with_a_seat(), Ok)?;
         self.open_room(&room)
     }
 
@@ -169,7 +177,7 @@ impl Lobby {
         let is_unopened = |name: &&String| !self.rooms.contains_key(*name) && self.may_open(name);
         let unopened = || names.iter().find(is_unopened).filter(|_| has_seats);
         let chosen = seats.min_by_key(|room| room.0).map(|room| room.1).or_else(unopened);
-        chosen.cloned().ok_or_else(|| "the server is full".into())
+        chosen.cloned().ok_or_else(|| reason::FULL.into())
     }
 
     /// One place among the rooms is always kept for `main`.
@@ -182,7 +190,7 @@ impl Lobby {
     fn open_room(&mut self, name: &str) -> Outcome<&mut RoomHandle> {
         if !self.rooms.contains_key(name) {
             if !self.may_open(name) {
-                return Err("the server can open no more rooms".into());
+                return Err(reason::NO_MORE_ROOMS.into());
             }
             let (id, commands, thread) = room::spawn(&self.shared, name)?;
             self.threads.insert(id, thread);

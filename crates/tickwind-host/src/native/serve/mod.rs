@@ -49,7 +49,7 @@ pub fn serve(
     game.settings.max_players = options.seats.map_or(game.settings.max_players, usize::from);
     let (signals, reserve) = (Signals::catch_for_server()?, DiskReserve::default());
     let save = options.save.as_ref().map(|path| lock_save(path, &options, &reserve)).transpose()?;
-    let worlds = WorldFactory::new(game, assets, &options.world);
+    let worlds = WorldFactory::new(game, assets, &options.world)?;
     let status = Status::new();
     let shared = Arc::new(Shared { worlds, options, conditions, save, reserve, status });
 

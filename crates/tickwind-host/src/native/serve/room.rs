@@ -12,7 +12,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
-use tickwind_net::{MAIN_ROOM, PlayerStats, ServerEvent};
+use tickwind_net::reason::{ROOM_FAILED, STOPPED};
+use tickwind_net::{Identity, MAIN_ROOM, PlayerStats, ServerEvent};
 use tickwind_sim::{Pacer, PlayerId};
 use tickwind_transport::{Link, Simulated};
 use tracing::{error, info, info_span, warn};
@@ -35,14 +36,14 @@ const STACK_BYTES: usize = 8 << 20;
 /// Later panics leave no replay, so that a fault that anyone can set off cannot fill the disk.
 const MAX_REPLAYS_OF_PANICS: u64 = 100;
 const THREAD_PREFIX: &str = "room ";
-pub(super) const FAILED: &str = "the room has stopped after a fault in the game";
-const STOPPED: &str = "the server has stopped";
 
 /// From the lobby to a room.
 pub(super) enum Command {
     /// There are links in the room's queue.
     Admit,
     Announce(String),
+    /// This player is joining another room.
+    Evict(Identity),
     /// Asks for a sign that it runs.
     Ping(Sender<()>),
 }
@@ -110,7 +111,10 @@ fn supervise(shared: &Shared, id: RoomId, name: &str, commands: Receiver<Command
         (room.ended, room.guests) = (true, Vec::new());
         std::mem::take(&mut room.queue)
     });
-    queue.into_iter().flatten().for_each(|arrival| lobby::refuse(shared, arrival.link, FAILED));
+    queue
+        .into_iter()
+        .flatten()
+        .for_each(|arrival| lobby::refuse(shared, arrival.link, ROOM_FAILED));
     drop(commands);
     match ran {
         Err(_) => {
@@ -149,7 +153,9 @@ impl<'a> Room<'a> {
         let (options, status) = (&shared.options, &shared.status);
         let save = shared.save.as_ref().filter(|_| name == MAIN_ROOM);
         let stored = match save {
-            Some(file) => file.read()?.map(|bytes| (file.path(), bytes)),
+            Some(file) => {
+                file.read(shared.worlds.game.rules.build())?.map(|bytes| (file.path(), bytes))
+            }
             None => None,
         };
         // A main room that opens again after a panic leaves the evidence where the log said it is.
@@ -262,6 +268,7 @@ impl<'a> Room<'a> {
         match command {
             Command::Admit => self.admit_queue(),
             Command::Announce(text) => self.hub.server.announce(&text),
+            Command::Evict(player) => self.hub.server.evict(player, self.shared.status.now()),
             Command::Ping(answer) => _ = answer.send(()),
         }
     }
@@ -347,7 +354,7 @@ impl<'a> Room<'a> {
 
     /// After a panic, when the world may be half-changed: it is neither saved nor run again.
     fn abandon(mut self, keep_replay: bool) {
-        self.hub.disconnect_all(self.shared.status.now(), FAILED);
+        self.hub.disconnect_all(self.shared.status.now(), ROOM_FAILED);
         let kept = match self.recording.as_mut().and_then(Recording::finish) {
             Some(path) => Ok(path),
             None if keep_replay => self.write_black_box(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use tickwind_net::Knock;
+use tickwind_net::JoinRequest;
 use tickwind_sim::PlayerId;
 use tickwind_transport::NetworkLink;
 
@@ -19,7 +19,7 @@ pub(super) type RoomId = u64;
 pub(super) struct Arrival {
     pub link: NetworkLink,
     pub hello: Vec<u8>,
-    pub knock: Knock,
+    pub request: JoinRequest,
 }
 
 /// What a room last reported, and who has been sent to it since.

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
+use tickwind_sim::files::{FileError, Snapshot};
 use tickwind_sim::{Assets, Order, Rules, Simulation};
 use tracing::{Span, error};
 
@@ -29,7 +30,7 @@ enum Stage {
     Waiting(Duration),
     Copying,
     /// The thread that encodes and writes, and when it began or was last reported late.
-    Writing(JoinHandle<()>, Duration),
+    Writing(JoinHandle<Result<(), FileError>>, Duration),
 }
 
 impl Checkpoints {
@@ -51,12 +52,13 @@ impl Checkpoints {
         self.orders.push_tick(orders);
         match &mut self.stage {
             Stage::Waiting(until) if now >= *until => {
+                simulation.begin_save();
                 self.stage = Stage::Copying;
             }
             Stage::Waiting(_) => {}
             Stage::Copying => {
-                if let Ok(bytes) = simulation.save() {
-                    self.write_in_background(move || bytes, now);
+                if let Some(snapshot) = simulation.poll_save() {
+                    self.write_in_background(snapshot, now);
                 }
             }
             Stage::Writing(thread, began) if thread.is_finished() => {
@@ -71,18 +73,15 @@ impl Checkpoints {
         }
     }
 
-    fn write_in_background(
-        &mut self,
-        encode: impl FnOnce() -> Vec<u8> + Send + 'static,
-        now: Duration,
-    ) {
+    fn write_in_background(&mut self, snapshot: Snapshot, now: Duration) {
         let (black_box, file, span) = (self.black_box.clone(), self.file.clone(), Span::current());
         let orders = std::mem::take(&mut self.orders);
         let write = move || {
-            let bytes = Bytes::from(encode());
+            let bytes = Bytes::from(snapshot.into_bytes()?);
             let mut black_box = black_box.lock().unwrap_or_else(PoisonError::into_inner);
             black_box.advance(orders, Origin::Save(bytes.clone()));
             file.inspect(|file| span.in_scope(|| file.write(&bytes)));
+            Ok(())
         };
         match thread::Builder::new().name("checkpoint".into()).spawn(write) {
             Ok(thread) => self.stage = Stage::Writing(thread, now),
@@ -95,9 +94,12 @@ impl Checkpoints {
 
     fn wait_for_writer(&mut self, next: Duration) {
         if let Stage::Writing(thread, _) = std::mem::replace(&mut self.stage, Stage::Waiting(next))
-            && thread.join().is_err()
         {
-            self.lose_snapshot("encoding it panicked".into());
+            match thread.join() {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => self.lose_snapshot(error.to_string()),
+                Err(_) => self.lose_snapshot("encoding it panicked".into()),
+            }
         }
     }
 
@@ -138,7 +140,7 @@ mod tests {
         let mut rules = Rules::new("box");
         let ball = || (Body::dynamic(Collider::Sphere(1.0)), Pose::IDENTITY);
         rules.on_join(move |game, player| game.insert(player, ball()));
-        let (rules, origin) = (Arc::new(rules), Origin::Start(7));
+        let (rules, origin) = (Arc::new(rules), Origin::Start(7.into()));
         let mut simulation = origin.simulation(&rules, Assets::default()).unwrap();
         let mut checkpoints =
             Checkpoints::new(origin, None, Duration::from_secs(30), Duration::ZERO);

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
+use tickwind_sim::files::saved_by;
 use tracing::{error, info};
 
 pub(crate) struct SaveFile {
@@ -57,8 +58,8 @@ impl SaveFile {
         self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// `None` only if there is no such file.
-    pub fn read(&self) -> Outcome<Option<Bytes>> {
+    /// `None` only if there is no such file. `build` is the [one](tickwind_sim::Rules::build) that runs.
+    pub fn read(&self, build: u64) -> Outcome<Option<Bytes>> {
         let bytes = match fs::read(&self.path) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
@@ -67,7 +68,7 @@ impl SaveFile {
             }
         };
         self.reserve.set_save_size(bytes.len());
-        self.lock_status().is_of_another_build = false;
+        self.lock_status().is_of_another_build = saved_by(&bytes).ok().flatten() != Some(build);
         Ok(Some(bytes.into()))
     }
 

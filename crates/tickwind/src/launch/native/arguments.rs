@@ -160,6 +160,9 @@ pub(super) struct Bots {
     /// Spread them over this many rooms, called room-1 and so on
     #[arg(long, value_name = "N", conflicts_with = "room", value_parser = value_parser!(u16).range(1..))]
     pub rooms: Option<u16>,
+    /// Sign a token for each with the key in this file, since one token seats only one
+    #[arg(long, value_name = "FILE", conflicts_with = "token")]
+    pub token_key: Option<PathBuf>,
     /// Have each leave or lose its link after about this long, and another take its place
     #[arg(long, value_name = "SECONDS", value_parser = value_parser!(u32).range(1..))]
     pub churn: Option<u32>,

@@ -9,19 +9,22 @@ use crate::uplink::Uplink;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
-use tickwind_host::{Histogram, Signals, raise_descriptor_limit};
+use tickwind_host::{Histogram, Signals, raise_descriptor_limit, read_token_key, since_1970};
 use tickwind_math::Rng;
-use tickwind_net::{ClientEvent, Status};
+use tickwind_net::{ClientEvent, Status, sign_token};
 use tickwind_sim::Assets;
 
 /// With `--churn`, how long a bot that was turned away waits before it tries again.
 const RETRY_AFTER: Duration = Duration::from_secs(1);
+/// A bot uses its token again if it has to rejoin.
+const TOKEN_LIFE: Duration = Duration::from_secs(24 * 3600);
 
 /// What the threads share.
 struct Test<'a> {
     game: Definition,
     flags: &'a Bots,
     began: Instant,
+    token_key: Option<Vec<u8>>,
     /// The match's files, once one bot has loaded them for all.
     assets: OnceLock<Assets>,
     /// Each in microseconds.
@@ -56,6 +59,9 @@ struct Bot {
 }
 
 pub(super) fn run(game: Game, flags: &Bots) -> Outcome {
+    if flags.remote.token.is_some() && flags.n > 1 {
+        return Err("one token seats one bot; give --token-key to sign one for each".into());
+    }
     let (join_time, round_trip, bytes_in, bytes_out, corrections) = Default::default();
     let (assets, resumes, failures, last_failure) = Default::default();
     let (game, began, signals) = (game.define(), Instant::now(), Signals::catch_stops()?);
@@ -65,6 +71,7 @@ pub(super) fn run(game: Game, flags: &Bots) -> Outcome {
         game,
         flags,
         began,
+        token_key: flags.token_key.as_deref().map(read_token_key).transpose()?,
         assets,
         join_time,
         round_trip,
@@ -143,6 +150,10 @@ impl Test<'_> {
             let turn = u32::from((place.number - 1) % rooms);
             let room = self.flags.churn.map_or(turn, |_| place.rng.below(rooms.into()));
             settings.room = Some(format!("room-{}", room + 1));
+        }
+        if let Some(key) = &self.token_key {
+            let (game, expires) = (&self.game.rules.name, since_1970() + TOKEN_LIFE);
+            settings.token = Some(sign_token(key, game, &settings.name, None, expires));
         }
         let (uplink, breaker) =
             joining::uplink(&self.game, &self.flags.remote, settings, place.rng.bits(), now)?;

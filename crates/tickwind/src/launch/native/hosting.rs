@@ -16,9 +16,9 @@ pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
 }
 
 pub(super) fn solo(game: Game, solo: &Solo) -> Outcome<Screen> {
-    let (game, world) = (game.server(|server| server.token_key = None), &solo.world);
+    let (game, world) = (game.for_solo_play(), &solo.world);
     let game = define(game, world);
-    let worlds = WorldFactory::new(game.hosted(), assets(&game, world)?, world);
+    let worlds = WorldFactory::new(game.hosted(), assets(&game, world)?, world)?;
     let hub = worlds.open(MAIN_ROOM, world.record.is_some(), since_1970())?;
     let recording = world.record.as_ref().map(|path| Recording::start(path, world.record_limit));
     let mut recording = recording.transpose()?;

@@ -2,16 +2,15 @@
 
 use super::allowance::Allowance;
 use super::session::{Session, Stage};
-use super::{PeerId, Server, ServerEvent, rooms};
-use crate::protocol::{Datagram, Hello, Secret, ToClient, plain_text};
-use crate::{Violation, token};
+use super::{JoinRequest, PeerId, Server, ServerEvent};
+use crate::protocol::{Credentials, Datagram, Hello, Secret, ToClient};
+use crate::{Violation, reason, token};
 use hmac::Mac;
 use std::time::Duration;
 use tickwind_sim::{Order, PlayerId};
 
 /// How long a refusal or a kick is repeated, in case it is lost, before the link is closed.
 const FAREWELL: Duration = Duration::from_millis(400);
-const MAX_NAME_CHARS: usize = 24;
 
 pub(super) struct Peer {
     state: State,
@@ -37,7 +36,7 @@ impl Server {
         let peer = PeerId(self.peers_so_far);
         self.peers_so_far += 1;
         if self.peers.len() >= self.sessions.len() + self.settings.max_handshakes {
-            self.outbox.send(peer, &Datagram::close("the server is busy; try again shortly"));
+            self.outbox.send(peer, &Datagram::close(reason::BUSY));
             self.outbox.close(peer);
             return peer;
         }
@@ -105,11 +104,14 @@ impl Server {
     }
 
     fn greet(&mut self, peer: PeerId, now: Duration, hello: Result<Hello, u32>) {
-        let secret = hello.as_ref().ok().and_then(|hello| hello.resume);
-        if let Some(directions) = secret.and_then(|secret| self.directions_for(secret, now)) {
+        if let Ok(Hello { credentials: Credentials::Resuming(secret), .. }) = hello
+            && let Some(directions) = self.directions_for(secret, now)
+        {
             return self.set_state(peer, now, State::Closing(directions));
         }
-        match hello.map_err(rooms::other_version).and_then(|hello| self.seat(peer, now, &hello)) {
+        let date = self.started_at + now;
+        let request = JoinRequest::check(hello, self.simulation.rules(), &self.settings, date);
+        match request.and_then(|request| self.seat(peer, now, request)) {
             Ok(player) => self.set_state(peer, now, State::Seated(player)),
             Err(reason) => {
                 self.set_state(peer, now, State::Closing(Datagram::close(&reason)));
@@ -124,24 +126,29 @@ impl Server {
         }
     }
 
-    fn seat(&mut self, peer: PeerId, now: Duration, hello: &Hello) -> Result<PlayerId, String> {
-        let rules = self.simulation.rules();
-        let pass = rooms::vet(hello, rules, &self.settings, self.started_at + now)?;
-        if let Some(secret) = hello.resume {
+    fn seat(
+        &mut self,
+        peer: PeerId,
+        now: Duration,
+        request: JoinRequest,
+    ) -> Result<PlayerId, String> {
+        if let Some(secret) = request.resume {
             return self.resume(peer, now, secret);
         }
-        if let Some(room) = pass.room.filter(|room| *room != self.settings.room) {
+        if let Some(room) = request.room.filter(|room| *room != self.settings.room) {
             return Err(format!("this server has no room {room:?}"));
         }
-        let player = self.free_seat().ok_or("the server is full")?;
-        let name = Some(plain_text(&pass.name, MAX_NAME_CHARS)).filter(|name| !name.is_empty());
+        request.identity.inspect(|&identity| self.evict(identity, now));
+        let player = self.free_seat().ok_or(reason::FULL)?;
+        let name = Some(request.name).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("Player {}", player.0 + 1));
 
         let signature = token::mac(&self.entropy, &peer.0.to_le_bytes()).finalize().into_bytes();
         let (words, _) = signature.as_chunks();
         let secret = [words[0], words[1]].map(u64::from_le_bytes);
-        let pace = (rules.tick_rate, self.interval);
+        let pace = (self.simulation.rules().tick_rate, self.interval);
         let mut session = Session::new(player, name, secret, peer, now, &self.settings, pace);
+        session.identity = request.identity;
         session.tell(&ToClient::Welcome {
             player,
             seed: self.simulation.seed(),
@@ -158,8 +165,7 @@ impl Server {
     /// a run of lost packets.
     fn resume(&mut self, peer: PeerId, now: Duration, secret: Secret) -> Result<PlayerId, String> {
         let matches = |session: &&mut Session| same_secret(session.secret, secret);
-        let session =
-            self.sessions.values_mut().find(matches).ok_or("the session has ended; join again")?;
+        let session = self.sessions.values_mut().find(matches).ok_or(reason::SESSION_ENDED)?;
         if let Ok(old) = std::mem::replace(&mut session.peer, Ok(peer)) {
             self.peers.remove(&old);
             self.outbox.close(old);
@@ -177,7 +183,12 @@ impl Server {
         let seats = (0..self.settings.max_players.min(PlayerId::LIMIT) as u16).map(PlayerId);
         let taken =
             |seat: &PlayerId| self.sessions.contains_key(seat) || self.bots.contains_key(seat);
-        seats.filter(move |seat| !taken(seat) && self.simulation.observer().player(*seat).is_none())
+        // A seat whose player leaves in the next tick is free, since any join comes after that.
+        let is_empty = |seat: PlayerId| {
+            self.simulation.observer().player(seat).is_none()
+                || self.pending.contains(&Order::Leave(seat))
+        };
+        seats.filter(move |seat| !taken(seat) && is_empty(*seat))
     }
 
     /// Ends a player's session, and tells the player why.
@@ -194,7 +205,7 @@ impl Server {
         while let Some(&player) = self.sessions.keys().next() {
             self.end_session(player, now, reason);
         }
-        self.mind_the_door(now);
+        self.expire_sessions(now);
     }
 
     pub(super) fn end_session(&mut self, player: PlayerId, now: Duration, reason: &str) {
@@ -219,7 +230,7 @@ impl Server {
     }
 
     /// Ends the sessions and links that have run out of time or room, and repeats farewells.
-    pub(super) fn mind_the_door(&mut self, now: Duration) {
+    pub(super) fn expire_sessions(&mut self, now: Duration) {
         let settings = &self.settings;
         let over = |since: Duration, limit: Duration| now.saturating_sub(since) > limit;
         let ended = self.sessions.values().filter_map(|session| {
@@ -230,9 +241,9 @@ impl Server {
                         .then_some("loading took too long")?
                 }
                 _ if session.entity.is_none() => "the game has removed this player",
-                _ if over(session.heard_at, settings.idle_timeout) => "idle for too long",
+                _ if over(session.heard_at, settings.idle_timeout) => reason::IDLE,
                 _ if session.connection.queued_bytes() > settings.max_queued_bytes => {
-                    "too far behind on messages"
+                    reason::BEHIND
                 }
                 _ => return None,
             };

@@ -1,0 +1,174 @@
+//! What a client may not know is in no byte that it is sent.
+
+use crate::yard::{Number, link, yard};
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use tickwind::ecs::wire::encode;
+use tickwind::prelude::*;
+use tickwind::sim::Remote;
+
+/// Numbers that differ in every byte, so that no piece of one can be taken for another.
+fn mark(number: u64) -> u64 {
+    tickwind::ecs::wire::digest(&number) | 1 << 63
+}
+
+#[derive(Component, Clone, Default)]
+struct Secret(u64);
+
+/// Joins, and gives which of the first 16 marks the player is ever sent.
+fn eavesdrop(lab: &mut Lab) -> (usize, Rc<RefCell<BTreeSet<u64>>>) {
+    let (seat, seen) = (lab.join(link(50, 0.0)), Rc::new(RefCell::new(BTreeSet::new())));
+    let found = seen.clone();
+    lab.seat(seat).tamper(move |datagram| {
+        found.borrow_mut().extend((0..16).filter(|&number| holds(datagram, mark(number))))
+    });
+    (seat, seen)
+}
+
+/// Whether the bits of `value` occur in `datagram`, at any offset.
+fn holds(datagram: &[u8], value: u64) -> bool {
+    let bits = |bytes: &[u8]| {
+        bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1)).collect::<Vec<_>>()
+    };
+    let wanted = bits(&encode(&value));
+    bits(datagram).windows(wanted.len()).any(|window| window == wanted)
+}
+
+#[test]
+fn no_byte_tells_a_client_of_what_it_may_not_see() {
+    let hidden_by_rule =
+        |world: &Observer, _, entity| world.get::<Tag>(entity).is_none_or(|tag| tag.0 != "cloaked");
+    let game = yard()
+        .replicate_as::<Secret>(Share::to(Audience::Owner))
+        .interest(Interest::within(30.0).only_if(hidden_by_rule))
+        .on_join(|game, player| {
+            let seat = game.get::<Player>(player).unwrap().id.0;
+            game.insert(
+                player,
+                (
+                    Pose::at(f64::from(seat), 0.02, 0.0),
+                    Secret(mark(u64::from(seat))),
+                    (Team(seat.into()), Zone(1)),
+                ),
+            );
+        })
+        .on_start(|game| {
+            let near = |x| (Pose::at(x, 0.5, 2.0), Body::dynamic(Collider::Sphere(0.5)));
+            game.spawn((near(-2.0), Number(mark(2))));
+            game.spawn((Pose::at(0.0, 0.0, 50.0), Number(mark(3))));
+            let in_a_zone = game.spawn((near(0.0), Zone(7), Number(mark(4))));
+            game.spawn((Parent(in_a_zone), Number(mark(5))));
+            game.spawn((Parent(in_a_zone), Zone(1), Number(mark(5))));
+            let teams = game.spawn((near(2.0), Team(1), TeamOnly, Number(mark(6))));
+            game.spawn((Parent(teams), Team(0), Number(mark(8))));
+            game.spawn((Parent(teams), Team(0), TeamOnly, Number(mark(5))));
+            let cloaked = game.spawn((near(4.0), Tag::new("cloaked"), Number(mark(7))));
+            game.spawn((Parent(cloaked), Number(mark(5))));
+        });
+    let mut lab = Lab::new(game, 4);
+    let seen = [(); 2].map(|()| (eavesdrop(&mut lab).1, lab.run(1.5)).0);
+    assert_eq!(seen.map(|seen| seen.take()), [[0, 2].into(), [1, 2, 6, 8].into()]);
+    assert_eq!(
+        lab.seat(0).client().received().unwrap().query::<Entity>().count(),
+        4,
+        "the floor, two players and one ball"
+    );
+}
+
+#[test]
+fn an_input_reaches_those_who_predict_its_player_only_if_the_game_shares_it() {
+    let overheard = |share: fn(Game) -> Game| {
+        let game = Game::new("poker")
+            .with(share)
+            .input(|_| Secret(mark(0)))
+            .on_join(|game, player| game.insert(player, (Pose::IDENTITY, AlwaysPredicted)));
+        let mut lab = Lab::new(game, 1);
+        let neighbour = lab.join(link(50, 0.0));
+        lab.run_until_playing();
+        lab.seat(neighbour).script(|_| Secret(mark(1)));
+        let (seat, seen) = eavesdrop(&mut lab);
+        lab.run(3.0);
+        let neighbour = lab.seat(neighbour).me();
+        let is_predicted = |it: &mut Frame| it.contains(neighbour) && !it.has::<Remote>(neighbour);
+        assert!(lab.seat(seat).frame(is_predicted));
+        seen.borrow().contains(&1)
+    };
+    assert!(!overheard(|game| game));
+    assert!(overheard(|game| game.replicate_as::<Secret>(Share::to(Audience::Predictors))));
+}
+
+/// Bodies crowd round a player, are joined, owned, pinned and replaced, and change zone as the player
+/// does. After each change a body bears a mark if the player may not see it.
+#[test]
+fn a_predicted_set_never_reaches_into_another_zone() {
+    for seed in 0..12 {
+        let game =
+            yard().replicate_as::<Secret>(Share::to(Audience::Predictors)).server(|server| {
+                server.snapshot_rate = Some([60, 20, 6][seed as usize % 3]);
+                server.interest =
+                    if seed % 2 == 0 { Interest::within(30.0) } else { Interest::default() };
+            });
+        let (mut lab, mut rng) = (Lab::new(game, seed), Rng::new(seed));
+        let (seat, seen) = eavesdrop(&mut lab);
+        lab.run_until_playing();
+        let (me, mut things) = (lab.seat(seat).me(), Vec::new());
+        lab.world().insert(me, Zone(0));
+        for _ in 0..150 {
+            let world = lab.world();
+            let any =
+                |rng: &mut Rng| things.get(rng.below(things.len() as u32 + 1) as usize).copied();
+            match (rng.below(8), any(&mut rng), any(&mut rng)) {
+                (0, ..) => _ = world.insert(me, Zone(rng.below(2))),
+                (1, Some(it), _) => _ = world.insert(it, Zone(rng.below(2))),
+                (2, Some(it), _) => _ = world.insert(it, AlwaysPredicted),
+                (3, Some(it), _) => _ = world.despawn(it),
+                (4, Some(a), Some(b)) if a != b => {
+                    things.push(world.spawn((
+                        Joint::fixed(a, Vec3::ZERO, b, Vec3::Y).ball(),
+                        Zone(rng.below(2)),
+                    )));
+                }
+                _ => {
+                    let pose =
+                        Pose::at(rng.range(-1.5..1.5).into(), 0.3, rng.range(-1.5..1.5).into());
+                    let body = Body::dynamic(Collider::Box(Vec3::splat(0.3)));
+                    things.push(world.spawn((pose, body, Zone(rng.below(2)))));
+                }
+            }
+            things.retain(|&it| world.contains(it));
+            let mine = *world.get::<Zone>(me).unwrap();
+            for &thing in &things {
+                let is_hidden = *world.get::<Zone>(thing).unwrap() != mine;
+                world.insert(thing, Secret(mark(u64::from(is_hidden))));
+            }
+            lab.run(f64::from(1 + rng.below(4)) / 60.0);
+        }
+        assert_eq!(seen.take(), [0].into(), "seed {seed}");
+    }
+}
+
+#[test]
+fn what_passes_through_a_player_in_another_zone_changes_no_byte_of_its_prediction() {
+    let sync_bytes = |is_haunted: bool| {
+        let mut lab = Lab::new(yard(), 1);
+        let seat = lab.join(link(50, 0.0));
+        lab.run_until_playing();
+        let floating = |x, z| {
+            let body = Body::dynamic(Collider::Sphere(0.3)).with(|it| it.gravity_scale = 0.0);
+            (Pose::at(x, 1.0, z), body)
+        };
+        let me = lab.seat(seat).me();
+        lab.world().insert(me, Zone(0));
+        lab.world().spawn(floating(1.0, 0.0));
+        let (place, ghost) = floating(0.0, if is_haunted { 1.0 } else { 500.0 });
+        lab.world().spawn((place, ghost.layers(2, 2), Zone(1)));
+        lab.run(1.0);
+        // Out by less than would be let pass among bodies that cannot be predicted.
+        lab.world().get_mut::<Pose>(me).unwrap().position.x += 0.01;
+        lab.run(0.4);
+        let corrections = lab.seat(seat).client().stats().corrections;
+        (lab.server().stats(PlayerId(0)).unwrap().sync_bytes, corrections)
+    };
+    assert_eq!(sync_bytes(true), sync_bytes(false));
+}
