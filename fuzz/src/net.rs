@@ -4,8 +4,8 @@ use crate::damage::damage;
 use crate::game::{Note, RULES, RUNNING, Stick};
 use std::time::Duration;
 use tickwind_net::{
-    Client, ClientSettings, Connection, ConnectionLimits, JoinRequest, Server, ServerSettings, Status,
-    Transmit, sign_token,
+    Client, ClientSettings, Connection, ConnectionLimits, JoinRequest, Server, ServerSettings,
+    Status, Transmit, sign_token,
 };
 use tickwind_sim::{Assets, Message, Packed, PlayerId, Simulation};
 

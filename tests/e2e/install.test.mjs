@@ -1,7 +1,7 @@
 // From an empty folder to a hosted game, by way of the tutorial.
 //
 // To be quick, it reuses the workspace's build of other people's crates and optimises none of the
-// engine's. Two variables make it slower and stricter:
+// engine's in the server. Two variables make it slower and stricter:
 //
 //   INSTALL_FROM=packages   installs from what `cargo package` makes, and not from a git URL
 //   INSTALL_AS=user         leaves the game's profiles alone, and runs a full `tickwind build`
@@ -47,11 +47,12 @@ function fromPackages(folder) {
   return { source: ["--path", paths["tickwind-cli"], ...patches], origin: `tickwind = { path = "${paths.tickwind}" }` };
 }
 
-/** Gives a game the workspace's profiles, with the engine's own crates not optimised. */
+/** Gives a game the workspace's native profile, with the engine's own crates not optimised. */
 function hasten(game) {
   const [manifest, ours] = [read(join(game, "Cargo.toml")), read(join(ROOT, "Cargo.toml"))];
   const engine = CRATES.filter((name) => !/-(build|cli|testbed)$/.test(name)).map((name) => `${name} = { opt-level = 0 }\n`).join("");
-  const profiles = ours.slice(ours.indexOf("[profile.dev]")).replace(/^(tickwind|brotli).*\n/gm, "").replace(/^\[profile\.(dev|web)\.package\]\n/gm, `$&${engine}`);
+  const native = ours.slice(ours.indexOf("[profile.dev]"), ours.indexOf("[profile.release]"));
+  const profiles = native.replace(/^(tickwind|brotli).*\n/gm, "").replace("[profile.dev.package]\n", `$&${engine}`);
   writeFileSync(join(game, "Cargo.toml"), manifest.replace(/\[profile\.dev\][^]*(?=\[workspace\])/, profiles));
 }
 
@@ -108,26 +109,39 @@ test("the command is installed, makes a game, builds it and serves it", async (t
     await Promise.all(pages.map((page) => page.close()));
   });
 
-  await t.test("`dev` reloads a page for new assets, for new code, and after a failed build", needs(["unix"]), async (t) => {
+  await t.test("`dev` keeps the match through new assets, a failed build and new code, until Enter", needs(["unix"]), async (t) => {
     mkdirSync(join(game, "assets"));
-    const dev = start(t, tickwind, ["dev", "--port", "0"], { cwd: game, env: { ...process.env, ...env } });
+    const file = join(game, "src/lib.rs");
+    const probe = (build) => `$&.on_frame(|frame| frame.publish("me", format!("${build} {:?}", frame.me())))`;
+    const code = read(file);
+    writeFileSync(file, code.replace(".predict(walk)", probe("first")));
+    // Whoever has once opened a page without WebGPU gets a client with WebGL2 from the start.
+    mkdirSync(join(env.CARGO_TARGET_DIR, "dev/gold-rush"), { recursive: true });
+    if (!AS_USER) writeFileSync(join(env.CARGO_TARGET_DIR, "dev/gold-rush/webgl"), "");
+    const dev = start(t, tickwind, ["dev", "--port", "0"], { cwd: game, env: { ...process.env, ...env }, stdio: "pipe" });
     const count = (pattern) => dev.log.filter((line) => pattern.test(line)).length;
     const page = await open(browser, await until(() => `a URL, after ${dev.log}`, () => dev.lines[0]));
     const joins = (times) => until(() => `join ${times}, after ${dev.log.join("\n")}`, () => count(/joined as/) === times);
-    await joins(1);
+    const playerIn = (build, isWanted = () => true) => until(() => `the ${build} build, after ${dev.log.join("\n")}`, async () => {
+      const [, player] = (await page.getAttribute("#tickwind", "data-me").catch(() => ""))?.match(`^${build} Some(.*)`) ?? [];
+      return isWanted(player) && player;
+    });
+    const player = await playerIn("first");
 
     writeFileSync(join(game, "assets/ribbon.glb"), rig());
     await joins(2);
     assert.deepEqual([count(/assets have changed/), count(/code has changed/)], [1, 0]);
 
-    const [file, code] = [join(game, "src/lib.rs"), read(join(game, "src/lib.rs"))];
-    writeFileSync(file, `${code} oops`);
-    await until("the page to tell of the failure", async () => /has failed/.test(await page.textContent("#note")));
-    writeFileSync(file, code.replace(".predict(walk)", '$&.on_frame(|frame| frame.publish("edited", "yes"))'));
-    await joins(3);
-    await until("the new code", () => page.getAttribute("#tickwind", "data-edited"));
+    writeFileSync(file, `${code} fn oops() -> u8 { "text" }`);
+    await until("the page to show the error", () => page.getByText(/mismatched types[^]*src.lib\.rs/).isVisible());
+    assert.equal(count(/^stopped/), 1, "the old build does not play on");
+    writeFileSync(file, code.replace(".predict(walk)", probe("second")));
+    assert.equal(await playerIn("second"), player);
+
+    dev.child.stdin.write("\n");
+    await playerIn("second", (next) => next !== player);
 
     dev.child.kill("SIGKILL");
-    await until("the server to stop with it", () => count(/^stopped/) === 3);
+    await until("the server to stop with it", () => count(/^stopped/) === 4);
   });
 });

@@ -3,8 +3,8 @@
 use crate::{ARENA, workspace::Workspace};
 use anyhow::Result;
 use std::path::PathBuf;
-use tickwind_build::Project;
 use tickwind_build::web::{self, Purpose};
+use tickwind_build::{Profile, Project};
 
 /// Builds the package's binary for the browser, and gives the folder to serve.
 pub fn build(workspace: &Workspace, package: &str) -> Result<PathBuf> {
@@ -16,9 +16,9 @@ pub fn build_example(workspace: &Workspace, package: &str, name: &str) -> Result
     Ok(web::build(&Project::find(workspace, Some(package), Some(name))?, Purpose::Testing)?.folder)
 }
 
-/// Compiles an example, and gives its wasm file.
+/// Compiles an example as for players, with no window, and gives its wasm file.
 pub fn compile_example(workspace: &Workspace, package: &str, name: &str) -> Result<PathBuf> {
-    web::compile(&Project::find(workspace, Some(package), Some(name))?, None)
+    web::compile(&Project::find(workspace, Some(package), Some(name))?, Profile::Release, Some(&[]))
 }
 
 /// The kilobytes that a browser with WebGPU fetches of the arena, as `tickwind build` makes it.

@@ -11,10 +11,12 @@ mod cross;
 pub mod dev;
 pub mod dist;
 mod files;
+mod profile;
 mod project;
 pub mod target;
 mod watch;
 pub mod web;
 pub mod workspace;
 
+pub use profile::Profile;
 pub use project::Project;

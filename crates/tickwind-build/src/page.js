@@ -2,10 +2,12 @@
 
 /** How many frames WebGPU has to draw before a crash is no longer put down to it. */
 const WEBGPU_TRIAL_FRAMES = 60;
-const DEV_POLL_MS = 500;
+const DEV_POLL_MS = 150;
+/** While a build runs on a machine with no more cores than this, frames are this far apart. */
+const [FEW_CORES, BUILDING_FRAME_MS] = [4, 500];
 
 /** @typedef {{script: string, wasm: string, bytes: number}} Module */
-/** @type {{full: Module, webgpu: ?Module, dev: boolean}} */
+/** @type {{full: Module, webgpu: ?Module, dev: boolean, lacksWebgl: boolean}} */
 const build = JSON.parse(document.getElementById("build").textContent);
 const [canvas, status, note] = ["tickwind", "status", "note"].map((id) => document.getElementById(id));
 
@@ -90,22 +92,49 @@ async function offersWebgpu() {
 }
 
 /**
- * Under `tickwind dev`: shows how the build is going, and reloads when a new server is up.
- * @param {string} [version] That of the server which this page came from.
+ * Under `tickwind dev`: shows how the build is going, and reloads when there is a new client. A page
+ * that plays alone reloads whenever the server restarts, since it has its own copy of the assets.
+ * @param {string} [version] What it was when this page loaded.
  */
 async function follow(version) {
-  const news = await fetch("dev.json").then((response) => response.json()).catch(() => null);
-  if (news && version && news.version !== version) return location.reload();
-  const text = news?.note ?? "Waiting for the server; see the terminal.";
+  const state = await fetch("dev.json").then((response) => response.json()).catch(() => null);
+  const latest = new URLSearchParams(location.search).has("solo") ? state?.started : state?.client;
+  if (latest && version && latest !== version) return location.reload();
+  isBuilding = state?.building === true;
+  const text = state?.note ?? "Waiting for the server; see the terminal.";
   // Left alone otherwise, so that a part of it can be selected and copied.
   if (note.textContent !== text) note.textContent = text;
-  setTimeout(follow, DEV_POLL_MS, news?.version ?? version);
+  setTimeout(follow, DEV_POLL_MS, latest ?? version);
+}
+
+let isBuilding = false;
+
+/** Draws seldom during a build, which would otherwise get only half of a small machine. */
+function yieldToBuilds() {
+  const request = requestAnimationFrame;
+  let timer = 0;
+  globalThis.requestAnimationFrame = (draw) => {
+    clearTimeout(timer);
+    return request((time) => {
+      if (isBuilding) timer = setTimeout(() => draw(performance.now()), BUILDING_FRAME_MS);
+      else draw(time);
+    });
+  };
+}
+
+/** Has `tickwind dev` build a client for this browser. It never returns, since the page then reloads. */
+async function askForWebgl() {
+  show("This browser has no WebGPU, so a client for WebGL2 is being built…", "status");
+  await fetch("dev/webgl");
+  await new Promise(() => {});
 }
 
 if (build.dev) follow();
+if (build.dev && navigator.hardwareConcurrency <= FEW_CORES) yieldToBuilds();
 try {
   if (!globalThis.WebAssembly) throw new Error("This browser has no WebAssembly.");
   const hasWebgpu = await offersWebgpu();
+  if (!hasWebgpu && build.lacksWebgl) await askForWebgl();
   const module = (hasWebgpu && build.webgpu) || build.full;
   const [{ default: start }, wasm] = await Promise.all([import(`./${module.script}`), download(module)]);
   watchForCrash(module, (error) => show(`The game has stopped.\n${error?.message ?? error}`, "alert"));

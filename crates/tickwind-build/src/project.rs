@@ -1,6 +1,6 @@
 //! Which program of which package is the game.
 
-use crate::command::Run;
+use crate::command::run_compiler;
 use crate::cross::Cross;
 use crate::workspace::Workspace;
 use anyhow::{Context, Result, bail, ensure};
@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::{env, process::Command};
 
 /// A game's program. Without its package's default features it is a server.
+#[derive(Clone)]
 pub struct Project<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) package: String,
@@ -18,6 +19,8 @@ pub struct Project<'a> {
     /// Where the package's manifest is.
     pub(crate) folder: PathBuf,
     pub(crate) default_features: Vec<String>,
+    /// Whether the client is built beside the server, which then shows the warnings and errors of both.
+    pub(crate) builds_both_at_once: bool,
 }
 
 impl<'a> Project<'a> {
@@ -64,14 +67,16 @@ impl<'a> Project<'a> {
             name: name.into(),
             is_example: example.is_some(),
             folder: folder_of(chosen),
+            builds_both_at_once: false,
             default_features: features.filter_map(|name| Some(name.as_str()?.into())).collect(),
         })
     }
 
-    /// Has cargo build only this.
-    pub(crate) fn select<'c>(&self, cargo: &'c mut Command) -> &'c mut Command {
+    /// Runs a `cargo build` of only this.
+    pub(crate) fn compile(&self, cargo: &mut Command, is_client: bool) -> Result<()> {
         let kind = if self.is_example { "--example" } else { "--bin" };
-        cargo.args(["--package", &self.package, kind, &self.name])
+        cargo.args(["--package", &self.package, kind, &self.name]);
+        run_compiler(cargo, !(is_client && self.builds_both_at_once))
     }
 
     /// Where cargo leaves it, given a profile's folder under `target`.
@@ -87,7 +92,7 @@ impl<'a> Project<'a> {
             Some(cross) => cross.build(self.workspace, "--no-default-features"),
             None => self.workspace.cargo("build --no-default-features"),
         };
-        self.select(&mut build).args(release.then_some("--release")).run()?;
+        self.compile(build.args(release.then_some("--release")), false)?;
         let profile = Path::new(if release { "release" } else { "debug" });
         Ok(match cross {
             Some(cross) => self.output(&Path::new(&cross.target.triple).join(profile), ""),

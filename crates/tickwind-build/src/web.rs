@@ -3,7 +3,7 @@
 use crate::command::Run;
 use crate::files::{files_in, mirror};
 use crate::target::{Target, WASM};
-use crate::{Project, binder};
+use crate::{Profile, Project, binder};
 use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
@@ -17,18 +17,6 @@ const SCRIPT: &str = include_str!("page.js");
 /// The feature that adds the WebGL2 back end, which is about half of a module.
 const WEBGL: &str = "webgl";
 
-/// The `web` profile of a game that has none of its own. The simulation is tuned for speed, and
-/// the rest, which is most of the download, for size.
-const PROFILE: [&str; 7] = [
-    r#"inherits="release""#,
-    "opt-level=2",
-    r#"panic="abort""#,
-    r#"package."*".opt-level="s""#,
-    "package.tickwind-ecs.opt-level=2",
-    "package.tickwind-net.opt-level=2",
-    "package.tickwind-physics.opt-level=2",
-];
-
 /// Brotli's best quality, and the largest window that every browser takes, as a power of two.
 const BROTLI: (u32, u32) = (11, 24);
 
@@ -38,7 +26,10 @@ pub enum Purpose {
     /// One module, not compressed, whose script is `NAME.js` for tests to import.
     Testing,
     /// One module, not compressed, in a page that follows `tickwind dev`.
-    Developing,
+    Developing {
+        /// Whether it can draw with WebGL2, which takes longer to build after each change.
+        webgl: bool,
+    },
     /// One module, lightly compressed.
     Preview,
     /// A second module for browsers that have WebGPU, and everything compressed as far as it goes.
@@ -50,6 +41,8 @@ pub enum Purpose {
 pub struct Site {
     /// The folder to serve.
     pub folder: PathBuf,
+    /// The name of its wasm file.
+    pub module: String,
     /// The bytes that a browser with WebGPU fetches before it plays.
     pub download: u64,
     /// The same for a browser that has only WebGL2, over plain HTTP and so without Brotli.
@@ -60,25 +53,31 @@ pub struct Site {
 pub fn build(project: &Project<'_>, purpose: Purpose) -> Result<Site> {
     let suffix = match purpose {
         Purpose::Testing => "",
-        Purpose::Developing => ".dev",
+        Purpose::Developing { .. } => ".dev",
         Purpose::Preview => ".preview",
         Purpose::Release => ".release",
     };
     let folder = project.workspace.target.join("web").join(format!("{}{suffix}", project.name));
     fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
 
-    let full = Module::bind(project, &compile(project, None)?, &folder, purpose)?;
+    let profile = if purpose == Purpose::Release { Profile::Release } else { Profile::Quick };
+    let bind =
+        |features| Module::bind(project, &compile(project, profile, features)?, &folder, purpose);
     let features: Vec<_> =
         project.default_features.iter().filter(|name| *name != WEBGL).cloned().collect();
-    let lean = (purpose == Purpose::Release && features != project.default_features).then(|| {
+    let without_webgl = Some(&features[..]).filter(|_| features != project.default_features);
+    let only = without_webgl.filter(|_| purpose == Purpose::Developing { webgl: false });
+    let full = bind(only)?;
+    let lean = without_webgl.filter(|_| purpose == Purpose::Release).map(|features| {
         eprintln!("Building a smaller client, for browsers that have WebGPU.");
-        Module::bind(project, &compile(project, Some(&features))?, &folder, purpose)
+        bind(Some(features))
     });
     let lean = lean.transpose()?;
     let build = json!({
         "full": full.describe()?,
         "webgpu": lean.as_ref().map(Module::describe).transpose()?,
-        "dev": purpose == Purpose::Developing,
+        "dev": matches!(purpose, Purpose::Developing { .. }),
+        "lacksWebgl": only.is_some(),
     });
     let page = folder.join("index.html");
     let html = PAGE.replace("{{name}}", &project.name).replace("{{build}}", &build.to_string());
@@ -97,26 +96,27 @@ pub fn build(project: &Project<'_>, purpose: Purpose) -> Result<Site> {
         compress_all(fallback.iter().chain(rest), purpose == Purpose::Release)?;
     }
     let (download, fallback_download) = (size(&best, &["br", "gz"])?, size(&fallback, &["gz"])?);
-    Ok(Site { folder, download, fallback_download })
+    let module = full.0[1].file_name().unwrap_or_default().to_string_lossy().into();
+    Ok(Site { folder, module, download, fallback_download })
 }
 
-/// Compiles the game in the `web` profile, with these features or else its default ones, and gives
-/// its wasm file.
-pub fn compile(project: &Project<'_>, features: Option<&[String]>) -> Result<PathBuf> {
-    let mut build = Target::wasm()?.cargo(project.workspace, "build --profile web");
-    let manifest = fs::read_to_string(project.workspace.root.join("Cargo.toml"))?;
-    if !manifest.lines().any(|line| line.trim_start().starts_with("[profile.web]")) {
-        build.args(PROFILE.map(|setting| format!("--config=profile.web.{setting}")));
-    }
+/// Compiles the game, with these features or else its default ones, and gives its wasm file.
+pub fn compile(
+    project: &Project<'_>,
+    profile: Profile,
+    features: Option<&[String]>,
+) -> Result<PathBuf> {
+    let mut build = Target::wasm()?.cargo(project.workspace, "build");
+    build.args(profile.arguments(project.workspace)?);
     if let Some(features) = features {
         build.args(["--no-default-features", "--features", &features.join(",")]);
     }
-    project.select(&mut build).run()?;
-    Ok(compiled(project))
+    project.compile(&mut build, true)?;
+    Ok(compiled(project, profile))
 }
 
-pub(crate) fn compiled(project: &Project<'_>) -> PathBuf {
-    project.output(&Path::new(WASM).join("web"), ".wasm")
+pub(crate) fn compiled(project: &Project<'_>, profile: Profile) -> PathBuf {
+    project.output(&Path::new(WASM).join(profile.name()), ".wasm")
 }
 
 /// Sixteen digits that follow from `contents`.

@@ -23,6 +23,8 @@ pub trait Component: Data {
     const FORMER_IDS: &'static [&'static str] = &[];
     /// A hash of the source of the crate that derives it, by which builds are told apart.
     const SOURCE_HASH: u64 = 0;
+    /// Whether it is the engine's own bookkeeping, which nothing may reach by name.
+    const IS_INTERNAL: bool = false;
 }
 
 impl Component for Pose {

@@ -3,18 +3,18 @@
 //! The answer depends only on what is alive and on what died in this tick, never on older history,
 //! so there is no free list to rewind or save.
 //!
-//! The lowest indices are cut into *lanes*. Only spawns made for one player use that player's lane,
+//! The lowest indices are cut into *id ranges*. Only spawns made for one player use that player's id range,
 //! so a client can tell the index that the server will choose without seeing the rest of the world.
 
 use crate::row_set::RowSet;
 use crate::{Entity, Tick};
 
-pub(crate) const LANES: u32 = 512;
-pub(crate) const LANE_SIZE: u32 = 512;
-pub(crate) const FIRST_SHARED: u32 = LANES * LANE_SIZE;
-/// Each tick starts this far along its lane, so a spawn that the server refuses does not shift
+pub(crate) const ID_RANGES: u32 = 512;
+pub(crate) const ID_RANGE_SIZE: u32 = 512;
+pub(crate) const FIRST_SHARED: u32 = ID_RANGES * ID_RANGE_SIZE;
+/// Each tick starts this far along its id range, so a spawn that the server refuses does not shift
 /// those of later ticks.
-const LANE_STRIDE: u64 = 4;
+const ID_RANGE_STRIDE: u64 = 4;
 
 #[derive(Debug)]
 pub(crate) struct Ids {
@@ -42,10 +42,10 @@ impl Ids {
         self.take(index, tick)
     }
 
-    pub fn take_in_lane(&mut self, lane: u32, tick: Tick) -> Option<Entity> {
-        let first = (lane < LANES).then(|| lane * LANE_SIZE)?;
-        let start = (tick.0.wrapping_mul(LANE_STRIDE) % u64::from(LANE_SIZE)) as u32;
-        let mut indices = (0..LANE_SIZE).map(|probe| first + (start + probe) % LANE_SIZE);
+    pub fn take_in_range(&mut self, id_range: u32, tick: Tick) -> Option<Entity> {
+        let first = (id_range < ID_RANGES).then(|| id_range * ID_RANGE_SIZE)?;
+        let start = (tick.0.wrapping_mul(ID_RANGE_STRIDE) % u64::from(ID_RANGE_SIZE)) as u32;
+        let mut indices = (0..ID_RANGE_SIZE).map(|probe| first + (start + probe) % ID_RANGE_SIZE);
         let index = indices.find(|&index| !self.taken.contains(index))?;
         Some(self.take(index, tick))
     }

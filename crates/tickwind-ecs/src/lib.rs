@@ -35,6 +35,7 @@ extern crate self as tickwind_ecs;
 
 mod column;
 mod component;
+mod descriptor;
 mod entity;
 mod ids;
 mod linked;
@@ -45,10 +46,11 @@ mod tick;
 mod world;
 
 pub use component::{Bundle, Component, Parent, Tag};
+pub use descriptor::Descriptor;
 pub use entity::Entity;
 #[doc(hidden)]
 pub use inventory;
-pub use linked::{Linked, source_hashes};
+pub use linked::Linked;
 pub use query::{Fetch, Iter, Mut, Query, ReadOnly, Slices, View};
 pub use schedule::Schedule;
 pub use tick::Tick;

@@ -12,7 +12,14 @@ use quote::{format_ident, quote};
 use syn::{DeriveInput, parse_macro_input};
 
 /// The engine's crates that define components, whose ids are set apart from a game's.
-const ENGINE_CRATES: [&str; 4] = ["tickwind", "tickwind_ecs", "tickwind_net", "tickwind_sim"];
+const ENGINE_CRATES: [&str; 6] = [
+    "tickwind",
+    "tickwind_ecs",
+    "tickwind_host",
+    "tickwind_net",
+    "tickwind_plugins",
+    "tickwind_sim",
+];
 
 /// Derives `Data` for a struct or enum whose fields are all `Data`.
 ///
@@ -57,6 +64,7 @@ fn component(input: &DeriveInput) -> syn::Result<Tokens> {
     let is_engines =
         std::env::var("CARGO_CRATE_NAME").is_ok_and(|it| ENGINE_CRATES.contains(&&*it));
     let id = if is_engines { format!("tickwind::{name}") } else { name.clone() };
+    let is_internal = is_engines && !matches!(input.vis, syn::Visibility::Public(_));
     let sources = sources::hash();
     Ok(quote! {
         #data
@@ -65,6 +73,7 @@ fn component(input: &DeriveInput) -> syn::Result<Tokens> {
             const ID: &'static str = #id;
             const FORMER_IDS: &'static [&'static str] = #was;
             const SOURCE_HASH: u64 = #sources;
+            const IS_INTERNAL: bool = #is_internal;
         }
         #ecs::link_component!(#ident);
     })

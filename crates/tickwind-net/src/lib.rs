@@ -29,12 +29,12 @@ pub use names::{MAIN_ROOM, check_room_name, plain_text};
 pub use prediction::{AlwaysPredicted, Correction};
 pub use replication::{AlwaysVisible, Interest, Team, TeamOnly, Zone};
 pub use server::{
-    JoinRequest, PeerId, PlayerStats, Refusal, RoomRule, Server, ServerEvent, ServerSettings,
-    Transmit,
+    Handover, JoinRequest, PeerId, PlayerStats, Refusal, RoomRule, Server, ServerEvent,
+    ServerSettings, Transmit,
 };
 pub use token::{Identity, sign_token};
 
-/// Makes this crate's components known to `rules`, so that a world that uses them can be saved.
+/// Adds this crate's components to `rules`.
 pub fn register(rules: &mut tickwind_sim::Rules) {
     rules.register_component::<AlwaysPredicted>();
     rules.register_component::<AlwaysVisible>();

@@ -3,7 +3,7 @@
 use crate::connection::FIRST_FOREIGN_TAG;
 use crate::plain_text;
 use std::time::Duration;
-use tickwind_ecs::Tick;
+use tickwind_ecs::{Entity, Tick};
 use tickwind_sim::{Message, Packed, PlayerId, Rules};
 use tickwind_wire::{
     BitReader, BitWriter, Bytes, Data, DecodeError, Sink, Source, decode, digest, encode,
@@ -141,6 +141,8 @@ pub(crate) enum ToClient {
     Ready,
     Players(u16),
     Message(Message),
+    /// Raised by an entity in code that only the server runs.
+    Effect(Entity, Message),
     /// From whoever runs the server.
     Notice(String),
 }

@@ -87,7 +87,17 @@ pub fn sign_token(
 ) -> String {
     let (game, name, room) = (game.into(), name.into(), room.map(Into::into));
     let claims = Claims { game, name, room, expires: expires.as_secs() };
-    sign(key.trim_ascii(), encode(&claims)).iter().map(|byte| format!("{byte:02x}")).collect()
+    to_hex(&sign(key.trim_ascii(), encode(&claims)))
+}
+
+pub(crate) fn to_hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(crate) fn from_hex(text: &str) -> Option<Vec<u8>> {
+    let digit = |digit: u8| char::from(digit).to_digit(16);
+    let pairs = text.as_bytes().chunks(2);
+    pairs.map(|pair| Some((digit(pair[0])? << 4 | digit(*pair.get(1)?)?) as u8)).collect()
 }
 
 /// What a good token says, or why it is bad.
@@ -98,12 +108,7 @@ pub(crate) fn check(
     now: Duration,
 ) -> Result<Claims, &'static str> {
     const FORGED: &str = "the connect token is not valid for this server";
-    let digit = |digit: u8| char::from(digit).to_digit(16);
-    let bytes = token
-        .as_bytes()
-        .chunks(2)
-        .map(|pair| Some((digit(pair[0])? << 4 | digit(*pair.get(1)?)?) as u8));
-    let bytes = bytes.collect::<Option<Vec<u8>>>().ok_or(FORGED)?;
+    let bytes = from_hex(token).ok_or(FORGED)?;
     match decode::<Claims>(verify(key.trim_ascii(), &bytes).ok_or(FORGED)?) {
         Ok(claims) if claims.game != game => Err("the connect token is for another game"),
         Ok(claims) if claims.expires <= now.as_secs() => Err("the connect token has expired"),

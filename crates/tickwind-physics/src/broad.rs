@@ -8,9 +8,9 @@ use crate::body::Body;
 use crate::contact::Pair;
 use crate::geometry::{Aabb, Beam, Tree};
 use crate::store::{Slot, grow_gently};
-use crate::workers::{Workers, outputs};
 use crate::{BodyId, BodyKind};
 use tickwind_math::Vec3;
+use tickwind_workers::{Workers, outputs};
 
 /// Room around a moving body's box, in metres. More means fewer tree updates and more pairs.
 const PADDING: f32 = 0.04;

@@ -49,7 +49,6 @@ mod shape;
 mod solver;
 mod step;
 mod store;
-mod workers;
 mod world;
 
 pub use body::{BodyDef, BodyId, BodyKind, BodyRef, Combine};
@@ -62,6 +61,4 @@ pub use settings::{Lanes, Settings};
 pub use shape::{MassProperties, Shape, ShapeKind};
 pub use step::Phase;
 pub use tickwind_math as math;
-#[doc(hidden)]
-pub use workers::Workers;
 pub use world::{ContactInfo, IslandState, World, WorldCopy, WorldSnapshot};

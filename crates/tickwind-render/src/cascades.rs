@@ -15,7 +15,7 @@ const SLICE_RATIO: f32 = 2.8;
 const CASTER_REACH: f32 = 6.0;
 /// The outer part of a map fades into the next, so each is this much wider than its slice.
 const OVERLAP: f32 = 1.05;
-/// As in `shaders/light.wgsl` and `shaders/muster.wgsl`: the share of the way to a map's edge at which
+/// As in `shaders/light.wgsl` and `shaders/cull.wgsl`: the share of the way to a map's edge at which
 /// it starts to fade into the next, and the texels within which a shadow is looked up.
 const FADE_START: f32 = 0.85;
 const FILTER_REACH: f32 = 4.0;

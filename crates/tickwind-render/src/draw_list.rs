@@ -7,7 +7,7 @@ use tickwind_assets::AlphaMode;
 use tickwind_math::{DVec3, Mat4, Vec4};
 use tickwind_view::Camera;
 
-/// A level of detail is used while it strays by at most this many pixels, as in `shaders/muster.wgsl`.
+/// A level of detail is used while it strays by at most this many pixels, as in `shaders/cull.wgsl`.
 const TOLERANCE: f32 = 1.0;
 /// Unless it is a crowd, a batch with levels of detail is cut into at most this many draws. One with
 /// more instances than the second is not gone through at all, and takes the finest level.
@@ -95,7 +95,7 @@ pub(crate) struct Gauge {
 }
 
 impl Gauge {
-    /// This is `level_of` in `shaders/muster.wgsl`, which does it for a crowd.
+    /// This is `level_of` in `shaders/cull.wgsl`, which does it for a crowd.
     fn level(&self, bounds: &Bounds, levels: &[Level]) -> usize {
         let centre = (bounds.centre() - self.camera.pose.position).as_vec3();
         let radius = (bounds.max - bounds.min).min_element() as f32 / 2.0;

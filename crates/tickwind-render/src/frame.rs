@@ -4,8 +4,8 @@ use crate::code::{Computer, DrawingPass};
 use crate::draw_list::{self, Draw, Frustum, Gauge, List};
 use crate::gpu::{Gpu, OVERWRITE, TextureShape, color_pass, view_of};
 use crate::passes::{
-    Bloom, Compose, HudPass, LabelPass, LinePass, MeshPass, Muster, Occlusion, ParticlePass,
-    Purpose, Sky, SpritePass,
+    Bloom, Compose, Cull, HudPass, LabelPass, LinePass, MeshPass, Occlusion, ParticlePass, Purpose,
+    Sky, SpritePass,
 };
 use crate::readback::Readbacks;
 use crate::scene::Layouts;
@@ -41,7 +41,7 @@ pub(crate) struct Painter {
     uniforms: Uniforms,
     layouts: Layouts,
     /// Made for the first crowd.
-    muster: Option<Muster>,
+    cull: Option<Cull>,
     meshes: MeshPass,
     occlusion: Occlusion,
     sky: Sky,
@@ -71,7 +71,7 @@ impl Painter {
 
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.stopwatch.lap(&mut encoder, "upload");
-        self.muster_crowds(&mut encoder, scene);
+        self.cull_crowds(&mut encoder, scene);
         if !projections.cascades.is_empty() {
             self.draw_shadows(&mut encoder, scene, &projections, &list.gauge);
             self.stopwatch.lap(&mut encoder, "shadows");
@@ -116,13 +116,13 @@ impl Painter {
         self.uniforms.write(&self.gpu, view, self.targets.size, self.pixel_ratio)
     }
 
-    fn muster_crowds(&mut self, encoder: &mut CommandEncoder, scene: &Scene) {
+    fn cull_crowds(&mut self, encoder: &mut CommandEncoder, scene: &Scene) {
         let crowds = scene.batches().filter_map(|(_, batch)| batch.crowd.as_ref());
         let crowds: Vec<_> = crowds.filter(|crowd| crowd.count() > 0).collect();
         if let Some([layout, _]) = self.layouts.crowd.as_ref().filter(|_| !crowds.is_empty()) {
-            let make = || Muster::new(&self.gpu, &self.uniforms, layout);
-            self.muster.get_or_insert_with(make).run(encoder, &crowds);
-            self.stopwatch.lap(encoder, "muster");
+            let make = || Cull::new(&self.gpu, &self.uniforms, layout);
+            self.cull.get_or_insert_with(make).run(encoder, &crowds);
+            self.stopwatch.lap(encoder, "cull");
         }
     }
 
@@ -219,7 +219,7 @@ impl Painter {
             computer: Computer::default(),
             readbacks: Readbacks::default(),
             stopwatch: Stopwatch::default(),
-            muster: None,
+            cull: None,
             labels: None,
             lines: LinePass::new(&gpu, quality, &uniforms),
             compose: Compose::new(&gpu, format, &targets, &bloom),

@@ -1,53 +1,47 @@
-//! The tick: an ECS and a physics world that step, rewind, hash and save as one.
+//! The kernel: an ECS and a physics world that step, rewind, hash and save as one.
 //!
 //! [`Rules`] say what a game does. A [`Simulation`] is one world running them, and the only thing
 //! that reaches it from outside is each tick's list of [`Order`]s. The same rules, seed and orders
 //! give the same bits on any machine, which is all that servers, clients and replays rely on.
 //!
+//! Every feature above bodies is a plugin: a function that adds components, systems in a [`Phase`]
+//! and perhaps a [`PluginState`] to the rules. The [`Registry`] knows every component by name.
+//!
 //! Games use this crate through `tickwind`.
 
-mod animation;
 mod assets;
-mod athlete;
 pub mod blend;
 mod body;
+mod cache;
 mod context;
 pub mod files;
 mod message;
-mod navigation;
 mod order;
 mod pacer;
 mod past;
-mod picking;
 mod player;
 mod random;
-mod route;
+mod registry;
 mod rules;
-mod scene;
 mod share;
 mod simulation;
-mod wind;
+mod state;
+mod viewpoint;
 
-pub use animation::{Animated, Animation, Animator, Figure, Moment, OnBone};
 pub use assets::{AssetError, Assets, ModelId};
-pub use athlete::{
-    Abilities, Athlete, Crouch, Gait, Jump, Leap, Mantle, Probes, Slide, WallJump, WallRun,
-};
 pub use body::{
-    Axis, Body, BodyKind, Broke, Character, Collider, Filter, Force, Hit, Impact, Joint, Teleports,
-    Touch, Velocity, Walker,
+    Axis, Body, BodyKind, Broke, Character, Collider, Combine, Filter, Force, Geometry, Hit,
+    Impact, Joint, Teleports, Touch, Velocity, Walker,
 };
 pub use context::{Authority, Observer, Predicted};
 pub use message::{Message, Outgoing, Packed, To};
-pub use navigation::{Obstacle, Plane};
 pub use order::Order;
 pub use pacer::{Due, Pacer};
-pub use picking::Picked;
 pub use player::{Owner, Player, PlayerId, Remote};
 pub use random::Seed;
-pub use route::Route;
+pub use registry::{ComponentInfo, Declaration, Registry, RegistryError};
 pub use rules::{Phase, Rules};
-pub use scene::Scene;
 pub use share::{Audience, Rate, Share, SharedType, Written};
 pub use simulation::{Desync, Role, Simulation};
-pub use wind::{Fan, Sail, Weather};
+pub use state::{Encoder, Plain, PluginState};
+pub use viewpoint::{RaySearch, Viewpoint};

@@ -101,6 +101,8 @@ impl To {
 pub enum Outgoing {
     /// From [`Predicted::effect`](crate::Predicted::effect).
     Effect(Entity, Message),
+    /// The same from code that only the server runs, so that no client has raised it.
+    ServerEffect(Entity, Message),
     /// From [`Authority::send`](crate::Authority::send).
     Send(To, Message),
     /// From [`Authority::send_fleeting`](crate::Authority::send_fleeting).

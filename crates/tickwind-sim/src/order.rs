@@ -1,12 +1,11 @@
 //! All that reaches a simulation from outside.
 
 use crate::player::{Sight, entity_of};
-use crate::{Authority, Message, Owner, Packed, Player, PlayerId, Rules, Sail, Seed};
+use crate::{Authority, Message, Owner, Packed, Player, PlayerId, Rules, Seed};
 use tickwind_ecs::Entity;
-use tickwind_math::Vec3;
 use tickwind_wire::Data;
 
-/// Something that a player, the wind or the host did, carried out at the start of a tick.
+/// Something that a player, a plugin or the host did, carried out at the start of a tick.
 #[derive(Data, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Order {
@@ -22,8 +21,8 @@ pub enum Order {
     Predicts(PlayerId, Vec<Entity>),
     /// Hands a message to its handler. Its sender was drawing this many ticks in the past.
     Message(PlayerId, Message, f32),
-    /// Says what the server's wind is at each of these [`Sail`]s.
-    Gusts(Vec<(Entity, Vec3)>),
+    /// Hands a value from outside the tick to its [handler](Rules::on_order).
+    Custom(Message),
     /// Changes the secret that the server's random numbers follow from.
     Reseed(Seed),
 }
@@ -38,11 +37,9 @@ impl Order {
             | Self::Predicts(id, _)
             | Self::Message(id, ..) => id,
             Self::Reseed(seed) => return game.insert_resource(seed),
-            Self::Gusts(ref gusts) => {
-                for &(entity, gust) in gusts {
-                    game.get_mut::<Sail>(entity).into_iter().for_each(|mut sail| sail.gust = gust);
-                }
-                return;
+            Self::Custom(ref order) => {
+                rules.on_order.iter().for_each(|handle| handle(game, order));
+                return game.settle_bodies();
             }
         };
         let Some(player) = entity_of(game.world(), id) else {
@@ -54,7 +51,7 @@ impl Order {
             return game.settle_bodies();
         };
         match self {
-            Self::Join(..) | Self::Gusts(_) | Self::Reseed(_) => {}
+            Self::Join(..) | Self::Custom(_) | Self::Reseed(_) => {}
             Self::Leave(_) => {
                 rules.on_leave.iter().for_each(|handler| handler(game, player));
                 despawn_belongings(game, id);

@@ -4,15 +4,23 @@
 //! also has a *trail*: a ball that holds wherever it can be met. Trails only spare work. No result
 //! depends on them, so they are neither saved nor rewound.
 
+use crate::Observer;
 use crate::blend::Log;
 use crate::body::{Solid, body_id};
-use crate::{Figure, Observer};
-use tickwind_ecs::{Parent, Tick, World};
+use tickwind_ecs::{Entity, Parent, Tick, World};
 use tickwind_math::portable::{max, min};
 use tickwind_math::{DVec3, Pose, Ray, Vec3};
 
 /// Added to each trail for the rounding of a hit, in metres and as a share of the ray's length.
 const MARGIN: (f64, f64) = (0.05, 1e-4);
+
+/// A component that lets rays meet its entity beyond its body.
+pub(crate) struct HitRadius {
+    pub of: Box<RadiusOf>,
+    pub changes_since: fn(&World, Tick, &mut Vec<u32>),
+}
+
+type RadiusOf = dyn Fn(&Observer, Entity) -> f32 + Send + Sync;
 
 pub(crate) struct Past {
     pub poses: Log<Pose>,
@@ -45,7 +53,7 @@ impl Past {
             return;
         }
         let mut earlier = self.trails.replace(std::mem::take(&mut self.spare)).unwrap_or_default();
-        for index in reshaped_since(&game.world, tick - 1) {
+        for index in reshaped_since(game, tick - 1) {
             if let Ok(at) = earlier.binary_search_by_key(&index, |trail| trail.index) {
                 earlier[at].size = size_of(game, index);
             }
@@ -79,17 +87,18 @@ impl Past {
     /// The `present` ones are taken as they are now, so none of them is ruled out.
     pub fn moved_near(
         &self,
-        world: &World,
+        game: &Observer,
         (ray, reach): (Ray, f32),
         present: impl Iterator<Item = u32>,
     ) -> Vec<u32> {
+        let world = &game.world;
         let way = ray.direction.as_dvec3().normalize_or_zero();
         let is_near = |trail: &&Trail| !trail.is_clear_of(ray.origin, way, reach.into());
         let mut found: Vec<_> = match &self.trails {
             Some(trails) => trails.iter().filter(is_near).map(|trail| trail.index).collect(),
             None => self.poses.moving().collect(),
         };
-        let off_trail = present.chain(reshaped_since(world, world.tick()));
+        let off_trail = present.chain(reshaped_since(game, world.tick()));
         found.extend(off_trail.filter(|&index| self.has_trail(index)));
         let just_moved = world.changes_since::<Pose>(world.tick());
         found.extend(just_moved.filter(|&index| !self.has_trail(index)));
@@ -100,27 +109,19 @@ impl Past {
 }
 
 /// The indices whose [`size_of`] may have changed.
-fn reshaped_since(world: &World, tick: Tick) -> impl Iterator<Item = u32> {
-    let figures = world.changes_since::<Figure>(tick).chain(world.changes_since::<Parent>(tick));
-    figures.chain(world.changes_since::<Solid>(tick))
+fn reshaped_since(game: &Observer, tick: Tick) -> impl Iterator<Item = u32> {
+    let (world, mut others) = (&game.world, Vec::new());
+    game.rules.hit_radii.iter().for_each(|radius| (radius.changes_since)(world, tick, &mut others));
+    world.changes_since::<Parent>(tick).chain(world.changes_since::<Solid>(tick)).chain(others)
 }
 
-/// How far from its own pose the entity at `index` can be met, as a body or as a figure.
+/// How far from its own pose the entity at `index` can be met.
 fn size_of(game: &Observer, index: u32) -> f64 {
     let Some(entity) = game.world.entity_at(index) else { return 0.0 };
     let corner = |(low, high): (Vec3, Vec3)| low.abs().max(high.abs()).length();
     let body = game.physics.body(body_id(entity)).map_or(0.0, |it| corner(it.shape().extent()));
-    let figure = game.get::<Figure>(entity).map_or(0.0, |figure| {
-        let entry = game.assets.entry(figure.prefab);
-        let size = match &entry.hitbox {
-            _ if game.has::<Parent>(entity) => f32::INFINITY,
-            _ if !entry.parts.is_empty() => entry.reach(),
-            Some(hitbox) => corner(hitbox.extent()),
-            None => entry.bounds().map_or(0.0, corner),
-        };
-        size * figure.scale.abs().max_element()
-    });
-    if figure.is_finite() { max(body, figure).into() } else { f64::INFINITY }
+    let radii = game.rules.hit_radii.iter().map(|radius| (radius.of)(game, entity));
+    radii.map(|it| if it.is_finite() { it } else { f32::INFINITY }).fold(body, max).into()
 }
 
 impl Trail {

@@ -10,7 +10,7 @@ pub struct PlayerId(pub u16);
 
 impl PlayerId {
     /// How many seats there can be.
-    pub const LIMIT: usize = World::LANES as usize;
+    pub const LIMIT: usize = World::ID_RANGES as usize;
 }
 
 impl fmt::Display for PlayerId {

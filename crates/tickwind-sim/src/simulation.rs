@@ -3,10 +3,10 @@
 use crate::blend::Log;
 use crate::files::SaveInProgress;
 use crate::past::Past;
+use crate::state::States;
 use crate::{
     Assets, Authority, Observer, Order, Outgoing, Phase, PlayerId, Predicted, Rules, Seed, body,
 };
-use crate::{Weather, animation, athlete, route, wind};
 use std::fmt;
 use std::sync::Arc;
 use tickwind_ecs::{Difference, Image, RewindError, Tick, World};
@@ -50,7 +50,6 @@ pub struct Simulation {
     pub(crate) game: Authority,
     history: usize,
     sync_test: bool,
-    weather: Option<Box<Weather>>,
     pub(crate) saving: Option<SaveInProgress>,
     pub(crate) is_loaded: bool,
 }
@@ -71,6 +70,8 @@ impl Simulation {
         let seed: Seed = seed.into();
         let mut simulation = Self::empty(rules.clone(), assets, seed.public(), Role::Server);
         simulation.jump_to(tick);
+        // Start-up counts as coming after every system, so that each sees its changes and events.
+        (0..=simulation.systems().len()).for_each(|_| simulation.world_mut().begin_system());
         simulation.game.insert_resource(seed);
         let game = &simulation.game;
         game.assets.faults().for_each(|fault| game.emit(Outgoing::Fault(fault.into())));
@@ -85,10 +86,13 @@ impl Simulation {
     /// A world with nothing in it, at tick 0, and with this public [`seed`](Self::seed).
     pub fn empty(rules: Arc<Rules>, assets: Assets, public_seed: u64, role: Role) -> Self {
         let mut world = World::new();
-        rules.registered.iter().for_each(|register| register(&mut world));
-        let physics = physics::World::new(physics_settings(&rules));
+        rules.prepare(&mut world);
+        let settings = physics_settings(&rules);
+        settings.validate().unwrap_or_else(|error| panic!("the game's rules are bad: {error}"));
+        let physics = physics::World::new(settings);
         let past = Past::new(Log::new(rules.pose_blend));
-        let (assets, (outbox, charts, minds, moved)) = (assets.of(&rules), Default::default());
+        let (assets, states) = (assets.of(&rules), States::new(&rules));
+        let (outbox, caches, moved) = Default::default();
         let observer = Observer {
             world,
             physics,
@@ -98,15 +102,18 @@ impl Simulation {
             in_server_code: false,
             role,
             outbox,
-            charts,
-            minds,
+            states,
+            caches,
             moved,
         };
         Self {
-            game: Authority { predicted: Predicted(observer), past, message_lag: None },
+            game: Authority {
+                predicted: Predicted(observer, Default::default()),
+                past,
+                message_lag: None,
+            },
             history: 0,
             sync_test: false,
-            weather: None,
             saving: None,
             is_loaded: false,
         }
@@ -129,30 +136,30 @@ impl Simulation {
         self.run_system(|game| game.run_server_code(|game| carry_out(orders, &rules, game)));
         self.run_phase(&rules, Phase::Early);
         self.run_phase(&rules, Phase::Update);
-        self.run_system(|game| drive(game));
+        self.run_phase(&rules, Phase::BeforeCharacters);
         self.run_system(|game| body::move_characters(&mut game.predicted.0));
-        self.run_system(|game| body::step(&mut game.predicted.0));
+        self.run_phase(&rules, Phase::BeforeBodies);
+        self.run_system(|game| body::step(game));
+        self.run_phase(&rules, Phase::AfterBodies);
         self.run_phase(&rules, Phase::Late);
         self.commit();
     }
 
-    /// Lets a tick pass in the [server's wind](Rules::server_wind), which is no part of the state,
-    /// and gives the order by which it reaches the next tick.
-    pub fn blow(&mut self) -> Option<Order> {
-        let (settings, centre) = self.game.rules.wind.as_ref()?;
-        self.weather = self.weather.take().or_else(|| Weather::new(*settings).ok().map(Box::new));
-        let (weather, game) = (self.weather.as_mut()?, &self.game);
-        weather.advance(game, centre(game), game.dt()).then(|| weather.gusts(game))?
+    /// The orders that [plugins](Rules::before_tick) have for the next tick. A server asks once
+    /// before each.
+    pub fn plugin_orders(&self) -> impl Iterator<Item = Order> {
+        self.game.rules.before_tick.iter().filter_map(|ask| ask(&self.game).map(Order::Custom))
     }
 
     /// The names of what a tick runs, in order.
     pub fn systems(&self) -> Vec<&'static str> {
-        let [early, update, late] = self.game.rules.phases.each_ref().map(|phase| phase.names());
-        let before = ["joins, inputs and messages"].into_iter().chain(early).chain(update);
-        before
-            .chain(["routes, athletes, animation and forces", "characters", "physics"])
-            .chain(late)
-            .collect()
+        let mut names = vec!["joins, inputs and messages"];
+        for (number, phase) in self.game.rules.phases.iter().enumerate() {
+            names.extend((number == Phase::BeforeBodies as usize).then_some("characters"));
+            names.extend((number == Phase::AfterBodies as usize).then_some("physics"));
+            names.extend(phase.names());
+        }
+        names
     }
 
     fn run_system(&mut self, system: impl FnOnce(&mut Authority)) {
@@ -171,10 +178,11 @@ impl Simulation {
     }
 
     fn commit(&mut self) {
-        let Authority { predicted: Predicted(game), past, .. } = &mut self.game;
+        let Authority { predicted: Predicted(game, _), past, .. } = &mut self.game;
         game.world.commit();
         game.moved = false;
         game.physics.commit();
+        game.states.commit(&game.world);
         let reach = game.rules.ticks_in(game.rules.max_lag_compensation);
         if game.role == Role::Server && reach > 0 {
             past.record(game, reach + self.history as u64);
@@ -217,9 +225,10 @@ impl Simulation {
     /// Undoes everything after `tick`, at the cost of what changed.
     pub fn rewind_to(&mut self, tick: Tick) -> Result<(), RewindError> {
         let ticks = self.tick().since(tick) as usize;
-        let Authority { predicted: Predicted(game), past, .. } = &mut self.game;
+        let Authority { predicted: Predicted(game, _), past, .. } = &mut self.game;
         game.world.rewind_to(tick)?;
         game.physics.rewind(ticks).expect("the two histories are equally long");
+        game.states.rewind_to(tick);
         past.poses.rewind_to(tick);
         past.forget_trails();
         Ok(())
@@ -231,6 +240,7 @@ impl Simulation {
         self.game.past.forget_trails();
         let game = &mut self.game.predicted.0;
         game.world.jump_to(tick);
+        game.states.commit(&game.world);
         game.physics.commit();
     }
 
@@ -241,7 +251,8 @@ impl Simulation {
 
     /// A hash of the whole state, equal on all platforms. It costs what has changed since the last.
     pub fn hash(&mut self) -> u64 {
-        self.world().hash().wrapping_add(self.game.predicted.0.physics.hash())
+        let game = &mut self.game.predicted.0;
+        game.world.hash().wrapping_add(game.physics.hash()).wrapping_add(game.states.hash())
     }
 
     /// Takes what the ticks since the last call had to say.
@@ -298,20 +309,10 @@ fn carry_out(orders: &[Order], rules: &Rules, game: &mut Authority) {
     orders.iter().for_each(|order| order.carry_out(rules, game));
 }
 
-/// Turns what a game has asked for into the speeds and forces that things then move by.
-fn drive(game: &mut Predicted) {
-    route::follow_routes(game);
-    game.settle_bodies();
-    athlete::move_athletes(game);
-    animation::animate(game);
-    game.settle_bodies();
-    body::apply_forces(game);
-    wind::fill_sails(game);
-    game.0.moved = true;
-}
-
 pub(crate) fn physics_settings(rules: &Rules) -> physics::Settings {
     let mut settings = physics::Settings::default();
     (settings.gravity, settings.threads) = (rules.gravity, rules.physics_threads);
+    (settings.substeps, settings.sleep) = (rules.substeps, rules.sleep);
+    settings.bounce_threshold = rules.bounce_threshold;
     settings
 }

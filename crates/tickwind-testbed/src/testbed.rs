@@ -7,13 +7,11 @@ use crate::readout::{self, Row};
 use crate::timeline::Timeline;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
+use tickwind_input::{Devices, InputEvent, Key, Menu, MouseButton, Orbit, Scrubber};
 use tickwind_math::DVec3;
 use tickwind_physics::catalogue::{DT, SCENES};
 use tickwind_physics::{BodyKind, Filter, Result, Settings, World};
-use tickwind_view::{
-    Anchor, Color, Devices, Hud, InputEvent, Key, Menu, MouseButton, Orbit, Scrubber, Stage, Text,
-    View,
-};
+use tickwind_view::{Anchor, Color, Hud, Stage, Text, View};
 use tickwind_window::App;
 
 /// A frame stops stepping after this long, so that a heavy scene slows down and still answers.

@@ -1,5 +1,4 @@
-use crate::rigs;
-use tickwind_math::{DVec3, Pose, Vec2, Vec3, dvec3, vec2};
+use tickwind_math::{DVec3, Pose, Quat, Vec2, Vec3, dvec3, vec2};
 
 /// A character is posed at every tick while it is at least this share of the picture's height.
 const FULL_RATE_SHARE: f32 = 1.0 / 16.0;
@@ -39,6 +38,17 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// The yaw and the pitch, in radians, that look from `eye` to `target`.
+    pub fn angles_towards(eye: DVec3, target: DVec3) -> Vec2 {
+        let back = (eye - target).normalize_or(DVec3::Z).as_vec3();
+        vec2(back.x.atan2(back.z), -back.y.atan2(back.x.hypot(back.z)))
+    }
+
+    /// The rotation that looks `yaw` radians to the left of −Z, and `pitch` above level.
+    pub fn rotation_of(yaw: f32, pitch: f32) -> Quat {
+        Quat::from_rotation_y(yaw) * Quat::from_rotation_x(pitch)
+    }
+
     /// A perspective camera at a pose.
     pub const fn new(pose: Pose) -> Self {
         Self { pose, lens: Lens::Perspective { fov: std::f32::consts::FRAC_PI_3 }, near: 0.1 }
@@ -46,8 +56,8 @@ impl Camera {
 
     /// An upright camera at `eye`, with `target` in the middle of its picture.
     pub fn looking_at(eye: DVec3, target: DVec3) -> Self {
-        let [yaw, pitch] = rigs::heading(eye, target).into();
-        Self::new(Pose::new(eye, rigs::rotation(yaw, pitch)))
+        let [yaw, pitch] = Self::angles_towards(eye, target).into();
+        Self::new(Pose::new(eye, Self::rotation_of(yaw, pitch)))
     }
 
     /// A 2D camera on the XY plane, whose picture is `height` metres tall.
@@ -57,7 +67,7 @@ impl Camera {
 
     /// A 2D camera on the ground, with −Z at the top of a picture that is `height` metres tall.
     pub fn top_down(centre: DVec3, height: f32) -> Self {
-        let down = rigs::rotation(0.0, -std::f32::consts::FRAC_PI_2);
+        let down = Self::rotation_of(0.0, -std::f32::consts::FRAC_PI_2);
         Self::new(Pose::new(centre + DVec3::Y * STAND_OFF, down)).orthographic(height)
     }
 

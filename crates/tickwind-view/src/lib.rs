@@ -1,13 +1,12 @@
 //! The boundary between a game and whatever shows it. Plain data, with no GPU and no window, so a
 //! server can link it and a user can bring another renderer.
 //!
-//! Three things cross it:
+//! Two things cross it:
 //!
 //! - A [`Stage`] keeps what lasts: meshes, their instances, and each instance's [`Motion`] between
 //!   two ticks. The game tells it only what changed.
 //! - A [`View`] describes one frame: the camera, the light, the clocks, the [`Hud`], and all else
 //!   that is said afresh each time: particles, a game's own GPU code and [`Sounds`].
-//! - [`InputEvent`]s come back, and [`Devices`] sums them up.
 //!
 //! ```
 //! use tickwind_math::{Pose, Vec3, dvec3};
@@ -31,16 +30,12 @@ mod camera;
 mod code;
 mod color;
 mod hud;
-mod input;
 mod label;
 mod lighting;
 mod lines;
-mod menu;
 mod motion;
 mod particles;
 pub mod primitives;
-mod rigs;
-mod scrubber;
 mod sound;
 mod sprite;
 mod stage;
@@ -52,21 +47,14 @@ pub use code::{
 };
 pub use color::Color;
 pub use hud::{Anchor, Hud, HudItem, Panel, Placement, Text};
-pub use input::{
-    Action, Binding, Bindings, BindingsError, Button, Devices, InputEvent, Key, MouseButton,
-    PadButton, PadStick, TouchControls,
-};
 pub use label::Label;
 pub use lighting::{Lighting, PointLight};
 pub use lines::{Line, Lines};
-pub use menu::Menu;
 pub use motion::{CLOCKS, Motion};
 pub use particles::{
     Census, CensusRow, Emitter, Particle, ParticleBlend, ParticleForm, ParticleTexture, Particles,
     PopulationId, Puff, Spout, Swarm,
 };
-pub use rigs::{Fly, Follow, Orbit};
-pub use scrubber::Scrubber;
 pub use sound::{Bus, Sound, SoundClip, Sounds};
 pub use sprite::{Facing, Sheet, SpriteStyle};
 pub use stage::{Finish, InstanceId, MeshId, Pick, Stage, Style};

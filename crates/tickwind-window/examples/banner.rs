@@ -6,11 +6,9 @@
 use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_assets::{Image, Material, Node, Skin, Texture, Transform};
+use tickwind_input::{Devices, InputEvent, Orbit};
 use tickwind_math::{DVec3, Mat4, Pose, Quat, Vec3, Vec4, dvec3, portable, vec2, vec3};
-use tickwind_view::{
-    Color, Devices, InputEvent, InstanceId, Mesh, Model, ModelPose, Motion, Orbit, Stage, Style,
-    View,
-};
+use tickwind_view::{Color, InstanceId, Mesh, Model, ModelPose, Motion, Stage, Style, View};
 use tickwind_window::{App, WindowSettings};
 
 const TICKS_PER_SECOND: f64 = 5.0;

@@ -4,10 +4,11 @@
 
 use std::ops::ControlFlow;
 use std::time::Duration;
+use tickwind_input::{Devices, Fly, InputEvent, Key};
 use tickwind_math::{Pose, Quat, Vec3, dvec3, vec3};
 use tickwind_view::{
-    Anchor, Color, Devices, Finish, Fly, Hud, InputEvent, InstanceId, Key, Motion, PointLight,
-    Stage, Style, Text, View, primitives,
+    Anchor, Color, Finish, Hud, InstanceId, Motion, PointLight, Stage, Style, Text, View,
+    primitives,
 };
 use tickwind_window::{App, WindowSettings};
 

@@ -1,4 +1,4 @@
-use tickwind_view::Key;
+use tickwind_input::Key;
 use winit::keyboard::KeyCode;
 
 /// The [`Key`] at a position that winit names, if there is one.

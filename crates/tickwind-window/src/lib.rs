@@ -46,8 +46,9 @@ mod shell;
 
 use std::ops::ControlFlow;
 use std::time::Duration;
+use tickwind_input::InputEvent;
 pub use tickwind_render::Quality;
-use tickwind_view::{InputEvent, Stage, View};
+use tickwind_view::{Stage, View};
 
 /// What a window runs.
 pub trait App {

@@ -2,8 +2,8 @@
 //! the cursor's while a button is held.
 
 use crate::platform;
+use tickwind_input::{InputEvent, MouseButton};
 use tickwind_math::{Vec2, vec2};
-use tickwind_view::{InputEvent, MouseButton};
 use winit::event::MouseScrollDelta;
 use winit::window::{CursorGrabMode, Window};
 

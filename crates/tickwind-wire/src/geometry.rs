@@ -1,6 +1,6 @@
 //! [`Data`] for vectors, rotations and poses.
 
-use crate::{Data, DecodeError, Rounded, Rounding, Schema, Sink, Source};
+use crate::{Data, DecodeError, Layout, Member, Rounded, Rounding, Schema, Sink, Source};
 use std::f64::consts::FRAC_1_SQRT_2;
 use tickwind_math::{DVec3, Pose, Quat, Vec2, Vec3, Vec4, portable};
 
@@ -72,6 +72,12 @@ impl Data for Pose {
         Schema::Record(vec![
             ("position".into(), DVec3::schema()),
             ("rotation".into(), Quat::schema()),
+        ])
+    }
+    fn layout() -> Layout {
+        Layout::record(vec![
+            Member::field::<DVec3>("position", &[], None, None),
+            Member::field::<Quat>("rotation", &[], None, None),
         ])
     }
 }

@@ -1,6 +1,6 @@
 //! What a type says about reading its earlier versions.
 
-use crate::value::Value;
+use crate::decoded::Decoded;
 use crate::{Data, Schema};
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
@@ -32,7 +32,7 @@ pub struct Member {
     pub(crate) name: String,
     pub(crate) former_names: &'static [&'static str],
     pub(crate) shape: Shape,
-    pub(crate) default: Option<Value>,
+    pub(crate) default: Option<Decoded>,
 }
 
 impl Member {
@@ -49,8 +49,12 @@ impl Member {
         given: Option<&T>,
         of_type: Option<T>,
     ) -> Self {
-        let default = Value::of(given.unwrap_or(&of_type.unwrap_or_else(T::blank)));
+        let default = Decoded::of(given.unwrap_or(&of_type.unwrap_or_else(T::blank)));
         Self { default: Some(default), ..Self::new(name, former_names, T::layout()) }
+    }
+
+    pub(crate) fn initial(&self) -> Decoded {
+        self.default.clone().unwrap_or_else(|| self.shape.initial())
     }
 
     /// A part of a tuple or an array.
@@ -131,24 +135,22 @@ impl Shape {
         }
     }
 
-    /// The value whose every bit is clear, for a new field of a type that implements `Data` by hand.
-    pub fn zero(&self) -> Value {
+    /// Each field's default, or else zero; of an enum, the first variant.
+    pub fn initial(&self) -> Decoded {
         match self {
-            Self::Leaf(Schema::Bool) => Value::Bool(false),
-            Self::Leaf(Schema::F32) => Value::F32(0.0),
-            Self::Leaf(Schema::F64) => Value::F64(0.0),
-            Self::Leaf(_) => Value::Blob(Vec::new()),
-            Self::Integer(_) => Value::Unsigned(0),
-            Self::List(_) => Value::List(Vec::new()),
-            Self::Record(fields) => {
-                Value::Record(fields.iter().map(|it| it.shape.zero()).collect())
-            }
+            Self::Leaf(Schema::Bool) => Decoded::Bool(false),
+            Self::Leaf(Schema::F32) => Decoded::F32(0.0),
+            Self::Leaf(Schema::F64) => Decoded::F64(0.0),
+            Self::Leaf(_) => Decoded::Blob(Vec::new()),
+            Self::Integer(_) => Decoded::Unsigned(0),
+            Self::List(_) => Decoded::List(Vec::new()),
+            Self::Record(fields) => Decoded::Record(fields.iter().map(Member::initial).collect()),
             Self::Choice(variants) => {
                 let first =
-                    variants.first().map_or(Value::Record(Vec::new()), |it| it.shape.zero());
-                Value::Choice { index: 0, count: variants.len(), value: Box::new(first) }
+                    variants.first().map_or(Decoded::Record(Vec::new()), |it| it.shape.initial());
+                Decoded::Choice { index: 0, count: variants.len(), value: Box::new(first) }
             }
-            Self::Declared { shape, .. } => shape.zero(),
+            Self::Declared { shape, .. } => shape.initial(),
         }
     }
 }

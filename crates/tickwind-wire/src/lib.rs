@@ -17,12 +17,14 @@
 
 extern crate self as tickwind_wire;
 
+mod assign;
 mod bits;
 mod bytes;
 mod collections;
 mod data;
+mod decoded;
+pub mod delta;
 mod geometry;
-pub mod lanes;
 mod layout;
 mod migration;
 mod rounding;
@@ -31,6 +33,7 @@ mod schema;
 mod stream;
 mod value;
 
+pub use assign::ValueError;
 pub use bits::{BitReader, BitWriter};
 pub use bytes::Bytes;
 pub use data::{Data, decode, digest, encode, holds_nan, pack, unpack};
@@ -40,3 +43,4 @@ pub use rounding::{Rounded, Rounding};
 pub use schema::{Field, Schema};
 pub use stream::{DecodeError, Sink, Source};
 pub use tickwind_macros::Data;
+pub use value::Value;

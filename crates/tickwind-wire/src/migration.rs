@@ -1,8 +1,8 @@
 //! Reading what another version of a type wrote.
 
+use crate::decoded::Decoded;
 use crate::layout::{Member, Shape};
-use crate::value::Value;
-use crate::{BitReader, BitWriter, Bytes, Data, DecodeError, Layout, Schema};
+use crate::{BitReader, Bytes, Data, DecodeError, Layout, Schema};
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
@@ -86,7 +86,7 @@ enum Step {
 /// Where one of today's fields comes from.
 enum Origin {
     Stored(usize, Step),
-    Default(Value),
+    Default(Decoded),
 }
 
 impl Migration {
@@ -98,9 +98,7 @@ impl Migration {
 
     /// Today's encoding of the value that `bytes` encode.
     pub fn apply(&self, bytes: &[u8]) -> Result<Bytes, MigrationError> {
-        let mut out = BitWriter::new();
-        self.plan.run(&Value::decode(&self.stored, bytes)?)?.write(&mut out);
-        Ok(out.as_bytes().into())
+        Ok(self.plan.run(&Decoded::decode(&self.stored, bytes)?)?.encode())
     }
 }
 
@@ -150,7 +148,7 @@ impl Place {
     }
 
     /// `default` is that of the field being planned. A tuple or an array takes new parts from it.
-    fn plan(&self, stored: &Schema, shape: &Shape, default: Option<&Value>) -> Step {
+    fn plan(&self, stored: &Schema, shape: &Shape, default: Option<&Decoded>) -> Step {
         let changed =
             || MigrationError::ChangedType { owner: self.owner, field: self.path.clone() };
         match (stored, shape) {
@@ -184,7 +182,7 @@ impl Place {
         &self,
         stored: &[(String, Schema)],
         fields: &[Member],
-        default: Option<&Value>,
+        default: Option<&Decoded>,
     ) -> Step {
         let sources = match_fields(stored, fields);
         let unused = stored.iter().enumerate().filter(|(at, _)| !sources.contains(&Some(*at)));
@@ -193,11 +191,11 @@ impl Place {
         if !lost.is_empty() && self.lost == LostFields::Refuse {
             return Step::Fail(MigrationError::LostFields { owner: self.owner, fields: lost });
         }
-        let inherited = if let Some(Value::Record(parts)) = default { &parts[..] } else { &[] };
+        let inherited = if let Some(Decoded::Record(parts)) = default { &parts[..] } else { &[] };
         let origins = fields.iter().zip(sources).enumerate().map(|(index, (field, source))| {
             let default = inherited.get(index).or(field.default.as_ref());
             let Some(at) = source else {
-                return Origin::Default(default.cloned().unwrap_or_else(|| field.shape.zero()));
+                return Origin::Default(default.cloned().unwrap_or_else(|| field.shape.initial()));
             };
             let inside = Self { path: self.path_to(&field.name), ..*self };
             Origin::Stored(at, inside.plan(&stored[at].1, &field.shape, default))
@@ -233,39 +231,41 @@ fn match_fields(stored: &[(String, Schema)], fields: &[Member]) -> Vec<Option<us
 }
 
 impl Step {
-    fn run(&self, value: &Value) -> Result<Value, MigrationError> {
+    fn run(&self, value: &Decoded) -> Result<Decoded, MigrationError> {
         let integer = |number: i128, range: &RangeInclusive<i128>, misfit: &MigrationError| match (
             range.contains(&number),
             *range.start() < 0,
         ) {
             (false, _) => Err(misfit.clone()),
-            (true, false) => Ok(Value::Unsigned(number as u64)),
-            (true, true) => Ok(Value::Signed(number as i64)),
+            (true, false) => Ok(Decoded::Unsigned(number as u64)),
+            (true, true) => Ok(Decoded::Signed(number as i64)),
         };
         Ok(match (self, value) {
             (Self::Fail(error), _) => return Err(error.clone()),
-            (Self::Integer(range, misfit), &Value::Unsigned(n)) => {
+            (Self::Integer(range, misfit), &Decoded::Unsigned(n)) => {
                 integer(n.into(), range, misfit)?
             }
-            (Self::Integer(range, misfit), &Value::Signed(n)) => integer(n.into(), range, misfit)?,
-            (Self::ToF32, &Value::F64(number)) => Value::F32(number as f32),
-            (Self::ToF64, &Value::F32(number)) => Value::F64(number.into()),
-            (Self::ToText(misfit), Value::Blob(bytes)) if str::from_utf8(bytes).is_err() => {
+            (Self::Integer(range, misfit), &Decoded::Signed(n)) => {
+                integer(n.into(), range, misfit)?
+            }
+            (Self::ToF32, &Decoded::F64(number)) => Decoded::F32(number as f32),
+            (Self::ToF64, &Decoded::F32(number)) => Decoded::F64(number.into()),
+            (Self::ToText(misfit), Decoded::Blob(bytes)) if str::from_utf8(bytes).is_err() => {
                 return Err(misfit.clone());
             }
-            (Self::List(step), Value::List(items)) => {
-                Value::List(items.iter().map(|item| step.run(item)).collect::<Result<_, _>>()?)
+            (Self::List(step), Decoded::List(items)) => {
+                Decoded::List(items.iter().map(|item| step.run(item)).collect::<Result<_, _>>()?)
             }
-            (Self::Record(origins), Value::Record(fields)) => {
+            (Self::Record(origins), Decoded::Record(fields)) => {
                 let fields = origins.iter().map(|origin| match origin {
                     Origin::Stored(at, step) => step.run(&fields[*at]),
                     Origin::Default(value) => Ok(value.clone()),
                 });
-                Value::Record(fields.collect::<Result<_, _>>()?)
+                Decoded::Record(fields.collect::<Result<_, _>>()?)
             }
-            (Self::Choice(steps, count), Value::Choice { index, value, .. }) => {
+            (Self::Choice(steps, count), Decoded::Choice { index, value, .. }) => {
                 let (index, step) = &steps[*index];
-                Value::Choice { index: *index, count: *count, value: Box::new(step.run(value)?) }
+                Decoded::Choice { index: *index, count: *count, value: Box::new(step.run(value)?) }
             }
             _ => value.clone(),
         })

@@ -169,9 +169,9 @@ fn golomb_codes_cover_every_width() {
         (0..=32).flat_map(|order| (0..=64).map(move |width| (u64::MAX.unbounded_shr(width), order)))
     };
     let mut out = BitWriter::new();
-    cases().for_each(|(value, order)| lanes::write_golomb(value, order, &mut out));
+    cases().for_each(|(value, order)| delta::write_golomb(value, order, &mut out));
     let mut input = BitReader::new(out.as_bytes());
-    cases().for_each(|(value, order)| assert_eq!(lanes::read_golomb(order, &mut input), Ok(value)));
+    cases().for_each(|(value, order)| assert_eq!(delta::read_golomb(order, &mut input), Ok(value)));
 }
 
 #[test]
@@ -182,16 +182,16 @@ fn steady_motion_costs_a_fraction_of_its_packed_form() {
     };
     let [older, newer, row] = [0.0, 1.0, 5.0].map(|tick| {
         let mut row = Vec::new();
-        pose(tick).write_packed(&mut lanes::LaneWriter(&mut row));
+        pose(tick).write_packed(&mut delta::RowWriter(&mut row));
         row
     });
     let (baseline, mut out) =
-        (lanes::Baseline { older: &older, newer: &newer, apart: 1, age: 4 }, BitWriter::new());
+        (delta::Baseline { older: &older, newer: &newer, apart: 1, age: 4 }, BitWriter::new());
     baseline.write(&row, &mut out);
     assert!(out.bit_len() <= 20, "{} bits", out.bit_len());
     let mut read = Vec::new();
     baseline.read(&mut BitReader::new(out.as_bytes()), &mut read).unwrap();
-    assert_eq!(Pose::read_packed(&mut lanes::LaneReader(&read)), unpack(&pack(&pose(5.0))));
+    assert_eq!(Pose::read_packed(&mut delta::RowReader(&read)), unpack(&pack(&pose(5.0))));
 }
 
 #[test]

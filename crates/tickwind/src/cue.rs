@@ -153,7 +153,7 @@ impl Game {
     /// Adds particles that a [`Cue`] of their name sets off. Several may share a name, as the flash,
     /// the sparks and the smoke of one blast.
     pub fn emitter(mut self, emitter: Emitter) -> Self {
-        self.shell.kit.emitters.push(Arc::new(emitter));
+        self.shell.presets.emitters.push(Arc::new(emitter));
         self.replicate::<Cue>()
     }
 
@@ -161,7 +161,7 @@ impl Game {
     /// volume, range, bus and priority.
     pub fn sound(mut self, sound: impl Into<Sound>, clip: SoundClip) -> Self {
         let sound = sound.into();
-        self.shell.kit.sounds.insert(sound.clip.clone(), (sound, clip));
+        self.shell.presets.sounds.insert(sound.clip.clone(), (sound, clip));
         self.replicate::<Cue>()
     }
 

@@ -8,7 +8,9 @@ use tickwind_ecs::{Component, Entity};
 use tickwind_host::{BotInput, HostedGame, ServerHook};
 use tickwind_net::{ClientSettings, Interest, Server, ServerEvent, ServerSettings};
 use tickwind_sim::blend::{BlendRule, CLOCKS};
-use tickwind_sim::{Authority, Observer, Packed, Phase, Predicted, Rules, Share};
+use tickwind_sim::{
+    Authority, Declaration, Observer, Packed, Phase, PluginState, Predicted, Rules, Share,
+};
 
 type FrameSystem = Box<dyn Fn(&mut Frame<'_>) + Send + Sync>;
 type InputReader = Box<dyn Fn(&mut Frame<'_>) -> Packed + Send + Sync>;
@@ -36,12 +38,14 @@ pub(crate) struct Shell {
     pub frame_systems: Vec<FrameSystem>,
     pub clocks: Vec<ClockRule>,
     pub server_hooks: Vec<ServerHook>,
-    pub brain: Option<BotInput>,
+    pub bot_input: Option<BotInput>,
     pub bots: usize,
+    /// The ids of the types that `input` and `bots` were given.
+    pub input_types: [Option<&'static str>; 2],
     /// The name and help of each flag that gives a model.
     pub model_options: Vec<(&'static str, &'static str)>,
     pub capture_mouse: bool,
-    pub kit: crate::screen::Kit,
+    pub presets: crate::screen::Presets,
 }
 
 /// A game that is fully described. Cheap to clone.
@@ -56,7 +60,7 @@ impl Definition {
     pub fn hosted(&self) -> HostedGame {
         let shell = &self.shell;
         let mut game = HostedGame::new(self.rules.clone(), shell.server.clone());
-        (game.bot_input, game.bots) = (shell.brain.clone(), shell.bots);
+        (game.bot_input, game.bots) = (shell.bot_input.clone(), shell.bots);
         game.hooks.clone_from(&shell.server_hooks);
         game
     }
@@ -67,6 +71,7 @@ impl Game {
     pub fn new(name: &str) -> Self {
         let mut rules = Rules::new(name);
         tickwind_net::register(&mut rules);
+        tickwind_plugins::defaults(&mut rules);
         rules.share::<Look>(Share::default());
         rules.register_component::<crate::Travel>();
         Self { rules, shell: Shell::default() }.on_frame(crate::rooms::show_notices)
@@ -140,18 +145,24 @@ impl Game {
         read: impl Fn(&mut Frame<'_>) -> T + Send + Sync + 'static,
     ) -> Self {
         self.shell.input = Some(Box::new(move |frame| Packed::of(&read(frame))));
-        self.rules(Rules::input::<T>)
+        self.input_type::<T>(0)
     }
 
     /// Sets the function that makes a bot's input, from the world and the bot's entity, and how
-    /// many bots a server seats unless told otherwise. `T` is the type of the [`input`](Self::input).
+    /// many bots a server seats unless told otherwise. `T` must be the type of the
+    /// [`input`](Self::input), or the game panics as it starts.
     pub fn bots<T: Component + Default>(
         mut self,
         count: usize,
         think: impl Fn(&Observer, Entity) -> T + Send + Sync + 'static,
     ) -> Self {
-        self.shell.brain = Some(Arc::new(move |world, bot| Packed::of(&think(world, bot))));
+        self.shell.bot_input = Some(Arc::new(move |world, bot| Packed::of(&think(world, bot))));
         self.shell.bots = count;
+        self.input_type::<T>(1)
+    }
+
+    fn input_type<T: Component + Default>(mut self, given_to: usize) -> Self {
+        self.shell.input_types[given_to] = Some(T::ID);
         self.rules(Rules::input::<T>)
     }
 
@@ -181,6 +192,16 @@ impl Game {
     /// As [`replicate`](Self::replicate), to another audience or at another rate.
     pub fn replicate_as<T: Component>(self, share: Share) -> Self {
         self.rules(|rules| rules.share::<T>(share))
+    }
+
+    /// Adds a component that has no Rust type. Systems reach it [by name](Observer::get_named).
+    pub fn declare(self, component: Declaration) -> Self {
+        self.rules(|rules| rules.declare(component))
+    }
+
+    /// Gives each world an `S`, which is rewound, saved and predicted along with its entities.
+    pub fn add_state<S: PluginState + Default>(self) -> Self {
+        self.rules(Rules::add_state::<S>)
     }
 
     /// Blends `T` between ticks for [`Frame::blended`], as poses always are.
@@ -259,7 +280,7 @@ impl Game {
         self
     }
 
-    /// Changes the rules directly: gravity, threads, the reach of lag compensation.
+    /// Changes the rules directly: gravity, substeps, threads, the reach of lag compensation.
     pub fn rules(mut self, change: impl FnOnce(&mut Rules)) -> Self {
         change(&mut self.rules);
         self
@@ -299,6 +320,13 @@ impl Game {
     }
 
     pub(crate) fn define(self) -> Definition {
+        if let [Some(players), Some(bots)] = self.shell.input_types {
+            let mend = "make `bots` give the same type as `input`";
+            assert!(
+                players == bots,
+                "the input is `{players}`, but the bots give `{bots}`; {mend}"
+            );
+        }
         Definition { rules: Arc::new(self.rules), shell: Arc::new(self.shell) }
     }
 }

@@ -12,6 +12,7 @@
 extern crate self as tickwind;
 
 mod cue;
+mod exports;
 mod game;
 mod lab;
 mod launch;
@@ -32,16 +33,7 @@ pub use screen::{Capture, Frame, Screen};
 pub use sprite::Sprite;
 pub use tickwind_host::Travel;
 
-pub use tickwind_assets as assets;
-pub use tickwind_ecs as ecs;
-pub use tickwind_fluid as fluid;
-pub use tickwind_math as math;
-pub use tickwind_nav as nav;
-pub use tickwind_net as net;
-pub use tickwind_physics as physics;
-pub use tickwind_sim as sim;
-pub use tickwind_transport as transport;
-pub use tickwind_view as view;
+pub use exports::{assets, ecs, fluid, math, nav, net, physics, sim, transport, view};
 
 /// All that most games need.
 pub mod prelude {
@@ -49,24 +41,29 @@ pub mod prelude {
     pub use crate::{Frame, Game, Lab, Look, Travel};
     pub use std::process::ExitCode;
     pub use tickwind_assets::{Hitbox, Part, Prefab, Volume};
-    pub use tickwind_ecs::wire::Data;
+    pub use tickwind_ecs::wire::{Data, Value};
     pub use tickwind_ecs::{Component, Entity, Parent, Tag, Tick};
+    pub use tickwind_input::{Binding, Key, MouseButton, PadButton, PadStick};
     pub use tickwind_math::{DVec3, Pose, Quat, Ray, Rng, Vec2, Vec3, dvec3, portable, vec2, vec3};
     pub use tickwind_nav::{Agent, Area};
     pub use tickwind_net::{
         AlwaysPredicted, AlwaysVisible, ClientEvent, Interest, Team, TeamOnly, Zone,
     };
+    pub use tickwind_plugins::{Abilities, Animated, Animation, Athlete, Figure, Gait, Moment};
+    pub use tickwind_plugins::{Animate, Navigate, PastScene, PresentScene, Probe};
+    pub use tickwind_plugins::{Fan, Obstacle, Plane, Route, Sail};
+    pub use tickwind_sim::Filter;
     pub use tickwind_sim::blend::{Blend, BlendRule};
-    pub use tickwind_sim::{Abilities, Animated, Animation, Athlete, Figure, Filter, Gait, Moment};
     pub use tickwind_sim::{
         Audience, Authority, Axis, Body, Character, Collider, Joint, Observer, Owner, Phase,
         Player, PlayerId, Predicted, Rate, Share, To, Touch, Velocity, Walker,
     };
-    pub use tickwind_sim::{Broke, Fan, Force, Impact, Obstacle, Plane, Route, Sail};
+    pub use tickwind_sim::{Broke, Force, Impact};
+    pub use tickwind_sim::{Declaration, Geometry, Plain};
     pub use tickwind_transport::Conditions;
     pub use tickwind_view::{
-        Anchor, Binding, Camera, Color, Drawing, Emitter, Facing, Finish, Key, Label, Lighting,
-        MouseButton, PadButton, PadStick, Panel, ParticleTexture, Sheet, Sound, SoundClip, Text,
+        Anchor, Camera, Color, Drawing, Emitter, Facing, Finish, Label, Lighting, Panel,
+        ParticleTexture, Sheet, Sound, SoundClip, Text,
     };
 }
 

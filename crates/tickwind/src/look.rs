@@ -14,12 +14,19 @@ const FINISHES: [Finish; 7] = [
 ];
 
 /// Makes an entity with a [`Pose`](tickwind_math::Pose) visible, in the shape of its body or
-/// character unless it is given another. On a [`Figure`](tickwind_sim::Figure) it tints the model.
+/// character unless it is given another. On a [`Figure`](tickwind_plugins::Figure) it tints the model.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Look {
     color: [u8; 4],
     finish: u8,
     pub(crate) shape: Option<Collider>,
+}
+
+/// Matt white.
+impl Default for Look {
+    fn default() -> Self {
+        Self::new(0xffffff)
+    }
 }
 
 impl Look {

@@ -93,7 +93,7 @@ impl Sprite {
 impl Game {
     /// Adds a sheet that a [`Sprite`] can name, in place of any of that name.
     pub fn sprite_sheet(mut self, name: &str, sheet: impl Into<Sheet>) -> Self {
-        self.shell.kit.sheets.insert(name.into(), sheet.into());
+        self.shell.presets.sheets.insert(name.into(), sheet.into());
         self.replicate_as::<Sprite>(Share::default())
     }
 }

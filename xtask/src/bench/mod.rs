@@ -35,9 +35,10 @@ pub fn run(workspace: &Workspace, suite: &str, arguments: &[OsString]) -> Result
         }
         ("paths", []) => bench.take(&mut bench.example("tickwind-nav", "path_bench")),
         ("wind", []) => bench.take(&mut bench.example("tickwind-fluid", "wind_bench")),
+        ("loop", [] | [_]) => bench.edit_loop(arguments),
         ("render", _) => bench.render(arguments),
         _ => bail!(
-            "the suites are ecs, net, paths, predict, rewind, wind, `physics [SCENE...]`, `profile SCENE` and \
+            "the suites are ecs, net, paths, predict, rewind, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
              `render [ARGS...]`"
         ),
     }?;
@@ -77,6 +78,18 @@ impl Bench<'_> {
         let download = crate::web::arena_download_kb(self.workspace)?;
         self.figures.insert("render.arena_download_kb".into(), download);
         self.take(self.example("tickwind-render", "render_bench").args(arguments))
+    }
+
+    /// Its baseline is the first release's first build, on the same machine.
+    fn edit_loop(&mut self, baseline: &[OsString]) -> Result<()> {
+        Target::wasm()?;
+        packages::install_system()?;
+        let scripts = self.workspace.root.join("tests/e2e");
+        packages::install_npm(&scripts)?;
+        self.workspace.cargo("build --package tickwind-cli --no-default-features").run()?;
+        let mut node = Command::new("node");
+        node.arg(scripts.join("loop.mjs")).arg(self.workspace.program("debug", "tickwind"));
+        self.take(node.arg(&self.part).args(baseline))
     }
 
     fn example(&self, package: &str, name: &str) -> Command {

@@ -37,6 +37,8 @@ const TARGETS: &[(&str, f64)] = &[
     ("wind.step_ms", 10.0),
     ("wind.following_step_ms", 10.0),
     ("wind.divergence_left", 0.001),
+    ("loop.first_build_ratio", 0.5),
+    ("loop.edit_s", 5.0),
     ("render.between_ticks_ratio", 0.1),
     ("render.cube_draw_calls", 8.0),
     ("render.arena_download_kb", 2000.0),

@@ -1,4 +1,3 @@
-use super::decompose::decompose;
 use crate::Model;
 use crate::error::{Error, Result, ensure};
 use tickwind_math::{Pose, Quat, Vec3, portable};
@@ -6,6 +5,8 @@ use tickwind_physics::Shape;
 
 /// Half the thickness in metres that the box around a flat model is given.
 const MIN_HALF_EXTENT: f32 = 0.001;
+/// A decomposition fills in a hollow that is shallower than this share of the model's diagonal.
+const FILLED_IN: f32 = 0.02;
 
 /// What a prefab collides as. Cooking gives the same bits on every platform, so a server and its
 /// clients each cook their own from the same file.
@@ -68,7 +69,9 @@ impl Hitbox {
             Self::Hull => Shape::hull(corners().as_flattened()),
             Self::Decomposition { pieces } => {
                 ensure!(*pieces > 0, "a decomposition needs at least one piece");
-                decompose(corners(), usize::from(*pieces))
+                let (low, high) = crate::model::bounds(corners().as_flattened());
+                let (tolerance, most) = (FILLED_IN * low.distance(high), usize::from(*pieces));
+                Shape::mesh(&points, &triangles).and_then(|mesh| mesh.decompose(tolerance, most))
             }
         };
         shape.map(Some).map_err(|cause| Error::new(cause).at("its hitbox"))

@@ -1,6 +1,5 @@
 //! One registry of the kinds of thing that a game has.
 
-mod decompose;
 mod hitbox;
 #[cfg(target_arch = "wasm32")]
 mod http;

@@ -4,8 +4,9 @@ use super::sprites;
 use anyhow::{Result, bail};
 use std::path::Path;
 use tickwind_assets::{AlphaMode, Asset, Material, Model, ModelPose, Texture};
+use tickwind_input::Orbit;
 use tickwind_math::{Pose, Vec3, vec3};
-use tickwind_view::{Color, Finish, InstanceId, Motion, Orbit, Stage, Style, View, primitives};
+use tickwind_view::{Color, Finish, InstanceId, Motion, Stage, Style, View, primitives};
 
 /// Every subject is scaled to this radius in metres, which the default light suits.
 const RADIUS: f32 = 1.5;

@@ -3,9 +3,8 @@
 use super::studio::{Shot, Studio, Subject};
 use std::ops::ControlFlow;
 use std::time::Duration;
-use tickwind_view::{
-    Anchor, Devices, Hud, InputEvent, Key, Menu, MouseButton, Scrubber, Stage, Text, View,
-};
+use tickwind_input::{Devices, InputEvent, Key, Menu, MouseButton, Scrubber};
+use tickwind_view::{Anchor, Hud, Stage, Text, View};
 use tickwind_window::App;
 
 const HELP: &str = "drag: orbit    right drag: pan    wheel: zoom\n\

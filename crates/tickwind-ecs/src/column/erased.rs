@@ -1,12 +1,12 @@
 //! What a world does to all its columns, whatever their type.
 
-use super::{Column, Journal, Piece};
+use super::{Column, Journal, Piece, RowList};
 use crate::row_set::{RowSet, Rows};
 use crate::tick::Stamp;
-use crate::{Component, Entity, Tick};
+use crate::{Component, Descriptor, Entity, Tick};
 use std::any::Any;
 use tickwind_math::Digest;
-use tickwind_wire::{Bytes, Data, DecodeError, LostFields, MigrationError, Reader, Schema};
+use tickwind_wire::{Bytes, Data, DecodeError, LostFields, MigrationError, Reader, Schema, decode};
 
 /// A column's contents, readable without its type.
 #[derive(Data, Clone, Debug)]
@@ -23,10 +23,13 @@ pub(crate) trait AnyColumn: Any + Send {
     fn id(&self) -> &str;
     fn former_ids(&self) -> &'static [&'static str];
     fn schema(&self) -> Schema;
-    /// Whether it holds values of a Rust type, and not only their encodings.
-    fn is_typed(&self) -> bool;
+    /// Whether its type is known, as a Rust type or by a declaration, and not only from a save.
+    fn is_known(&self) -> bool;
     fn present(&self) -> &RowSet;
     fn clear_row(&mut self, row: u32);
+    fn encoded(&self, row: u32) -> Option<Bytes>;
+    fn insert_encoded(&mut self, row: u32, bytes: &[u8]) -> Result<(), DecodeError>;
+    fn rows_after(&self, stamp: Stamp, now: Stamp) -> RowList;
     /// Files the running system's writes under `now`.
     fn settle(&self, now: Stamp);
     /// Whether anything has been written in the tick of `now`.
@@ -49,7 +52,12 @@ pub(crate) trait AnyColumn: Any + Send {
     /// A column of the same type, with no rows.
     fn empty(&self) -> Box<dyn AnyColumn>;
     /// A column of the same type, holding `image` as committed at `tick`.
-    fn load(&self, image: &ColumnImage, tick: Tick) -> Result<Box<dyn AnyColumn>, MigrationError>;
+    fn load(
+        &self,
+        image: &ColumnImage,
+        tick: Tick,
+        lost: LostFields,
+    ) -> Result<Box<dyn AnyColumn>, MigrationError>;
 }
 
 impl<T: Component> AnyColumn for Column<T> {
@@ -58,15 +66,15 @@ impl<T: Component> AnyColumn for Column<T> {
     }
 
     fn former_ids(&self) -> &'static [&'static str] {
-        T::FORMER_IDS
+        self.descriptor().map_or(T::FORMER_IDS, Descriptor::former_ids)
     }
 
     fn schema(&self) -> Schema {
         self.label.as_ref().map_or_else(T::schema, |label| Schema::clone(&label.schema))
     }
 
-    fn is_typed(&self) -> bool {
-        self.label.is_none()
+    fn is_known(&self) -> bool {
+        self.label.is_none() || self.descriptor().is_some()
     }
 
     fn present(&self) -> &RowSet {
@@ -75,6 +83,18 @@ impl<T: Component> AnyColumn for Column<T> {
 
     fn clear_row(&mut self, row: u32) {
         self.clear(row);
+    }
+
+    fn encoded(&self, row: u32) -> Option<Bytes> {
+        self.get(row).map(|value| Bytes::encoded(&*value))
+    }
+
+    fn insert_encoded(&mut self, row: u32, bytes: &[u8]) -> Result<(), DecodeError> {
+        decode(bytes).map(|value| self.insert(row, value))
+    }
+
+    fn rows_after(&self, stamp: Stamp, now: Stamp) -> RowList {
+        self.changed_after(stamp, now)
     }
 
     fn settle(&self, now: Stamp) {
@@ -181,18 +201,34 @@ impl<T: Component> AnyColumn for Column<T> {
     }
 
     fn empty(&self) -> Box<dyn AnyColumn> {
-        Box::new(Self::new(false))
+        Box::new(Self { label: self.label.clone(), ..Self::new(false) })
     }
 
-    fn load(&self, image: &ColumnImage, tick: Tick) -> Result<Box<dyn AnyColumn>, MigrationError> {
-        Ok(Box::new(Self::typed(image, tick)?))
+    fn load(
+        &self,
+        image: &ColumnImage,
+        tick: Tick,
+        lost: LostFields,
+    ) -> Result<Box<dyn AnyColumn>, MigrationError> {
+        Ok(match self.descriptor() {
+            Some(declared) => Box::new(Column::migrated(image, tick, declared, lost)?),
+            None => Box::new(Self::typed(image, tick, lost)?),
+        })
     }
 }
 
 impl<T: Component> Column<T> {
+    fn descriptor(&self) -> Option<&Descriptor> {
+        self.label.as_ref()?.declared.as_ref()
+    }
+
     /// Holds `image` as committed at `tick`.
-    pub(crate) fn typed(image: &ColumnImage, tick: Tick) -> Result<Self, MigrationError> {
-        let reader = Reader::<T>::new(&image.schema, LostFields::Refuse);
+    pub(crate) fn typed(
+        image: &ColumnImage,
+        tick: Tick,
+        lost: LostFields,
+    ) -> Result<Self, MigrationError> {
+        let reader = Reader::<T>::new(&image.schema, lost);
         Self::from_image(image, tick, &mut |bytes| reader.decode(bytes))
     }
 

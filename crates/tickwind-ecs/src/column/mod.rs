@@ -18,7 +18,7 @@ pub(crate) use untyped::Untyped;
 
 use crate::row_set::{RowSet, Rows};
 use crate::tick::Stamp;
-use crate::{Component, Mut};
+use crate::{Component, Descriptor, Mut};
 use changes::ChangeLog;
 use digests::Digests;
 use journal::Journal;
@@ -42,10 +42,12 @@ pub struct Column<T> {
     label: Option<Label>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Label {
     id: String,
     schema: Arc<Schema>,
+    /// `None` while its rows are only kept for a type that has yet to be met.
+    declared: Option<Descriptor>,
 }
 
 impl<T: Component> Column<T> {

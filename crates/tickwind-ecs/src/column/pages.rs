@@ -1,17 +1,17 @@
 //! Values by row, in pages that reach only as far as rows have been used.
 
-use crate::ids::{FIRST_SHARED, LANE_SIZE, LANES};
+use crate::ids::{FIRST_SHARED, ID_RANGE_SIZE, ID_RANGES};
 
-/// Rows in a page past the lanes: enough for the processor to see a stream and fetch ahead. Each
-/// lane is a page of its own, since few of its rows are ever used.
+/// Rows in a page past the id ranges: enough for the processor to see a stream and fetch ahead. Each
+/// id range is a page of its own, since few of its rows are ever used.
 const PAGE: u32 = 8192;
 
 /// The page of a row, and its place there.
 #[inline]
 fn locate(row: u32) -> (usize, usize) {
     let (page, place) = match row.checked_sub(FIRST_SHARED) {
-        Some(shared) => (LANES + shared / PAGE, shared % PAGE),
-        None => (row / LANE_SIZE, row % LANE_SIZE),
+        Some(shared) => (ID_RANGES + shared / PAGE, shared % PAGE),
+        None => (row / ID_RANGE_SIZE, row % ID_RANGE_SIZE),
     };
     (page as usize, place as usize)
 }

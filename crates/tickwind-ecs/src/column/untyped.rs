@@ -1,13 +1,15 @@
-//! Columns of a type that the world has not met.
+//! Columns whose rows are encodings: of a type that the world has not met, or of one that was
+//! declared with no Rust type.
 //!
-//! A load puts such rows in a `Column<Untyped>`, which is despawned from, rewound, hashed and saved
-//! like any other, and with the same results. The first use of the type adopts it.
+//! A `Column<Untyped>` is despawned from, rewound, hashed and saved like any other, and with the
+//! same results. The first use of a Rust type with its id adopts it.
 
 use super::{AnyColumn, Column, ColumnImage, Label};
-use crate::{Component, Tick};
+use crate::{Component, Descriptor, Tick};
 use std::sync::Arc;
 use tickwind_wire::{
-    BitWriter, Bytes, Data, DecodeError, LostFields, MigrationError, Reader, Schema, Sink, Source,
+    BitReader, BitWriter, Bytes, Data, DecodeError, LostFields, Migration, MigrationError, Reader,
+    Schema, Sink, Source,
 };
 
 /// A value's encoding, which follows the schema. Both are empty in an unused slot.
@@ -25,7 +27,7 @@ impl Data for Untyped {
 
     fn write(&self, out: &mut impl Sink) {
         if let Some(schema) = &self.1 {
-            schema.rewrite(&self.0, out).expect("the bytes were checked when they were loaded");
+            schema.rewrite(&self.0, out).expect("the bytes were checked when they were stored");
         }
     }
 
@@ -47,8 +49,35 @@ impl Column<Untyped> {
             schema.rewrite(bytes, &mut scratch)?;
             Ok(Untyped(bytes.clone(), Some(schema.clone())))
         })?;
-        column.label = Some(Label { id: image.name.clone(), schema });
+        column.label = Some(Label { id: image.name.clone(), schema, declared: None });
         Ok(column)
+    }
+
+    pub(crate) fn declared(component: &Descriptor, keep_history: bool) -> Self {
+        let (id, schema) = (component.id().into(), component.schema.clone());
+        let label = Some(Label { id, schema, declared: Some(component.clone()) });
+        Self { label, ..Self::new(keep_history) }
+    }
+
+    /// Holds `image`, in the layout of `component`, as committed at `tick`.
+    pub(super) fn migrated(
+        image: &ColumnImage,
+        tick: Tick,
+        component: &Descriptor,
+        lost: LostFields,
+    ) -> Result<Self, MigrationError> {
+        let migration = Migration::new(&image.schema, component.layout(), lost);
+        let column = Self::from_image(image, tick, &mut |bytes| {
+            Ok(Untyped(migration.apply(bytes)?, Some(component.schema.clone())))
+        })?;
+        Ok(Self { label: Self::declared(component, false).label, ..column })
+    }
+
+    pub(crate) fn insert_untyped(&mut self, row: u32, bytes: &[u8]) -> Result<(), DecodeError> {
+        let schema = self.label.as_ref().expect("an untyped column has a label").schema.clone();
+        let value = schema.read_one(&mut BitReader::new(bytes))?;
+        self.insert(row, Untyped(value, Some(schema)));
+        Ok(())
     }
 
     /// The same rows, changes and history, as `T`s.
@@ -67,6 +96,7 @@ impl Column<Untyped> {
         }
         column.fresh = self.fresh.clone();
         column.log = self.log.clone();
+        column.noted = self.noted.clone();
         column.journal = self.journal.as_ref().map(|journal| journal.map(typed));
         column
     }

@@ -1,7 +1,7 @@
 //! Which rows a query visits, worked out 64 at a time and without regard to types.
 
 use crate::column::RowList;
-use crate::ids::{FIRST_SHARED, LANE_SIZE};
+use crate::ids::{FIRST_SHARED, ID_RANGE_SIZE};
 use crate::row_set::{Block, RowSet, Rows};
 use smallvec::SmallVec;
 
@@ -65,7 +65,7 @@ impl Block {
     pub(crate) fn runs(&self) -> impl Iterator<Item = (u32, usize)> {
         // A page holds a whole number of blocks, or a block a whole number of pages.
         let first = self.words.word * 4096;
-        let page = if first < FIRST_SHARED { LANE_SIZE as usize / 64 } else { 64 };
+        let page = if first < FIRST_SHARED { ID_RANGE_SIZE as usize / 64 } else { 64 };
         let (mut words, mut at, mut bits) = (self.words.bits, 0, 0);
         std::iter::from_fn(move || {
             while bits == 0 {

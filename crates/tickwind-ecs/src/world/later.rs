@@ -52,9 +52,9 @@ impl Later<'_> {
         entity
     }
 
-    /// Queues [`World::spawn_in_lane`].
-    pub fn spawn_in_lane(self, lane: u32, bundle: impl Bundle) -> Option<Entity> {
-        let entity = self.0.ids.borrow_mut().take_in_lane(lane, self.0.now.tick)?;
+    /// Queues [`World::spawn_in_range`].
+    pub fn spawn_in_range(self, id_range: u32, bundle: impl Bundle) -> Option<Entity> {
+        let entity = self.0.ids.borrow_mut().take_in_range(id_range, self.0.now.tick)?;
         self.run(move |world| world.spawn_as(entity, bundle));
         Some(entity)
     }

@@ -34,8 +34,13 @@ impl World {
     /// is lost unless its type says so. The values of a type that the world has not met are kept,
     /// and are there when it is first used.
     pub fn load(&mut self, image: &Image) -> Result<(), LoadError> {
+        self.load_with(image, LostFields::Refuse)
+    }
+
+    /// As [`load`](Self::load), with a choice of what to do about fields that the types have lost.
+    pub fn load_with(&mut self, image: &Image, lost: LostFields) -> Result<(), LoadError> {
         let alive = match &image.generations {
-            Some(stored) => Column::<Generation>::typed(stored, image.tick)
+            Some(stored) => Column::<Generation>::typed(stored, image.tick, lost)
                 .map_err(|cause| LoadError::Unreadable(stored.name.clone(), cause))?,
             None => Column::new(false),
         };
@@ -45,7 +50,8 @@ impl World {
             let cause = DecodeError::Invalid("a component with no entity");
             return Err(LoadError::Unreadable(stray.name.clone(), cause.into()));
         }
-        let [components, resources, events] = Place::ALL.map(|place| self.load_store(image, place));
+        let [components, resources, events] =
+            Place::ALL.map(|place| self.load_store(image, place, lost));
         (self.components, self.resources, self.events) = (components?, resources?, events?);
 
         let mut ids = Ids::default();
@@ -62,7 +68,7 @@ impl World {
     }
 
     /// The types that `image` holds values of, and that neither this world has met nor the program
-    /// derives, under that name or as a former one. On wasm only the first can be told.
+    /// derives, under that name or as a former one.
     pub fn unknown_types<'a>(&self, image: &'a Image) -> Vec<&'a str> {
         let unknown = Place::ALL.into_iter().flat_map(|place| {
             let (store, stored) = (self.stores()[place as usize], &image.stores[place as usize]);
@@ -86,19 +92,24 @@ impl World {
         }
     }
 
-    fn load_store(&self, image: &Image, place: Place) -> Result<Store, LoadError> {
+    fn load_store(
+        &self,
+        image: &Image,
+        place: Place,
+        lost: LostFields,
+    ) -> Result<Store, LoadError> {
         let (store, stored) = (self.stores()[place as usize], &image.stores[place as usize]);
         let mut loaded = Store::default();
         for column in stored {
             let unreadable = |cause| LoadError::Unreadable(column.name.clone(), cause);
-            match load_column(column, heir_of(column, stored, store), place, image.tick) {
+            match load_column(column, heir_of(column, stored, store), place, image.tick, lost) {
                 Ok(column) if loaded.with_id(column.id()).is_none() => _ = loaded.add(column),
                 Ok(_) => return Err(unreadable(DecodeError::Invalid("one type twice").into())),
                 Err(cause) if matters(column, place) => return Err(unreadable(cause)),
                 Err(_) => {}
             }
         }
-        for known in store.columns().filter(|known| known.is_typed()) {
+        for known in store.columns().filter(|known| known.is_known()) {
             if loaded.with_id(known.id()).is_none() {
                 loaded.add(known.empty());
             }
@@ -117,7 +128,7 @@ fn heir_of<'a>(column: &ColumnImage, stored: &[ColumnImage], store: &'a Store) -
     let inherits = |id: &str, former_ids: &[&str]| {
         former_ids.contains(&&*column.name) && stored.iter().all(|other| other.name != id)
     };
-    let met = || store.columns().filter(|known| known.is_typed());
+    let met = || store.columns().filter(|known| known.is_known());
     let same = met().find(|known| known.id() == column.name);
     if let Some(met) = same.or_else(|| met().find(|it| inherits(it.id(), it.former_ids()))) {
         return Heir::Met(met);
@@ -134,12 +145,14 @@ fn load_column(
     heir: Heir<'_>,
     place: Place,
     tick: Tick,
+    lost: LostFields,
 ) -> Result<Box<dyn AnyColumn>, MigrationError> {
     let untyped = match heir {
-        Heir::Met(column) => return column.load(stored, tick),
+        Heir::Met(column) => return column.load(stored, tick, lost),
         Heir::Unknown => Column::untyped(stored, tick),
         Heir::Linked(types) => {
-            let mut migrated: Vec<_> = types.iter().map(|it| migrate(stored, it, place)).collect();
+            let mut migrated: Vec<_> =
+                types.iter().map(|it| migrate(stored, it, place, lost)).collect();
             if migrated.len() == 1 || migrated.iter().all(Result::is_err) {
                 Column::untyped(&migrated.remove(0)?, tick)
             } else {
@@ -156,9 +169,10 @@ fn migrate(
     stored: &ColumnImage,
     heir: &Linked,
     place: Place,
+    lost: LostFields,
 ) -> Result<ColumnImage, MigrationError> {
     let layout = place.layout_of_row((heir.layout)());
-    let migration = Migration::new(&stored.schema, &layout, LostFields::Refuse);
+    let migration = Migration::new(&stored.schema, &layout, lost);
     let rows = stored.rows.iter().map(|(row, bytes)| Ok((*row, migration.apply(bytes)?)));
     let rows = rows.collect::<Result<_, MigrationError>>()?;
     let (name, written) = (heir.id.into(), stored.written.clone());

@@ -1,5 +1,6 @@
 //! The world: its entities and their components.
 
+mod by_descriptor;
 mod copy;
 mod history;
 mod image;
@@ -16,7 +17,7 @@ pub use later::Later;
 pub use load::LoadError;
 
 use crate::column::{Column, RowList};
-use crate::ids::{Ids, LANE_SIZE, LANES};
+use crate::ids::{ID_RANGE_SIZE, ID_RANGES, Ids};
 use crate::row_set::RowSet;
 use crate::tick::Stamp;
 use crate::{Bundle, Component, Entity, Fetch, Mut, Query, Tick, View};
@@ -26,8 +27,13 @@ use std::collections::VecDeque;
 use store::Store;
 
 /// The column whose rows are the live entities.
-#[derive(Component, Clone, Debug)]
+#[derive(tickwind_wire::Data, Clone, Debug)]
 pub struct Generation(pub u32);
+
+impl Component for Generation {
+    const NAME: &'static str = "Generation";
+    const ID: &'static str = "tickwind::Generation";
+}
 
 /// Entities, components, resources and events, with a history to rewind through.
 ///
@@ -57,10 +63,10 @@ impl Default for World {
 }
 
 impl World {
-    /// How many lanes [`spawn_in_lane`](Self::spawn_in_lane) has.
-    pub const LANES: u32 = LANES;
-    /// How many entities a lane holds.
-    pub const LANE_SIZE: u32 = LANE_SIZE;
+    /// How many id ranges [`spawn_in_range`](Self::spawn_in_range) has.
+    pub const ID_RANGES: u32 = ID_RANGES;
+    /// How many entities an id range holds.
+    pub const ID_RANGE_SIZE: u32 = ID_RANGE_SIZE;
 
     /// An empty world with no history, whose open tick is 1.
     pub fn new() -> Self {
@@ -93,10 +99,10 @@ impl World {
         entity
     }
 
-    /// Makes an entity whose handle depends only on the tick and on what else is in `lane`, so
-    /// that two worlds which agree on the lane agree on the handle. `None` if the lane is full.
-    pub fn spawn_in_lane(&mut self, lane: u32, bundle: impl Bundle) -> Option<Entity> {
-        let entity = self.ids.get_mut().take_in_lane(lane, self.now.tick)?;
+    /// Makes an entity whose handle depends only on the tick and on what else is in `id_range`, so
+    /// that two worlds which agree on the id range agree on the handle. `None` if the id range is full.
+    pub fn spawn_in_range(&mut self, id_range: u32, bundle: impl Bundle) -> Option<Entity> {
+        let entity = self.ids.get_mut().take_in_range(id_range, self.now.tick)?;
         self.spawn_as(entity, bundle);
         Some(entity)
     }

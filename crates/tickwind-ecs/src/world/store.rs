@@ -3,7 +3,7 @@
 use crate::Component;
 use crate::column::{AnyColumn, Column, Untyped};
 use std::any::Any;
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 /// The columns are in the order of their first use, which no result may show.
 #[derive(Default)]
@@ -19,6 +19,8 @@ struct Entry {
     /// The typed successor of an untyped `column`. A read has only `&self`, so it is made here, and
     /// moves into place with the next write.
     adopted: OnceCell<Box<dyn AnyColumn>>,
+    /// Whether it has been looked up since [`Store::take_accessed`].
+    accessed: Cell<bool>,
 }
 
 impl Entry {
@@ -73,13 +75,17 @@ const fn key_of(id: &str) -> u64 {
 impl Store {
     #[inline]
     pub fn get<T: Component>(&self) -> Option<&Column<T>> {
-        self.entries.get(self.place_of::<T>())?.typed()
+        let entry = self.entries.get(self.place_of::<T>())?;
+        entry.accessed.set(true);
+        entry.typed()
     }
 
     #[inline]
     pub fn get_mut<T: Component>(&mut self) -> Option<&mut Column<T>> {
         let place = self.place_of::<T>();
-        self.entries.get_mut(place)?.typed_mut()
+        let entry = self.entries.get_mut(place)?;
+        entry.accessed.set(true);
+        entry.typed_mut()
     }
 
     #[inline]
@@ -93,7 +99,21 @@ impl Store {
     }
 
     pub fn with_id(&self, id: &str) -> Option<&dyn AnyColumn> {
-        self.entries.get(self.places.get(self.probe(key_of(id)))?.1).map(Entry::current)
+        let entry = self.entries.get(self.places.get(self.probe(key_of(id)))?.1)?;
+        entry.accessed.set(true);
+        Some(entry.current())
+    }
+
+    pub fn with_id_mut(&mut self, id: &str) -> Option<&mut dyn AnyColumn> {
+        let place = self.places.get(self.probe(key_of(id)))?.1;
+        self.entries.get_mut(place).map(Entry::current_mut)
+    }
+
+    pub fn take_accessed(&self, mut each: impl FnMut(&str)) {
+        self.entries
+            .iter()
+            .filter(|entry| entry.accessed.take())
+            .for_each(|it| each(it.column.id()));
     }
 
     #[inline]
@@ -125,7 +145,7 @@ impl Store {
 
     #[cold]
     pub fn add(&mut self, column: Box<dyn AnyColumn>) -> usize {
-        self.entries.push(Entry { column, adopted: OnceCell::new() });
+        self.entries.push(Entry { column, adopted: OnceCell::new(), accessed: Cell::new(false) });
         let size = (4 * self.entries.len()).next_power_of_two();
         let mut unplaced = self.entries.len() - 1..self.entries.len();
         if size > self.places.len() {

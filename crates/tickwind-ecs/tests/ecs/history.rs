@@ -16,7 +16,7 @@ fn churn(world: &mut World) {
         match rng.below(13) {
             0 | 1 => _ = world.spawn((Health(value), Tag::new(value.to_string()))),
             2 => _ = world.later().spawn((Speed { metres: 1.0 }, Parent(entity))),
-            3 => _ = world.spawn_in_lane(value, Health(value)),
+            3 => _ = world.spawn_in_range(value, Health(value)),
             4 => world.later().despawn(entity),
             5 => _ = world.insert(entity, (Frozen, Tag::new("0"))),
             6 => _ = world.remove::<Health>(entity),

@@ -97,14 +97,14 @@ fn a_query_can_spawn_and_despawn() {
 }
 
 #[test]
-fn a_lane_gives_the_same_handles_whatever_else_the_world_holds() {
+fn an_id_range_gives_the_same_handles_whatever_else_the_world_holds() {
     let (mut server, mut client) = (scattered().0, World::starting_after(Tick(1)));
-    client.spawn_in_lane(3, ()).expect("a spawn that the server refuses");
-    server.spawn_in_lane(4, ());
+    client.spawn_in_range(3, ()).expect("a spawn that the server refuses");
+    server.spawn_in_range(4, ());
     assert_eq!(server.commit(), client.commit());
-    assert_eq!(server.spawn_in_lane(3, ()), client.spawn_in_lane(3, ()));
-    let room = std::iter::from_fn(|| server.spawn_in_lane(3, ())).count();
-    assert_eq!(room as u32, World::LANE_SIZE - 1);
+    assert_eq!(server.spawn_in_range(3, ()), client.spawn_in_range(3, ()));
+    let room = std::iter::from_fn(|| server.spawn_in_range(3, ())).count();
+    assert_eq!(room as u32, World::ID_RANGE_SIZE - 1);
 }
 
 #[test]
@@ -141,10 +141,10 @@ fn a_write_is_marked_even_if_changes_were_read_while_its_query_was_open() {
 }
 
 #[test]
-fn a_walk_a_callback_and_slices_visit_the_same_entities_under_every_filter_and_in_lanes() {
+fn a_walk_a_callback_and_slices_visit_the_same_entities_under_every_filter_and_in_id_ranges() {
     let (mut world, mut rng) = (scattered().0, Rng::new(2));
     for k in 0..2000 {
-        world.spawn_in_lane([0, 1, 9, 511][k % 4], (Health(k as u32), Speed { metres: 1.0 }));
+        world.spawn_in_range([0, 1, 9, 511][k % 4], (Health(k as u32), Speed { metres: 1.0 }));
     }
     world.commit();
     world.commit();

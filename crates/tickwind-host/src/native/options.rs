@@ -90,6 +90,9 @@ pub struct ServeOptions {
     /// The time between saves
     #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "save", value_parser = value_parser!(u16).range(1..=600))]
     pub save_every: u16,
+    /// Pass the rooms and their players to the next server through this folder, as `tickwind dev` does
+    #[arg(long, value_name = "DIR")]
+    pub handover: Option<PathBuf>,
     /// Stop after this long
     #[arg(long)]
     pub seconds: Option<u32>,

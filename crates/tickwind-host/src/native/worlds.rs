@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
+use tickwind_net::Handover;
 use tickwind_sim::files::{FileError, Recorder};
 use tickwind_sim::{Assets, Rules, Seed, Simulation};
 
@@ -47,14 +48,15 @@ impl WorldFactory {
 
     /// The server of a new world. `started_at` is the time since 1970 at which its clock read zero.
     pub fn open(&self, room: &str, record: bool, started_at: Duration) -> Outcome<Hub> {
-        self.open_from(room, None, record, started_at).map(|(hub, _)| hub)
+        self.open_from(room, None, None, record, started_at).map(|(hub, _)| hub)
     }
 
-    /// As [`open`](Self::open), carrying on from `save` if there is one.
+    /// As [`open`](Self::open), carrying on from `save` if there is one, with the players of `seats`.
     pub(super) fn open_from(
         &self,
         room: &str,
         save: Option<(&Path, Bytes)>,
+        seats: Option<(Handover, Duration)>,
         record: bool,
         started_at: Duration,
     ) -> Outcome<(Hub, Origin)> {
@@ -73,11 +75,17 @@ impl WorldFactory {
 
         let mut hub = Hub::new(game.clone(), room, simulation, random()?, started_at);
         hub.recorder = recorder;
+        seats.into_iter().for_each(|(seats, now)| hub.server.take_over(seats, now));
         match hub.add_bots(game.bots) {
             seated if seated == game.bots => Ok((hub, origin)),
             _ if game.bot_input.is_none() => Err("this game has no bots".into()),
             seated => Err(format!("there are seats for {seated} bots, not {}", game.bots)),
         }
+    }
+
+    /// An earlier build's save as this build would write it, without what the game has since lost.
+    pub(super) fn migrate(&self, room: &str, save: &[u8]) -> Result<Bytes, FileError> {
+        Ok(Simulation::reload(self.game.rules.clone(), save, self.assets_of(room))?.save()?.into())
     }
 
     pub(super) fn assets_of(&self, room: &str) -> Assets {

@@ -11,6 +11,7 @@ pub use recovery::Recovery;
 use crate::protocol::{
     Build, Credentials, Datagram, Hello, Onward, Secret, ToClient, ToServer, lag_between,
 };
+use crate::token::from_hex;
 use crate::{Connection, ConnectionLimits, Violation};
 use playing::Playing;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub struct ClientSettings {
     pub token: Option<String>,
     /// The room to [ask for](crate::ServerSettings::room_for). With `None` the host finds a free seat.
     pub room: Option<String>,
+    /// What [`Client::journey`] gave before the program was restarted. It takes the place of `room`.
+    pub journey: Option<String>,
     /// How long a silent server is waited for before the client closes. 20 s unless set.
     pub timeout: Duration,
     /// The least time over which a correction fades from the picture. 150 ms unless set.
@@ -62,6 +65,7 @@ impl Default for ClientSettings {
             name: String::new(),
             token: None,
             room: None,
+            journey: None,
             timeout: Duration::from_secs(20),
             fade: Duration::from_millis(150),
             snap_distance: 5.0,
@@ -110,8 +114,8 @@ pub struct Client {
     recovery: Option<Recovery>,
     /// The room that it is in, or else the one that it asks for.
     room: Option<String>,
-    /// From the room that the player has just left.
-    ticket: Option<Bytes>,
+    /// The ticket that it joins with, from the room that the player has just left.
+    ticket: Option<Onward>,
     onward: Option<Onward>,
     stats: ClientStats,
     events: Vec<ClientEvent>,
@@ -119,12 +123,14 @@ pub struct Client {
 
 impl Client {
     /// A client that starts to greet its server at `now`.
-    pub fn new(rules: Arc<Rules>, settings: ClientSettings, now: Duration) -> Self {
+    pub fn new(rules: Arc<Rules>, mut settings: ClientSettings, now: Duration) -> Self {
+        let ticket =
+            settings.journey.take().and_then(|text| decode::<Onward>(&from_hex(&text)?).ok());
         Self {
             rules,
             connection: settings.connection(),
-            room: settings.room.clone(),
-            ticket: None,
+            room: ticket.as_ref().map(|it| it.room.clone()).or(settings.room.clone()),
+            ticket,
             settings,
             seat: None,
             playing: None,
@@ -217,6 +223,9 @@ impl Client {
             ToClient::Notice(text) => {
                 self.events.push(ClientEvent::Notice(crate::plain_text(&text, 200)))
             }
+            ToClient::Effect(source, effect) => {
+                self.events.push(ClientEvent::Effect(source, effect))
+            }
             ToClient::Ready => self.ready = true,
             ToClient::Players(players) => self.stats.players = players.into(),
             ToClient::Message(message) => self.events.push(ClientEvent::Message(message)),
@@ -266,7 +275,7 @@ impl Client {
         let name = crate::names::guest_name(&self.settings.name);
         let credentials = match (self.seat, &self.ticket, &self.settings.token) {
             (Some(seat), ..) => Credentials::Resuming(seat.secret),
-            (_, Some(ticket), _) => Credentials::Traveller(ticket.clone()),
+            (_, Some(onward), _) => Credentials::Traveller(onward.ticket.clone()),
             (.., Some(token)) => Credentials::Token(token.clone(), name),
             _ => Credentials::Guest(name),
         };
@@ -356,16 +365,6 @@ impl Client {
     /// The room that it is in, or else the one that it asks for.
     pub fn room(&self) -> Option<&str> {
         self.room.as_deref()
-    }
-
-    /// If the server has sent the player to another room, the client that goes there. It needs a
-    /// new link.
-    pub fn onward(&self, now: Duration) -> Option<Self> {
-        let Onward { room, ticket } = self.onward.clone()?;
-        let mut next = Self::new(self.rules.clone(), self.settings.clone(), now);
-        (next.room, next.ticket) = (Some(room.clone()), Some(ticket));
-        next.events.push(ClientEvent::Travelled(room));
-        Some(next)
     }
 
     /// Its seat, once it has one.

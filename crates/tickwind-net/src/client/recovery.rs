@@ -1,7 +1,9 @@
-//! Getting back into the game after a session has closed.
+//! Getting back into the game after a session has closed, in the same room or in the next.
 
-use super::{Client, ClientEvent};
+use super::{Client, ClientEvent, ClientSettings};
+use crate::token::to_hex;
 use std::time::Duration;
+use tickwind_wire::encode;
 
 /// What can bring a closed client's player back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,12 +27,32 @@ impl Client {
         self.close_with(reason.into(), Some(Recovery::Rejoin));
     }
 
-    /// A client that joins as this one first did, even if this one has travelled since. It needs a
-    /// new link.
+    /// A client that joins as this one first did, even if this one has travelled since. One that has
+    /// yet to arrive tries its ticket again, until that is refused. It needs a new link.
     pub fn rejoin(&self, now: Duration) -> Self {
-        let mut next = Self::new(self.rules.clone(), self.settings.clone(), now);
+        let is_refused = self.closed.as_deref() == Some(crate::reason::SESSION_ENDED);
+        let mut next = self.successor(self.journey().filter(|_| !is_refused), now);
         next.events.push(ClientEvent::Rejoined);
         next
+    }
+
+    /// If the server has sent the player to another room, the client that goes there. It needs a
+    /// new link.
+    pub fn onward(&self, now: Duration) -> Option<Self> {
+        let onward = self.onward.as_ref()?;
+        let mut next = self.successor(Some(to_hex(&encode(onward))), now);
+        next.events.push(ClientEvent::Travelled(onward.room.clone()));
+        Some(next)
+    }
+
+    /// The ticket that it holds and has yet to use, as text. A page keeps that through a reload, and
+    /// gives it as [`ClientSettings::journey`].
+    pub fn journey(&self) -> Option<String> {
+        self.ticket.as_ref().filter(|_| self.seat.is_none()).map(|ticket| to_hex(&encode(ticket)))
+    }
+
+    fn successor(&self, journey: Option<String>, now: Duration) -> Self {
+        Self::new(self.rules.clone(), ClientSettings { journey, ..self.settings.clone() }, now)
     }
 
     pub(super) fn close(&mut self, reason: String) {

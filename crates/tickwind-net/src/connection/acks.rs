@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 use std::ops::RangeInclusive;
 use std::time::Duration;
-use tickwind_wire::lanes::{read_golomb, write_golomb};
+use tickwind_wire::delta::{read_golomb, write_golomb};
 use tickwind_wire::{DecodeError, Sink, Source};
 
 /// How far behind the newest a packet may be and still be taken in.
@@ -52,7 +52,7 @@ pub(super) struct Arrivals {
     newest_at: Duration,
     /// The number of the last new packet, believed or not.
     previous: u64,
-    /// The newest number in each of the last few reports that had news.
+    /// The newest number in each of the last few reports that told of new arrivals.
     reported: [u64; REPEATS],
     pub loss: LossMeter,
 }

@@ -3,7 +3,8 @@
 //! It is a sum with a term for each component of each member, so a term is worked out again only
 //! when its component has changed, and then serves every set that has that member.
 
-use crate::replication::{Kinds, each_bit, kinds_where};
+use super::sync::state_syncs;
+use crate::replication::Kinds;
 use crate::row_table::RowTable;
 use smallvec::SmallVec;
 use tickwind_ecs::Entity;
@@ -41,16 +42,16 @@ impl SetHasher {
     }
 
     /// Forgets what the last tick has changed, which is enough if it follows every tick. Says
-    /// whether anything has.
+    /// whether anything may have.
     pub fn follow(&mut self, simulation: &Simulation) -> bool {
         let (world, before) = (simulation.world(), simulation.tick() - 1);
         self.changed.extend(world.spawns_and_despawns_since(before));
         let mut any = self.drain_changed(|member| member.entity = None);
         for (kind, shared) in simulation.rules().shared().iter().enumerate() {
             shared.changes_since(world, before, &mut self.changed);
-            any |= self.drain_changed(|member| member.stale |= 1 << kind);
+            any |= self.drain_changed(|member| member.stale |= Kinds::one(kind));
         }
-        any
+        any || simulation.has_plugin_state()
     }
 
     fn drain_changed(&mut self, mark: impl Fn(&mut Member)) -> bool {
@@ -65,7 +66,12 @@ impl SetHasher {
     pub fn hash(&mut self, simulation: &Simulation, owned: &[Entity], members: &[Entity]) -> u32 {
         let others = members.iter().filter(|member| owned.binary_search(member).is_err());
         let all = owned.iter().map(|&it| (it, 2)).chain(others.map(|&it| (it, 1)));
-        all.fold(0, |hash, (entity, sums)| {
+        let of_plugins = if simulation.has_plugin_state() {
+            digest(&state_syncs(simulation, owned, members))
+        } else {
+            0
+        };
+        all.fold(of_plugins, |hash, (entity, sums)| {
             let member = self.refreshed(simulation, entity);
             member.iter().flat_map(|it| &it.sums[..sums]).copied().fold(hash, u64::wrapping_add)
         }) as u32
@@ -73,7 +79,7 @@ impl SetHasher {
 
     /// The replicated components that `entity` has.
     pub fn kinds_on(&mut self, simulation: &Simulation, entity: Entity) -> Kinds {
-        self.refreshed(simulation, entity).map_or(0, |member| member.present)
+        self.refreshed(simulation, entity).map_or(Kinds::NONE, |member| member.present)
     }
 
     fn member(&mut self, index: u32) -> &mut Member {
@@ -89,7 +95,7 @@ impl SetHasher {
     fn refreshed(&mut self, simulation: &Simulation, entity: Entity) -> Option<&Member> {
         let (world, rules) = (simulation.world(), simulation.rules());
         let private = *self.private.get_or_insert_with(|| {
-            kinds_where(rules, |shared| shared.share().audience.is_private())
+            Kinds::matching(rules, |shared| shared.share().audience.is_private())
         });
         let member = self.member(entity.index());
         if member.entity != Some(entity) {
@@ -97,16 +103,16 @@ impl SetHasher {
                 return None;
             }
             member.terms.clear();
-            (member.entity, member.stale) = (Some(entity), Kinds::MAX);
-            (member.present, member.sums) = (0, [digest(&entity), 0]);
+            (member.entity, member.stale) = (Some(entity), Kinds::ALL);
+            (member.present, member.sums) = (Kinds::NONE, [digest(&entity), 0]);
         }
-        for kind in each_bit(std::mem::take(&mut member.stale)) {
+        for kind in std::mem::take(&mut member.stale).iter() {
             let Some(shared) = rules.shared().get(kind) else { break };
             let term = shared.digest(world, entity).map(|value| {
                 Digest::new(entity.index().into()).word(kind as u64).word(value).finish()
             });
             let change = term.unwrap_or(0).wrapping_sub(member.replace(kind, term));
-            let sum = &mut member.sums[(private >> kind & 1) as usize];
+            let sum = &mut member.sums[usize::from(private.has(kind))];
             *sum = sum.wrapping_add(change);
         }
         Some(member)
@@ -116,9 +122,8 @@ impl SetHasher {
 impl Member {
     /// Sets or removes the term of `kind`, and returns what it was, or 0.
     fn replace(&mut self, kind: usize, term: Option<u64>) -> u64 {
-        let bit = 1 << kind;
-        let (at, had) = ((self.present & (bit - 1)).count_ones() as usize, self.present & bit != 0);
-        self.present = if term.is_some() { self.present | bit } else { self.present & !bit };
+        let (at, had) = (self.present.rank(kind), self.present.has(kind));
+        self.present.set(kind, term.is_some());
         match (had, term) {
             (true, Some(term)) => return std::mem::replace(&mut self.terms[at], term),
             (true, None) => return self.terms.remove(at),

@@ -3,9 +3,10 @@
 //! The server chooses each client's *predicted set* ([`reach`]) and sends its exact state in a
 //! *sync* ([`sync`]). The client simulates onwards from there ([`Predictor`]) and sends a hash of
 //! the set with each input. The server gets that hash before it runs the same tick, compares the
-//! two straight afterwards ([`Umpire`]), and sends another sync only if they differ or the set has
+//! two straight afterwards ([`PredictionChecker`]), and sends another sync only if they differ or the set has
 //! changed. While they agree nothing is sent and nothing is replayed.
 
+mod checker;
 mod effects;
 mod effort;
 mod hasher;
@@ -13,9 +14,8 @@ mod predictor;
 mod reach;
 mod sync;
 mod sync_writer;
-mod umpire;
 
+pub(crate) use checker::{CheckContext, PredictionChecker, SharedChecking};
 pub use predictor::Correction;
 pub(crate) use predictor::{Opened, Predictor};
 pub use reach::AlwaysPredicted;
-pub(crate) use umpire::{Common, Match, Umpire};

@@ -1,12 +1,12 @@
 //! A client's simulation: running ahead, taking in syncs, and replaying.
 
+use super::checker::EFFECT_MEMORY;
 use super::effects::Effects;
 use super::hasher::SetHasher;
 use super::sync::{Group, Part, Sync, is_owned, rough_place, visible_kinds};
-use super::umpire::EFFECT_MEMORY;
 use crate::ClientEvent;
 use crate::protocol::{Claim, MAX_TICK};
-use crate::replication::{Kinds, Mirror, each_bit};
+use crate::replication::{Kinds, Mirror};
 use crate::tick_map::TickMap;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fmt;
@@ -169,7 +169,10 @@ impl Predictor {
                     self.effects.raise((tick, source, effect), events)
                 }
                 Outgoing::Fault(fault) => events.push(ClientEvent::Error(fault)),
-                Outgoing::Send(..) | Outgoing::Fleeting(..) | Outgoing::Kick(..) => {}
+                Outgoing::ServerEffect(..)
+                | Outgoing::Send(..)
+                | Outgoing::Fleeting(..)
+                | Outgoing::Kick(..) => {}
             }
         }
         let hash = self.hash();
@@ -194,9 +197,9 @@ impl Predictor {
     /// Adds the mirror's changes to `stale`, and leaves that in order, with each index once.
     fn gather_stale(&mut self, mirror: &mut Mirror) {
         self.stale.append(&mut mirror.changed);
-        self.stale.sort_unstable();
+        self.stale.sort_unstable_by_key(|stale| stale.0);
         self.stale.dedup_by(|later, kept| {
-            kept.1 |= if later.0 == kept.0 { later.1 } else { 0 };
+            kept.1 |= if later.0 == kept.0 { later.1 } else { Kinds::NONE };
             later.0 == kept.0
         });
     }
@@ -222,9 +225,9 @@ impl Predictor {
                 (_, Some(told)) => {
                     if held != Some(told) {
                         world.spawn_as(told, Remote);
-                        kinds = Kinds::MAX;
+                        kinds = Kinds::ALL;
                     }
-                    let changed = each_bit(kinds).map_while(|kind| rules.shared().get(kind));
+                    let changed = kinds.iter().map_while(|kind| rules.shared().get(kind));
                     changed.for_each(|shared| shared.copy(from, world, told));
                 }
                 (held, None) => _ = held.map(|held| world.despawn_alone(held)),
@@ -293,7 +296,7 @@ impl Predictor {
             self.simulation.jump_to(tick);
         }
         while let Some((_, index)) = self.copied.pop_back_if(|copied| copied.0 > tick || !rewound) {
-            self.stale.push((index, Kinds::MAX));
+            self.stale.push((index, Kinds::ALL));
         }
         self.blender.rewind_to(Timeline::Local, if rewound { tick } else { Tick(0) });
         self.review_effects(&opened.sync, rewound, events);
@@ -339,11 +342,11 @@ impl Predictor {
     ) {
         let (rules, world) = (self.simulation.rules().clone(), self.simulation.world_mut());
         let former = self.basis.take().map(|basis| basis.1).unwrap_or_default();
-        self.stale.extend(former.iter().map(|entity| (entity.index(), Kinds::MAX)));
+        self.stale.extend(former.iter().map(|entity| (entity.index(), Kinds::ALL)));
         for entity in world.query::<Entity>().without::<Remote>().entities() {
             if set.binary_search(&entity).is_err() {
                 world.insert(entity, Remote);
-                self.stale.push((entity.index(), Kinds::MAX));
+                self.stale.push((entity.index(), Kinds::ALL));
                 if is_owned(world, entity, self.player) {
                     world.despawn_alone(entity);
                 }
@@ -356,14 +359,15 @@ impl Predictor {
                 let (mut line, mut seen) = (mirror.world.children(*entity), BTreeSet::new());
                 while let Some(child) = line.pop() {
                     if seen.insert(child) {
-                        self.stale.push((child.index(), Kinds::MAX));
+                        self.stale.push((child.index(), Kinds::ALL));
                         line.append(&mut mirror.world.children(child));
                     }
                 }
             }
             world.remove::<Remote>(*entity);
             let input = &mut BitReader::new(components);
-            let read = each_bit(visible_kinds(&rules, *owned))
+            let read = visible_kinds(&rules, *owned)
+                .iter()
                 .try_for_each(|kind| rules.shared()[kind].read(world, *entity, input));
             events.extend(read.err().map(|cause| {
                 ClientEvent::Error(format!("the server's state of entity {entity} is bad: {cause}"))
@@ -371,6 +375,10 @@ impl Predictor {
         }
         set.iter()
             .for_each(|&entity| self.blender.adopt(Timeline::Local, world, entity, sync.tick));
+        let read = self.simulation.read_state_syncs(&set, &sync.states);
+        events.extend(read.err().map(|cause| {
+            ClientEvent::Error(format!("the server's state of a plugin is bad: {cause}"))
+        }));
         self.basis = Some((sync.tick, set));
 
         // An island may rest on something remote, so that has to be in place first.
@@ -415,7 +423,7 @@ impl Predictor {
             entities.into_iter().find_map(|&(entity, owned, ref components)| {
                 actual.spawn_as(entity, ());
                 let input = &mut BitReader::new(components);
-                let found = each_bit(visible_kinds(rules, owned)).find_map(|kind| {
+                let found = visible_kinds(rules, owned).iter().find_map(|kind| {
                     let shared = &*rules.shared()[kind];
                     shared.read(&mut actual, entity, input).ok()?;
                     (shared.digest(world, entity) != shared.digest(&actual, entity))

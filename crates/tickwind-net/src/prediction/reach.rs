@@ -51,6 +51,8 @@ pub(crate) struct Search {
     /// The set, in the order of their turns to look around.
     queue: Vec<Entity>,
     group: Vec<Entity>,
+    /// What plugins say belongs with one member.
+    companions: Vec<Entity>,
     /// What one member can reach, with the bits of each one's distance.
     near: Vec<(u32, Entity)>,
     /// How many metres each island could be shoved, in order of its first body.
@@ -82,6 +84,7 @@ impl Reach<'_> {
 
         let mut next = 0;
         while next < search.queue.len() && search.set.len() < search.limit {
+            self.admit_companions(search.queue[next], search);
             self.look_around(search.queue[next], next < owned, search);
             for at in 0..search.near.len() {
                 if search.set.len() == search.limit {
@@ -103,6 +106,16 @@ impl Reach<'_> {
         search.set.sort_unstable();
         search.set.dedup();
         !search.refused_any && next == search.queue.len()
+    }
+
+    fn admit_companions(&self, member: Entity, search: &mut Search) {
+        let world = self.simulation.observer();
+        world.rules().list_companions(world, member, &mut search.companions);
+        while let Some(companion) = search.companions.pop() {
+            if world.contains(companion) && search.set.binary_search(&companion).is_err() {
+                self.admit(companion, search);
+            }
+        }
     }
 
     /// Gives another turn to each sleeper that a later member has turned out to be able to shove.

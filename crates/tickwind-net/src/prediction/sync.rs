@@ -1,7 +1,7 @@
 //! The exact state of a predicted set, as a client reads it. The server's
 //! [`SyncWriter`](super::sync_writer::SyncWriter) writes the same without building it.
 
-use crate::replication::{Kinds, kinds_where};
+use crate::replication::Kinds;
 use tickwind_ecs::{Entity, Tick, World};
 use tickwind_math::Pose;
 use tickwind_sim::{Message, Owner, PlayerId, Rules, Simulation};
@@ -17,6 +17,8 @@ pub(crate) struct Sync {
     pub parts: Vec<Part>,
     /// The effects that the player's own entities have lately raised.
     pub effects: Vec<(Tick, Entity, Message)>,
+    /// From [`state_syncs`].
+    pub states: Vec<Bytes>,
 }
 
 #[derive(Data, Clone, Debug)]
@@ -38,7 +40,24 @@ pub(crate) struct Group {
 
 /// The components that a predicting client holds of an entity, which it may or may not own.
 pub(super) fn visible_kinds(rules: &Rules, owned: bool) -> Kinds {
-    kinds_where(rules, |shared| owned || !shared.share().audience.is_private())
+    Kinds::matching(rules, |shared| owned || !shared.share().audience.is_private())
+}
+
+/// What each plugin's state says for a set: the player's `owned` entities that are alive, and the
+/// other `members`.
+pub(super) fn state_syncs(
+    simulation: &Simulation,
+    owned: &[Entity],
+    members: &[Entity],
+) -> Vec<Bytes> {
+    if !simulation.has_plugin_state() {
+        return Vec::new();
+    }
+    let mut set = [owned, members].concat();
+    set.retain(|&entity| simulation.world().contains(entity));
+    set.sort_unstable();
+    set.dedup();
+    simulation.write_state_syncs(&set)
 }
 
 pub(super) fn is_owned(world: &World, entity: Entity, player: PlayerId) -> bool {

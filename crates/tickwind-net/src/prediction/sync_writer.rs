@@ -3,7 +3,7 @@
 use super::hasher::SetHasher;
 use super::reach::island_of;
 use super::sync::{is_owned, visible_kinds};
-use crate::replication::{Kinds, each_bit};
+use crate::replication::Kinds;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use tickwind_ecs::{Entity, Tick};
@@ -16,7 +16,7 @@ use tickwind_wire::{BitWriter, Data, Sink};
 /// if that owns some of it.
 type GroupKey = (Entity, usize, bool, Option<PlayerId>);
 
-/// One [`Group`](super::sync::Group), by its places in a [`Shelf`].
+/// One [`Group`](super::sync::Group), by its places in a [`GroupCache`].
 #[derive(Clone)]
 struct Encoded {
     digest: u64,
@@ -26,7 +26,7 @@ struct Encoded {
 
 /// The groups encoded in one tick, so that clients who predict the same island share the work.
 #[derive(Default)]
-struct Shelf {
+struct GroupCache {
     tick: Tick,
     groups: BTreeMap<GroupKey, Encoded>,
     bytes: Vec<u8>,
@@ -40,7 +40,7 @@ struct Shelf {
 
 #[derive(Default)]
 pub(super) struct SyncWriter {
-    shelf: Shelf,
+    cache: GroupCache,
     /// The groups of the set last [gathered](Self::gather).
     parts: Vec<Encoded>,
     group: Vec<Entity>,
@@ -59,8 +59,8 @@ impl SyncWriter {
         hasher: &mut SetHasher,
         sees: impl Fn(u32) -> bool,
     ) {
-        let Self { shelf, parts, group, is_gathered } = self;
-        shelf.open_at(simulation);
+        let Self { cache, parts, group, is_gathered } = self;
+        cache.open_at(simulation);
         parts.clear();
         is_gathered.clear();
         is_gathered.resize(set.len(), false);
@@ -75,9 +75,9 @@ impl SyncWriter {
             places.flatten().filter(|_| is_island).for_each(|place| is_gathered[place] = true);
             let group = if is_island { &group[..] } else { std::slice::from_ref(&entity) };
 
-            let mut encoded = shelf.get(simulation, player, group, is_island, hasher);
-            if !shelf.supports[encoded.supports.clone()].iter().all(|&index| sees(index)) {
-                encoded = shelf.get(simulation, player, group, false, hasher);
+            let mut encoded = cache.get(simulation, player, group, is_island, hasher);
+            if !cache.supports[encoded.supports.clone()].iter().all(|&index| sees(index)) {
+                encoded = cache.get(simulation, player, group, false, hasher);
             }
             parts.push(encoded);
         }
@@ -98,14 +98,14 @@ impl SyncWriter {
             if is_held {
                 part.digest.write(out);
             } else {
-                out.blob(&self.shelf.bytes[part.bytes.clone()]);
+                out.blob(&self.cache.bytes[part.bytes.clone()]);
             }
         }
         out.flag(false);
     }
 }
 
-impl Shelf {
+impl GroupCache {
     fn open_at(&mut self, simulation: &Simulation) {
         if std::mem::replace(&mut self.tick, simulation.tick()) != simulation.tick() {
             self.groups.clear();
@@ -156,8 +156,8 @@ impl Shelf {
     fn add_entity(&mut self, simulation: &Simulation, entity: Entity, owned: bool, present: Kinds) {
         let (world, shared) = (simulation.world(), simulation.rules().shared());
         self.components.clear();
-        for kind in each_bit(self.kinds[usize::from(owned)]) {
-            if present >> kind & 1 == 1 {
+        for kind in self.kinds[usize::from(owned)].iter() {
+            if present.has(kind) {
                 // One with a NaN goes as absent, or it would keep the client from ever predicting again.
                 _ = shared[kind].write(world, entity, &mut self.components);
             } else {

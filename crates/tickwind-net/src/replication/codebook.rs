@@ -1,7 +1,7 @@
-//! One snapshot's rows of lanes, each coded once against each baseline that some client calls for.
+//! One snapshot's rows of quantised values, each coded once against each baseline that some client calls for.
 //!
-//! The codes lie end to end on a tape, each behind the head that it has after the mover before it.
-//! Clients ask for them in order, so the records of a span are as a rule one stretch of the tape.
+//! The codes lie end to end in a buffer, each behind the head that it has after the mover before it.
+//! Clients ask for them in order, so the records of a span are as a rule one stretch of the buffer.
 
 use super::motion::Motion;
 use super::record::{Ages, Cursor, MAX_AGE};
@@ -12,13 +12,13 @@ use tickwind_wire::{BitWriter, Sink};
 const AGES: usize = MAX_AGE as usize + 1;
 /// For how many different [`Ages`] codes are remembered. Each round trip calls for a few.
 const MAX_COLUMNS: usize = 64;
-/// The tape is begun afresh for the next client once it has this many bits, so places fit in a `u32`.
-const MAX_TAPE: usize = 1 << 30;
+/// The buffer is begun afresh for the next client once it has this many bits, so places fit in a `u32`.
+const MAX_BUFFER: usize = 1 << 30;
 
 #[derive(Default)]
 pub(super) struct Codebook {
     snapshot: u64,
-    tape: BitWriter,
+    buffer: BitWriter,
     /// For each of the `Ages` that has been asked for, a column with a place for every mover. Most
     /// clients ask for the same, and so read one column straight through.
     codes: Vec<Code>,
@@ -26,7 +26,7 @@ pub(super) struct Codebook {
     columns: [[Option<u8>; AGES]; AGES],
 }
 
-/// Where one row is on the tape, coded against one baseline.
+/// Where one row is in the buffer, coded against one baseline.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
     head: u32,
@@ -46,8 +46,8 @@ impl Codebook {
     /// Forgets the codes of any other snapshot.
     pub fn open_at(&mut self, snapshot: u64) {
         let is_stale = std::mem::replace(&mut self.snapshot, snapshot) != snapshot;
-        if is_stale && !self.codes.is_empty() || self.tape.bit_len() > MAX_TAPE {
-            self.tape.clear();
+        if is_stale && !self.codes.is_empty() || self.buffer.bit_len() > MAX_BUFFER {
+            self.buffer.clear();
             self.codes.clear();
             self.columns = Default::default();
         }
@@ -61,7 +61,7 @@ impl Codebook {
 
     #[inline]
     pub fn write(&self, code: Code, out: &mut BitWriter) {
-        out.append_part(&self.tape, code.bits());
+        out.append_part(&self.buffer, code.bits());
     }
 
     /// Writes whole records of `followers`, which are the movers after `leader`, for as long as `out`
@@ -84,12 +84,12 @@ impl Codebook {
                 break;
             }
             if start != stretch.end {
-                out.append_part(&self.tape, stretch.clone());
+                out.append_part(&self.buffer, stretch.clone());
                 stretch.start = start;
             }
             (stretch.end, count) = (end, count + 1);
         }
-        out.append_part(&self.tape, stretch);
+        out.append_part(&self.buffer, stretch);
         count
     }
 
@@ -103,13 +103,13 @@ impl Codebook {
     fn add(&mut self, motion: Motion<'_>, ages: Ages) -> Code {
         let head_of = |(before, index)| Cursor::after(before, ages).motion_head(index, ages);
         let (head_bits, head_len) = motion.step().and_then(head_of).unwrap_or_default();
-        let head = self.tape.bit_len() as u32;
-        let mut out = Words::new(|word| self.tape.bits(word, 64));
+        let head = self.buffer.bit_len() as u32;
+        let mut out = Words::new(|word| self.buffer.bits(word, 64));
         out.bits(head_bits, head_len);
         motion.encode(ages, &mut out);
         let (rest, rest_len) = out.finish();
-        self.tape.bits(rest, rest_len);
-        let code = Code { head, start: head + head_len, end: self.tape.bit_len() as u32 };
+        self.buffer.bits(rest, rest_len);
+        let code = Code { head, start: head + head_len, end: self.buffer.bit_len() as u32 };
 
         let column = &mut self.columns[usize::from(ages.age)][usize::from(ages.apart)];
         if column.is_none() && self.codes.len() < MAX_COLUMNS * motion.out_of() {

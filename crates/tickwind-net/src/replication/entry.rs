@@ -1,8 +1,8 @@
 //! One entity as the server has encoded it.
 
+use super::Kinds;
 use super::grid::Filed;
 use super::interest::Place;
-use super::{Kinds, each_bit};
 use tickwind_ecs::Entity;
 use tickwind_wire::{BitWriter, Sink};
 
@@ -15,7 +15,7 @@ pub(super) struct Part {
     pub exact: BitWriter,
     /// The snapshot in which it was last read from the world, for [`Rate::EveryNth`](tickwind_sim::Rate).
     pub sampled: u64,
-    pub lanes: Vec<i64>,
+    pub quantised: Vec<i64>,
 }
 
 #[derive(Default)]
@@ -28,7 +28,7 @@ pub(super) struct Entry {
     pub present: Kinds,
     /// The latest of the parts' `changed`.
     pub changed: u64,
-    /// Whether it travels as lanes in the latest snapshot.
+    /// Whether it travels as quantised values in the latest snapshot.
     pub moves: bool,
     /// The other kinds whose parts are rounded, and are to be made exact when they stop changing.
     pub rounded: Kinds,
@@ -52,28 +52,24 @@ impl Entry {
 
     /// Notes whether `kind` is `present`, and gives its part unless it has never been.
     pub fn part(&mut self, kind: usize, present: bool) -> Option<&mut Part> {
-        self.present = self.present & !(1 << kind) | Kinds::from(present) << kind;
-        let at = self.place_of(kind);
+        self.present.set(kind, present);
+        let at = self.had.rank(kind);
         if present && self.held(kind).is_none() {
-            self.had |= 1 << kind;
+            self.had |= Kinds::one(kind);
             self.parts.insert(at, Part::default());
         }
-        self.parts.get_mut(at).filter(|_| self.had >> kind & 1 == 1)
+        self.parts.get_mut(at).filter(|_| self.had.has(kind))
     }
 
     /// The part of `kind`, unless it has never been present.
     pub fn held(&self, kind: usize) -> Option<&Part> {
-        self.parts.get(self.place_of(kind)).filter(|_| self.had >> kind & 1 == 1)
-    }
-
-    fn place_of(&self, kind: usize) -> usize {
-        (self.had & !(Kinds::MAX << kind)).count_ones() as usize
+        self.parts.get(self.had.rank(kind)).filter(|_| self.had.has(kind))
     }
 
     /// Lists those of `kinds` that have changed `after` a snapshot. The game has `count` kinds.
     pub fn write_changes(&self, kinds: Kinds, after: u64, count: usize, out: &mut BitWriter) {
-        for (kind, part) in each_bit(self.had).zip(&self.parts) {
-            if kinds >> kind & 1 == 1 && part.changed > after {
+        for (kind, part) in self.had.iter().zip(&self.parts) {
+            if kinds.has(kind) && part.changed > after {
                 out.flag(true);
                 out.choice(kind, count);
                 out.append(&part.exact);
@@ -95,7 +91,9 @@ impl Entry {
     #[inline]
     pub fn sample_of_place(&self) -> u64 {
         let Place { position, owner, .. } = self.place;
-        self.present ^ u64::from(position.is_some() ^ owner.is_some() ^ self.entity.is_some())
+        u64::from(
+            self.present.is_empty() ^ position.is_some() ^ owner.is_some() ^ self.entity.is_some(),
+        )
     }
 
     /// The same, for its full record.

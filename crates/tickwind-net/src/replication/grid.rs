@@ -1,8 +1,8 @@
 //! Entities by where they are, for finding what comes into view and leaves it when a player moves.
 
 use super::each_bit;
-use super::ledger::Key;
-use super::spots::{Ball, Sieve, Spots};
+use super::points::{Ball, BallTest, Points};
+use super::replicated_world::Key;
 use std::collections::BTreeMap;
 use tickwind_math::DVec3;
 
@@ -19,7 +19,7 @@ pub(super) struct Filed {
 #[derive(Default)]
 struct Cell {
     keys: Vec<Key>,
-    spots: Spots,
+    points: Points,
 }
 
 pub(super) struct Grid {
@@ -44,7 +44,7 @@ impl Grid {
         let address = position.map(|position| self.cell_at(position));
         let cell = self.cells.entry(address);
         let cell = cell.and_modify(|it| self.empty -= usize::from(it.keys.is_empty())).or_default();
-        cell.spots.set(cell.keys.len(), position.unwrap_or_default());
+        cell.points.set(cell.keys.len(), position.unwrap_or_default());
         cell.keys.push(key);
         Filed { address, place: cell.keys.len() as u32 - 1 }
     }
@@ -53,7 +53,7 @@ impl Grid {
     pub fn nudge(&mut self, filed: Filed, position: Option<DVec3>) -> bool {
         let stays = filed.address == position.map(|position| self.cell_at(position));
         if let Some(position) = position.filter(|_| stays) {
-            self.cell(filed).spots.set(filed.place as usize, position);
+            self.cell(filed).points.set(filed.place as usize, position);
         }
         stays
     }
@@ -62,7 +62,7 @@ impl Grid {
     pub fn remove(&mut self, filed: Filed) -> Option<Key> {
         let (cell, place) = (self.cell(filed), filed.place as usize);
         cell.keys.swap_remove(place);
-        cell.spots.shift(cell.keys.len(), place);
+        cell.points.shift(cell.keys.len(), place);
         let moved = cell.keys.get(place).copied();
         self.empty += usize::from(cell.keys.is_empty());
         if self.empty > 256 + self.cells.len() / 2 {
@@ -80,14 +80,15 @@ impl Grid {
         self.cells.get(&None).map_or(&[], |cell| &cell.keys)
     }
 
-    /// Adds to `found` at least all that is in `ball`, `except` what passes that sieve.
-    pub fn find(&self, ball: Option<Ball>, except: Option<Sieve>, found: &mut Vec<Key>) {
+    /// Adds to `found` at least all that is in `ball`, `except` what passes that test.
+    pub fn find(&self, ball: Option<Ball>, except: Option<BallTest>, found: &mut Vec<Key>) {
         let Some(ball) = ball else { return };
-        let sieve = ball.at_least();
-        for Cell { keys, spots } in self.cells_around(ball) {
+        let test = ball.at_least();
+        for Cell { keys, points } in self.cells_around(ball) {
             for (word, keys) in keys.chunks(64).enumerate() {
-                let inside = spots.sift(word, sieve);
-                let excepted = except.filter(|_| inside != 0).map_or(0, |it| spots.sift(word, it));
+                let inside = points.passing(word, test);
+                let excepted =
+                    except.filter(|_| inside != 0).map_or(0, |it| points.passing(word, it));
                 found.extend(each_bit(inside & !excepted).map(|at| keys[at]));
             }
         }

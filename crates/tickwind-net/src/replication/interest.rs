@@ -1,6 +1,6 @@
 //! Who may see what.
 
-use super::spots::Ball;
+use super::points::Ball;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, World};
 use tickwind_math::{DVec3, Pose};
@@ -103,13 +103,13 @@ impl Interest {
         self.radius.is_none() && self.rule.is_none()
     }
 
-    /// Whether a move from `before` to `place` matters only within [`earshot`](Self::earshot).
+    /// Whether a move from `before` to `place` matters only within [`outer_sight`](Self::outer_sight).
     pub(super) fn is_local(&self, before: Option<DVec3>, place: &Place) -> bool {
         self.spot_of(place).is_some() && self.is_within_slack(before, place.position)
     }
 
     /// All that `viewer` sees by distance is within this, even after a [local](Self::is_local) move.
-    pub(super) fn earshot(&self, viewer: &Place) -> Option<Ball> {
+    pub(super) fn outer_sight(&self, viewer: &Place) -> Option<Ball> {
         Some(Ball { centre: viewer.position?, radius: self.radius? * Self::OUTER })
     }
 

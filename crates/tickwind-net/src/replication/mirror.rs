@@ -2,14 +2,14 @@
 
 use super::record::{Ages, Cursor, Kind};
 use super::track::{KEPT, Track};
-use super::{Kinds, each_bit, listed_rounded_kinds, moving_kinds};
+use super::{Kinds, listed_rounded_kinds, moving_kinds};
 use crate::ClientEvent;
 use crate::protocol::{Echo, read_tick};
 use crate::row_table::RowTable;
 use std::sync::Arc;
 use tickwind_ecs::{Entity, Tick, World};
 use tickwind_sim::Rules;
-use tickwind_wire::lanes::{Baseline, LaneReader, read_alone};
+use tickwind_wire::delta::{Baseline, RowReader, read_alone};
 use tickwind_wire::{BitReader, Data, DecodeError, Source};
 
 /// One payload of a snapshot, with its header read.
@@ -34,7 +34,7 @@ pub(crate) struct Mirror {
     /// The indices that records have changed, and in which components, until the client has passed
     /// them on.
     pub changed: Vec<(u32, Kinds)>,
-    /// The bits received for each replicated component's exact form, then for all lanes.
+    /// The bits received for each replicated component's exact form, then for all quantised values.
     pub bits: Vec<u64>,
     rules: Arc<Rules>,
     moving: Kinds,
@@ -116,7 +116,7 @@ impl Mirror {
         };
         if fresh {
             *self.latest.slot(index) = number;
-            self.changed.push((index, if kind == Kind::Motion { self.moving } else { Kinds::MAX }));
+            self.changed.push((index, if kind == Kind::Motion { self.moving } else { Kinds::ALL }));
             match (entity, held) {
                 (Some(entity), _) if held != Some(entity) => self.world.spawn_as(entity, ()),
                 (None, Some(held)) => _ = self.world.despawn_alone(held),
@@ -127,17 +127,18 @@ impl Mirror {
         let target = entity.filter(|_| fresh).unwrap_or(Entity::from_parts(Entity::INDEX_LIMIT, 0));
         match kind {
             Kind::Gone => Ok(()),
-            Kind::Motion => self.read_lanes(index, number, target, cursor, input),
+            Kind::Motion => self.read_quantised(index, number, target, cursor, input),
             Kind::Update | Kind::Full => {
-                let (listed, has_lanes) = (self.read_parts(target, input)?, input.flag()?);
+                let (listed, has_quantised) = (self.read_parts(target, input)?, input.flag()?);
                 if kind == Kind::Full && held == Some(target) {
-                    let unlisted = each_bit(!listed & !if has_lanes { self.moving } else { 0 });
+                    let unlisted =
+                        (!listed & !if has_quantised { self.moving } else { Kinds::NONE }).iter();
                     for shared in unlisted.map_while(|kind| self.rules.shared().get(kind)) {
                         shared.read(&mut self.world, target, &mut BitReader::new(&[0]))?;
                     }
                 }
-                if has_lanes {
-                    self.read_lanes(index, number, target, cursor, input)
+                if has_quantised {
+                    self.read_quantised(index, number, target, cursor, input)
                 } else {
                     Ok(())
                 }
@@ -150,23 +151,23 @@ impl Mirror {
         target: Entity,
         input: &mut BitReader<'_>,
     ) -> Result<Kinds, DecodeError> {
-        let mut listed = 0;
+        let mut listed = Kinds::NONE;
         while input.flag()? {
             let before = input.bits_left();
             let kind = input.choice(self.rules.shared().len())?;
             let shared = &self.rules.shared()[kind];
-            if self.listed_rounded >> kind & 1 == 1 && input.flag()? {
+            if self.listed_rounded.has(kind) && input.flag()? {
                 shared.read_packed(&mut self.world, target, input)?;
             } else {
                 shared.read(&mut self.world, target, input)?;
             }
             self.bits[kind] += before - input.bits_left();
-            listed |= 1 << kind;
+            listed |= Kinds::one(kind);
         }
         Ok(listed)
     }
 
-    fn read_lanes(
+    fn read_quantised(
         &mut self,
         index: u32,
         number: u64,
@@ -193,12 +194,12 @@ impl Mirror {
         }
         self.bits[self.rules.shared().len()] += before - input.bits_left();
 
-        let mut lanes = LaneReader(row);
-        each_bit(self.moving).try_for_each(|kind| {
-            self.rules.shared()[kind].read_lanes(&mut self.world, target, &mut lanes)
+        let mut quantised = RowReader(row);
+        self.moving.iter().try_for_each(|kind| {
+            self.rules.shared()[kind].read_quantised(&mut self.world, target, &mut quantised)
         })?;
-        if !lanes.0.is_empty() {
-            return Err(DecodeError::Invalid("lanes past the end of a row"));
+        if !quantised.0.is_empty() {
+            return Err(DecodeError::Invalid("values past the end of a row"));
         }
         track.keep(number, row);
         Ok(())

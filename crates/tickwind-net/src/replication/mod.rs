@@ -1,63 +1,49 @@
 //! Showing each client the part of the world that is of interest to it.
 //!
-//! The server's [`Ledger`] encodes each change once. Each client's [`Feed`] knows the last record
+//! The server's [`ReplicatedWorld`] encodes each change once. Each client's [`ClientReplication`] knows the last record
 //! of each entity that the client has acknowledged, and sends whatever has changed since. So any
 //! one record brings its entity wholly up to date, and records may be lost or reordered freely.
 //! The client's [`Mirror`] puts them into a world of its own.
 //!
-//! Components that round, such as poses, travel as *lanes* coded against a prediction while they
+//! Components that round, such as poses, travel as *quantised values* coded against a prediction while they
 //! keep changing, and once more exactly when they stop.
 
-mod bulletin;
+mod changes;
 mod codebook;
 mod entry;
-mod feed;
 mod grid;
 mod interest;
-mod ledger;
+mod kinds;
 mod mirror;
 mod motion;
+mod per_client;
+mod points;
 mod record;
+mod replicated_world;
 mod span;
-mod spots;
 mod track;
 mod word;
 
-pub(crate) use feed::{Feed, Scratch};
 pub use interest::{AlwaysVisible, Interest, Team, TeamOnly, Zone};
-pub(crate) use ledger::Ledger;
+pub(crate) use kinds::Kinds;
 pub(crate) use mirror::{Mirror, Snapshot};
+pub(crate) use per_client::{ClientReplication, Scratch};
+pub(crate) use replicated_world::ReplicatedWorld;
 
 use tickwind_sim::{Audience, Rules};
 
-/// A set of replicated components, one bit for each place in [`Rules::shared`].
-pub(crate) type Kinds = u64;
-
-pub(crate) fn kinds_where(
-    rules: &Rules,
-    wanted: impl Fn(&dyn tickwind_sim::SharedType) -> bool,
-) -> Kinds {
-    rules
-        .shared()
-        .iter()
-        .enumerate()
-        .fold(0, |kinds, (kind, shared)| kinds | Kinds::from(wanted(&**shared)) << kind)
-}
-
-pub(crate) fn kinds_for(rules: &Rules, audience: Audience) -> Kinds {
-    kinds_where(rules, |shared| shared.share().audience == audience)
-}
-
-/// The components that travel as lanes while they change.
+/// The components that travel as quantised values while they change.
 fn moving_kinds(rules: &Rules) -> Kinds {
-    kinds_for(rules, Audience::Interested) & kinds_where(rules, |shared| shared.rounds())
+    Kinds::for_audience(rules, Audience::Interested)
+        & Kinds::matching(rules, |shared| shared.rounds())
 }
 
-/// The other components that round. Their audiences differ from that of a row of lanes, so while
+/// The other components that round. Their audiences differ from that of a row of quantised values, so while
 /// they change each is listed by itself, rounded but with no prediction.
 fn listed_rounded_kinds(rules: &Rules) -> Kinds {
-    let audiences = kinds_for(rules, Audience::Everyone) | kinds_for(rules, Audience::Owner);
-    audiences & kinds_where(rules, |shared| shared.rounds())
+    let audiences = Kinds::for_audience(rules, Audience::Everyone)
+        | Kinds::for_audience(rules, Audience::Owner);
+    audiences & Kinds::matching(rules, |shared| shared.rounds())
 }
 
 /// The places of the bits that are set, lowest first.

@@ -1,15 +1,15 @@
-//! The recent lanes of all that moves, on the server.
+//! The recent quantised values of all that moves, on the server.
 //!
-//! Every client's feed walks the same entities in the same order, so what it needs of each lies
+//! Every client's replication walks the same entities in the same order, so what it needs of each lies
 //! side by side, in that order.
 
-use super::ledger::Key;
 use super::record::{Ages, MAX_AGE};
+use super::replicated_world::Key;
 use tickwind_wire::Sink;
-use tickwind_wire::lanes::{Baseline, write_alone};
+use tickwind_wire::delta::{Baseline, write_alone};
 
 const RING: usize = MAX_AGE as usize + 1;
-/// In lanes, for each snapshot.
+/// In quantised values, for each snapshot.
 const ALWAYS_ROOM_FOR: usize = 1 << 14;
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ struct Mover {
     follows: bool,
     /// How many snapshots back a baseline may be.
     depth: u8,
-    /// The last snapshot that changed anything but its lanes.
+    /// The last snapshot that changed anything but its quantised values.
     changed: u64,
 }
 
@@ -97,7 +97,7 @@ impl Motions {
 }
 
 impl Motion<'_> {
-    /// Whether a client that has acknowledged this snapshot lacks nothing but lanes.
+    /// Whether a client that has acknowledged this snapshot lacks nothing but quantised values.
     #[inline]
     pub fn is_all_since(&self, acked: u64) -> bool {
         self.all.movers[self.place].changed <= acked

@@ -1,12 +1,12 @@
 //! The parts of a record that its writer and its reader must agree on.
 //!
 //! A record is its entity's index, then a [`Kind`]. A full record goes on with the generation. Both
-//! it and an update list exact components, then say whether lanes follow. Lanes begin with their
+//! it and an update list exact components, then say whether quantised values follow. Quantised values begin with their
 //! [`Ages`].
 
 use super::word::Words;
 use tickwind_ecs::Entity;
-use tickwind_wire::lanes::{read_golomb, write_golomb};
+use tickwind_wire::delta::{read_golomb, write_golomb};
 use tickwind_wire::{BitWriter, DecodeError, Sink, Source};
 
 /// How many snapshots back a baseline may be.
@@ -15,7 +15,7 @@ const AGE_BITS: u32 = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// Nothing but lanes: by far the commonest, so it takes one bit.
+    /// Nothing but quantised values: by far the commonest, so it takes one bit.
     Motion,
     /// What has changed since the last acknowledged record.
     Update,
@@ -25,7 +25,7 @@ pub(super) enum Kind {
     Gone,
 }
 
-/// Which two earlier snapshots a row of lanes is coded against.
+/// Which two earlier snapshots a row of quantised values is coded against.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Ages {
     /// How many snapshots ago the newer is, or 0 if there is no baseline.
@@ -54,7 +54,7 @@ impl Cursor {
         }
     }
 
-    /// As it is after a record of `index` with lanes of these `ages`.
+    /// As it is after a record of `index` with quantised values of these `ages`.
     #[inline]
     pub fn after(index: u32, ages: Ages) -> Self {
         Self { next_index: index + 1, ages }

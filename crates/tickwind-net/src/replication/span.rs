@@ -1,7 +1,7 @@
 //! Slots in a row.
 //!
 //! What was spawned together tends to move together, travel in one packet and be acknowledged with
-//! it. So a feed often knows the same of many slots in a row, and does its work once for all of them.
+//! it. So the server often knows the same of many slots in a row, and does its work once for all of them.
 
 use std::ops::Range;
 use tickwind_ecs::Entity;

@@ -1,8 +1,8 @@
-//! The recent lanes of one moving entity, on a client.
+//! The recent quantised values of one moving entity, on a client.
 
 use super::record::MAX_AGE;
 
-/// How many snapshots' lanes are kept: what the server may refer to, and room for reordering.
+/// How many snapshots' quantised values are kept: what the server may refer to, and room for reordering.
 pub(super) const KEPT: u64 = MAX_AGE + 17;
 
 /// A row for each recent snapshot that has come, by the remainder of its number.
@@ -10,13 +10,13 @@ pub(super) struct Track {
     /// The snapshot and the length of each row. No snapshot is number 0.
     heads: [(u64, usize); KEPT as usize],
     /// The rows, each padded to the length of the longest so far.
-    lanes: Vec<i64>,
+    quantised: Vec<i64>,
     pub newest: u64,
 }
 
 impl Default for Track {
     fn default() -> Self {
-        Self { heads: [(0, 0); KEPT as usize], lanes: Vec::new(), newest: 0 }
+        Self { heads: [(0, 0); KEPT as usize], quantised: Vec::new(), newest: 0 }
     }
 }
 
@@ -31,7 +31,7 @@ impl Track {
     pub fn row(&self, snapshot: u64) -> Option<&[i64]> {
         let at = (snapshot % KEPT) as usize;
         let (held, len) = self.heads[at];
-        (held == snapshot && held != 0).then(|| &self.lanes[at * self.stride()..][..len])
+        (held == snapshot && held != 0).then(|| &self.quantised[at * self.stride()..][..len])
     }
 
     #[inline]
@@ -44,21 +44,21 @@ impl Track {
             self.widen(row.len());
         }
         let stride = self.stride();
-        self.lanes[at * stride..][..row.len()].copy_from_slice(row);
+        self.quantised[at * stride..][..row.len()].copy_from_slice(row);
         (self.heads[at], self.newest) = ((snapshot, row.len()), self.newest.max(snapshot));
     }
 
     #[inline]
     fn stride(&self) -> usize {
-        self.lanes.len() / KEPT as usize
+        self.quantised.len() / KEPT as usize
     }
 
     #[cold]
     fn widen(&mut self, stride: usize) {
         let old = self.stride();
-        self.lanes.resize(stride * KEPT as usize, 0);
+        self.quantised.resize(stride * KEPT as usize, 0);
         for at in (0..KEPT as usize).rev() {
-            self.lanes.copy_within(at * old..(at + 1) * old, at * stride);
+            self.quantised.copy_within(at * old..(at + 1) * old, at * stride);
         }
     }
 }

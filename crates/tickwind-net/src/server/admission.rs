@@ -1,6 +1,6 @@
 //! Links coming and going: handshakes, resuming, refusals and time-outs.
 
-use super::allowance::Allowance;
+use super::rate_limit::RateLimit;
 use super::session::{Session, Stage};
 use super::{JoinRequest, PeerId, Server, ServerEvent};
 use crate::protocol::{Credentials, Datagram, Hello, Secret, ToClient};
@@ -15,7 +15,7 @@ const FAREWELL: Duration = Duration::from_millis(400);
 pub(super) struct Peer {
     state: State,
     since: Duration,
-    packets: Allowance,
+    packets: RateLimit,
 }
 
 enum State {
@@ -46,7 +46,7 @@ impl Server {
             Peer {
                 state: State::Handshaking,
                 since: now,
-                packets: Allowance::new(rate, rate, now),
+                packets: RateLimit::new(rate, rate, now),
             },
         );
         peer
@@ -139,7 +139,8 @@ impl Server {
             return Err(format!("this server has no room {room:?}"));
         }
         request.identity.inspect(|&identity| self.evict(identity, now));
-        let player = self.free_seat().ok_or(reason::FULL)?;
+        let reserved = request.identity.and_then(|identity| self.reserved_seat(Some(identity)));
+        let player = reserved.or_else(|| self.free_seat()).ok_or(reason::FULL)?;
         let name = Some(request.name).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| format!("Player {}", player.0 + 1));
 

@@ -1,7 +1,7 @@
 //! Telling every client of a tick, on several threads when there are many.
 //!
 //! Each session is *prepared*, then *informed* of the snapshot, and then *corrected*. The first two
-//! read only the ledger, so any thread can do them. Correcting reads the world, which only the
+//! read only the replicated world, so any thread can do them. Correcting reads the world, which only the
 //! server's own can. So the others prepare while it simulates. Then they go ahead along the line,
 //! informing, and it follows, correcting and doing whatever they have not. No byte that a client is
 //! sent depends on which thread made it.
@@ -9,22 +9,22 @@
 use super::ServerSettings;
 use super::outbox::Outbox;
 use super::session::Session;
-use crate::prediction::Common;
-use crate::replication::{Ledger, Scratch};
+use crate::prediction::SharedChecking;
+use crate::replication::{ReplicatedWorld, Scratch};
 use smallvec::SmallVec;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
-use tickwind_physics::Workers;
 use tickwind_sim::{PlayerId, Simulation};
+use tickwind_workers::Workers;
 
 /// It takes about this many sessions to repay the waking of a thread.
 const SESSIONS_A_THREAD: usize = 16;
 
 /// One tick, as all threads may see it.
 #[derive(Clone, Copy)]
-pub(super) struct Moment<'a> {
+pub(super) struct TickContext<'a> {
     pub now: Duration,
-    pub ledger: &'a Ledger,
+    pub replicated: &'a ReplicatedWorld,
     pub is_snapshot: bool,
 }
 
@@ -32,13 +32,13 @@ pub(super) struct Broadcaster {
     workers: Workers,
     scratch: Scratch,
     /// What each of the other threads informs with.
-    desks: Vec<(Scratch, Outbox)>,
+    per_thread: Vec<(Scratch, Outbox)>,
     /// They go after the snapshots, since what they rest on may be in those.
     syncs: Outbox,
-    pub common: Common,
+    pub checking: SharedChecking,
 }
 
-struct InLine<'a> {
+struct Queued<'a> {
     session: &'a mut Session,
     is_informed: bool,
 }
@@ -46,24 +46,25 @@ struct InLine<'a> {
 impl Broadcaster {
     pub fn new(threads: usize) -> Self {
         let threads = threads.clamp(1, PlayerId::LIMIT / SESSIONS_A_THREAD);
-        let desks = (1..threads).map(|_| Default::default()).collect();
-        let (scratch, syncs, common) = Default::default();
-        Self { workers: Workers::new(threads), scratch, desks, syncs, common }
+        let per_thread = (1..threads).map(|_| Default::default()).collect();
+        let (scratch, syncs, checking) = Default::default();
+        Self { workers: Workers::new(threads), scratch, per_thread, syncs, checking }
     }
 
     /// Calls `simulate`, and meanwhile has other threads prepare as many `sessions` as they can.
     pub fn prepare_beside<'a, T>(
         &mut self,
         sessions: impl ExactSizeIterator<Item = &'a mut Session> + Send,
-        ledger: &Ledger,
+        replicated: &ReplicatedWorld,
         simulate: impl FnOnce() -> T,
     ) -> T {
-        let threads = if ledger.can_inform_without_world() { sessions.len() } else { 0 };
-        let (left, free_desks) = (Mutex::new(Some(sessions)), Mutex::new(self.desks.iter_mut()));
+        let threads = if replicated.can_inform_without_world() { sessions.len() } else { 0 };
+        let (left, unclaimed) =
+            (Mutex::new(Some(sessions)), Mutex::new(self.per_thread.iter_mut()));
         let prepare = || {
-            let Some((scratch, _)) = lock(&free_desks).next() else { return };
+            let Some((scratch, _)) = lock(&unclaimed).next() else { return };
             let next = || lock(&left).as_mut()?.next();
-            std::iter::from_fn(next).for_each(|session| session.prepare(ledger, scratch));
+            std::iter::from_fn(next).for_each(|session| session.prepare(replicated, scratch));
         };
         let mut outcome = None;
         self.workers.run_beside(threads / SESSIONS_A_THREAD, &prepare, || {
@@ -74,32 +75,36 @@ impl Broadcaster {
     }
 
     /// Prepares those that no other thread has.
-    pub fn prepare<'a>(&mut self, all: impl Iterator<Item = &'a mut Session>, ledger: &Ledger) {
-        all.for_each(|session| session.prepare(ledger, &mut self.scratch));
+    pub fn prepare<'a>(
+        &mut self,
+        all: impl Iterator<Item = &'a mut Session>,
+        replicated: &ReplicatedWorld,
+    ) {
+        all.for_each(|session| session.prepare(replicated, &mut self.scratch));
     }
 
     /// `sessions` are in order of seat.
     pub fn run<'a>(
         &mut self,
         sessions: impl Iterator<Item = &'a mut Session>,
-        moment: Moment<'_>,
+        context: TickContext<'_>,
         simulation: &Simulation,
         settings: &ServerSettings,
         outbox: &mut Outbox,
     ) {
-        let Self { workers, scratch, desks, syncs, common } = self;
+        let Self { workers, scratch, per_thread, syncs, checking } = self;
         let mut line = SmallVec::<[_; PlayerId::LIMIT]>::new();
-        line.extend(sessions.map(|session| Mutex::new(InLine { session, is_informed: false })));
-        let first = line.partition_point(|it| lock(it).session.player < common.first_in_line());
+        line.extend(sessions.map(|session| Mutex::new(Queued { session, is_informed: false })));
+        let first = line.partition_point(|it| lock(it).session.player < checking.first_in_line());
         line.rotate_left(first);
 
-        let is_shareable = moment.is_snapshot && moment.ledger.can_inform_without_world();
+        let is_shareable = context.is_snapshot && context.replicated.can_inform_without_world();
         let threads = if is_shareable { line.len() / SESSIONS_A_THREAD } else { 1 };
-        let free_desks = Mutex::new(desks.iter_mut());
+        let unclaimed = Mutex::new(per_thread.iter_mut());
         let go_ahead = || {
-            let Some((scratch, outbox)) = lock(&free_desks).next() else { return };
+            let Some((scratch, outbox)) = lock(&unclaimed).next() else { return };
             for mut next in line.iter().filter_map(|next| next.try_lock().ok()) {
-                next.inform(moment, None, scratch, outbox);
+                next.inform(context, None, scratch, outbox);
             }
         };
         workers.run_beside(threads, &go_ahead, || {
@@ -111,27 +116,27 @@ impl Broadcaster {
                         break next;
                     }
                     let Some(mut later) = later.next() else { break lock(next) };
-                    later.inform(moment, Some(simulation), scratch, outbox);
+                    later.inform(context, Some(simulation), scratch, outbox);
                 };
-                next.inform(moment, Some(simulation), scratch, outbox);
-                next.session.correct(moment, simulation, settings, common, syncs);
+                next.inform(context, Some(simulation), scratch, outbox);
+                next.session.correct(context, simulation, settings, checking, syncs);
             }
         });
-        desks.iter_mut().for_each(|(_, theirs)| outbox.append(theirs));
+        per_thread.iter_mut().for_each(|(_, theirs)| outbox.append(theirs));
         outbox.append(syncs);
     }
 }
 
-impl InLine<'_> {
+impl Queued<'_> {
     fn inform(
         &mut self,
-        moment: Moment<'_>,
+        context: TickContext<'_>,
         world: Option<&Simulation>,
         scratch: &mut Scratch,
         outbox: &mut Outbox,
     ) {
         if !std::mem::replace(&mut self.is_informed, true) {
-            self.session.inform(moment, world, scratch, outbox);
+            self.session.inform(context, world, scratch, outbox);
         }
     }
 }

@@ -1,24 +1,27 @@
 //! The authority: one simulation, and the sessions that feed and follow it.
 
 mod admission;
-mod allowance;
 mod broadcast;
+mod effects;
+mod handover;
 mod inputs;
 mod join_request;
 mod outbox;
+mod rate_limit;
 mod rooms;
 mod session;
 mod settings;
 
+pub use handover::Handover;
 pub use join_request::{JoinRequest, Refusal};
 pub use outbox::Transmit;
 pub use session::PlayerStats;
 pub use settings::{RoomRule, ServerSettings};
 
 use crate::protocol::{Inputs, ToClient};
-use crate::replication::Ledger;
+use crate::replication::ReplicatedWorld;
 use admission::Peer;
-use broadcast::{Broadcaster, Moment};
+use broadcast::{Broadcaster, TickContext};
 use hmac::Mac;
 use outbox::Outbox;
 use session::{Session, Stage};
@@ -53,7 +56,7 @@ pub enum ServerEvent {
     Error(String),
 }
 
-type Brain = Box<dyn FnMut(&Observer, Entity) -> Packed + Send>;
+type BotInput = Box<dyn FnMut(&Observer, Entity) -> Packed + Send>;
 
 /// Runs a simulation for its clients. The caller owns the links and the clock: it passes in what
 /// arrives, calls [`tick`](Self::tick) at the tick rate, and sends what comes out.
@@ -69,8 +72,10 @@ pub struct Server {
     sessions: BTreeMap<PlayerId, Session>,
     /// Those who were lately sent to another room, and may not have heard.
     departures: Vec<rooms::Departure>,
-    bots: BTreeMap<PlayerId, Brain>,
-    ledger: Ledger,
+    reservations: Vec<handover::Reservation>,
+    bots: BTreeMap<PlayerId, BotInput>,
+    effects: Vec<effects::PendingEffect>,
+    replicated: ReplicatedWorld,
     broadcaster: Broadcaster,
     /// The message that carries the match's files.
     files: Bytes,
@@ -109,7 +114,12 @@ impl Server {
         }
         pending.extend(world.query::<&Player>().iter().map(|player| Order::Leave(player.id)));
         Self {
-            ledger: Ledger::new(rules.clone(), settings.interest.clone(), interval, world),
+            replicated: ReplicatedWorld::new(
+                rules.clone(),
+                settings.interest.clone(),
+                interval,
+                world,
+            ),
             files: encode(&ToClient::Files(simulation.observer().assets().files())).into(),
             broadcaster: Broadcaster::new(settings.threads),
             pending,
@@ -122,7 +132,9 @@ impl Server {
             peers_so_far: 0,
             sessions: BTreeMap::new(),
             departures: Vec::new(),
+            reservations: Vec::new(),
             bots: BTreeMap::new(),
+            effects: Vec::new(),
             players_told: 0,
             orders: Vec::new(),
             inputs: Inputs::default(),
@@ -132,15 +144,15 @@ impl Server {
         }
     }
 
-    /// Seats a player whose input comes from `brain`, given the world and the player's entity.
+    /// Seats a player whose input comes from `think`, given the world and the player's entity.
     /// `None` if the server is full.
     pub fn add_bot(
         &mut self,
         name: &str,
-        brain: impl FnMut(&Observer, Entity) -> Packed + Send + 'static,
+        think: impl FnMut(&Observer, Entity) -> Packed + Send + 'static,
     ) -> Option<PlayerId> {
-        let player = self.free_seat()?;
-        self.bots.insert(player, Box::new(brain));
+        let player = self.reserved_seat(None).or_else(|| self.free_seat())?;
+        self.bots.insert(player, Box::new(think));
         self.pending.push(Order::Join(player, name.into()));
         Some(player)
     }
@@ -157,10 +169,11 @@ impl Server {
 
     /// The first half of [`tick`](Self::tick), for those who time them apart.
     pub fn simulate(&mut self, now: Duration) -> Result<(), Desync> {
+        self.expire_reservations(now);
         self.expire_sessions(now);
         self.gather_orders(now);
         let step = || self.simulation.step(&self.orders);
-        self.broadcaster.prepare_beside(self.sessions.values_mut(), &self.ledger, step)?;
+        self.broadcaster.prepare_beside(self.sessions.values_mut(), &self.replicated, step)?;
         self.admit_joiners();
         self.pass_on_outgoing(now);
         Ok(())
@@ -168,26 +181,29 @@ impl Server {
 
     /// The second half of [`tick`](Self::tick). Call it once after each [`simulate`](Self::simulate).
     pub fn replicate(&mut self, now: Duration) {
-        let Self { simulation, settings, ledger, broadcaster, outbox, .. } = self;
+        let Self { simulation, settings, replicated, broadcaster, outbox, .. } = self;
         let is_snapshot = simulation.tick().0.is_multiple_of(self.interval);
-        broadcaster.prepare(self.sessions.values_mut(), ledger);
-        ledger.note_changes(simulation.world());
-        broadcaster.common.follow(simulation, settings.prediction_effort);
+        broadcaster.prepare(self.sessions.values_mut(), replicated);
+        replicated.note_changes(simulation.world());
+        broadcaster.checking.follow(simulation, settings.prediction_effort);
         if is_snapshot {
-            ledger.capture(simulation.world());
-            let faults = ledger.faults.iter().map(|(entity, name)| {
+            replicated.capture(simulation.world());
+            let faults = replicated.faults.iter().map(|(entity, name)| {
                 format!("`{name}` of entity {entity} holds a NaN and was not sent")
             });
             self.events.extend(faults.map(ServerEvent::Error));
         }
-        let moment = Moment { now, ledger, is_snapshot };
-        broadcaster.run(self.sessions.values_mut(), moment, simulation, settings, outbox);
+        let context = TickContext { now, replicated, is_snapshot };
+        broadcaster.run(self.sessions.values_mut(), context, simulation, settings, outbox);
+        if is_snapshot {
+            self.send_effects(now);
+        }
     }
 
     fn gather_orders(&mut self, now: Duration) {
         self.orders.clear();
         self.orders.append(&mut self.pending);
-        self.orders.extend(self.simulation.blow());
+        self.orders.extend(self.simulation.plugin_orders());
         let (tick, world) = (self.simulation.tick() + 1, self.simulation.observer());
         let mut offenders = Vec::new();
         for session in self.sessions.values_mut() {
@@ -197,9 +213,9 @@ impl Server {
                 offenders.push((session.player, violation));
             }
         }
-        for (&player, brain) in &mut self.bots {
+        for (&player, think) in &mut self.bots {
             self.orders.extend(
-                world.player(player).map(|entity| Order::Input(player, Some(brain(world, entity)))),
+                world.player(player).map(|entity| Order::Input(player, Some(think(world, entity)))),
             );
         }
         offenders
@@ -246,9 +262,10 @@ impl Server {
                 }
                 Outgoing::Effect(source, effect) => {
                     playing.for_each(|session| {
-                        session.umpire.note_effect(&self.simulation, source, &effect)
+                        session.checker.note_effect(&self.simulation, source, &effect)
                     });
                 }
+                Outgoing::ServerEffect(source, effect) => self.queue_effect(source, effect),
                 Outgoing::Kick(player, reason) => self.kick(player, now, &reason),
                 Outgoing::Fault(fault) => self.events.push(ServerEvent::Error(fault)),
             }

@@ -51,7 +51,7 @@ impl Server {
         let ticket = Ticket {
             name: seat.map_or_else(|| session.name.clone(), |seat| names::given_name(&seat.name)),
             // A guest gets an identity here, so that one ticket cannot seat several.
-            identity: session.identity.unwrap_or_else(|| Identity::of(&session.secret)),
+            identity: session.identity(),
             room: room.into(),
             expires: (self.started_at + now + JOURNEY).as_secs(),
         };

@@ -1,13 +1,13 @@
 //! One client's seat, which outlasts any one link.
 
-use super::allowance::Allowance;
-use super::broadcast::Moment;
+use super::broadcast::TickContext;
 use super::inputs::InputBuffer;
 use super::outbox::Outbox;
+use super::rate_limit::RateLimit;
 use super::{PeerId, ServerSettings};
-use crate::prediction::{Common, Match, Umpire};
+use crate::prediction::{CheckContext, PredictionChecker, SharedChecking};
 use crate::protocol::{Echo, Inputs, LAG_STEPS, MAX_LEAD, Secret, ToClient, ToServer};
-use crate::replication::{Feed, Ledger, Scratch};
+use crate::replication::{ClientReplication, ReplicatedWorld, Scratch};
 use crate::{Connection, MAX_DATAGRAM, Violation};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
@@ -76,20 +76,20 @@ pub(super) struct Session {
     pub heard_at: Duration,
     pub connection: Connection,
     pub stats: PlayerStats,
-    pub umpire: Umpire,
+    pub checker: PredictionChecker,
     /// The player's entity, from joining until the game removes it.
     pub entity: Option<Entity>,
-    feed: Feed,
+    replication: ClientReplication,
     inputs: InputBuffer,
     /// Of the packets since the last snapshot, the send time and arrival tick of the slowest.
     slowest: Option<(u64, Tick)>,
     /// A message that has been read and is waiting for its tick.
     waiting: Option<(Tick, u16, Message)>,
     set_changed: bool,
-    messages: Allowance,
-    bytes: Allowance,
-    sync_bytes: Allowance,
-    message_bytes: Allowance,
+    messages: RateLimit,
+    bytes: RateLimit,
+    sync_bytes: RateLimit,
+    message_bytes: RateLimit,
 }
 
 impl Session {
@@ -118,17 +118,17 @@ impl Session {
             heard_at: now,
             connection: Connection::new(settings.sizes),
             stats: PlayerStats::default(),
-            umpire: Umpire::new(player),
+            checker: PredictionChecker::new(player),
             entity: None,
-            feed: Feed::new(player),
+            replication: ClientReplication::new(player),
             inputs: InputBuffer::default(),
             slowest: None,
             waiting: None,
             set_changed: false,
-            messages: Allowance::new(messages, messages, now),
-            bytes: Allowance::new(rate, burst, now),
-            sync_bytes: Allowance::new(shared * SYNC_SHARE, burst * SYNC_SHARE, now),
-            message_bytes: Allowance::new(shared * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
+            messages: RateLimit::new(messages, messages, now),
+            bytes: RateLimit::new(rate, burst, now),
+            sync_bytes: RateLimit::new(shared * SYNC_SHARE, burst * SYNC_SHARE, now),
+            message_bytes: RateLimit::new(shared * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
         }
     }
 
@@ -138,6 +138,16 @@ impl Session {
 
     pub fn is_playing(&self) -> bool {
         matches!(self.stage, Stage::Arriving | Stage::Ready)
+    }
+
+    /// Whether `entity` was in the player's view in the latest snapshot.
+    pub fn sees(&self, replicated: &ReplicatedWorld, entity: Entity) -> bool {
+        replicated.holds(entity) && self.replication.sees(replicated, entity.index())
+    }
+
+    /// Who the player is. A guest is told apart by the session alone.
+    pub fn identity(&self) -> crate::Identity {
+        self.identity.unwrap_or_else(|| crate::Identity::of(&self.secret))
     }
 
     /// Takes in a datagram, when `next` is the next tick to run. `inputs` is only scratch space.
@@ -157,7 +167,7 @@ impl Session {
             return Ok(());
         }
         if self.inputs.take(inputs, next, rules, &mut self.stats) {
-            self.umpire.take_claim(
+            self.checker.take_claim(
                 if inputs.claim.is_some() { inputs.newest.max(next - 1) } else { next },
                 inputs.claim,
             );
@@ -183,7 +193,7 @@ impl Session {
             self.inputs.orders(self.player, tick, rules, orders);
         }
         if std::mem::take(&mut self.set_changed) {
-            orders.push(Order::Predicts(self.player, self.umpire.set().into()));
+            orders.push(Order::Predicts(self.player, self.checker.set().into()));
         }
         loop {
             if let Some((due, lag, message)) = self.waiting.take_if(|waiting| waiting.0 <= tick) {
@@ -210,34 +220,35 @@ impl Session {
         }
     }
 
-    /// Does what needs nothing of the tick being run. It must come before the ledger takes that in.
-    pub fn prepare(&mut self, ledger: &Ledger, scratch: &mut Scratch) {
+    /// Does what needs nothing of the tick being run. It must come before the replicated world takes that in.
+    pub fn prepare(&mut self, replicated: &ReplicatedWorld, scratch: &mut Scratch) {
         while let Some((id, fate)) = self.connection.poll_fate() {
-            self.feed.settle(ledger, id, fate);
-            self.umpire.settle(id, fate);
+            self.replication.settle(replicated, id, fate);
+            self.checker.settle(id, fate);
         }
-        self.feed.look_ahead(ledger, scratch);
+        self.replication.look_ahead(replicated, scratch);
     }
 
-    /// Sends the snapshot, if there is one, and messages. The `world` is as for [`Feed::review`].
+    /// Sends the snapshot, if there is one, and messages. The `world` is as for [`ClientReplication::review`].
     pub fn inform(
         &mut self,
-        Moment { now, ledger, is_snapshot }: Moment<'_>,
+        TickContext { now, replicated, is_snapshot }: TickContext<'_>,
         world: Option<&Simulation>,
         scratch: &mut Scratch,
         outbox: &mut Outbox,
     ) {
         let (transmit, sent_before) = (&mut self.link_in(outbox), self.connection.bytes_sent());
         if let Some(entity) = self.entity.filter(|_| self.is_playing() && is_snapshot) {
-            self.feed.review(ledger, world, entity, scratch);
+            self.replication.review(replicated, world, entity, scratch);
             if self.is_listening(now) {
-                let (echo, budget) = (self.take_echo(ledger.tick), self.bytes.left(now) as usize);
-                self.feed.send(ledger, scratch, echo, budget, &mut |payload| {
+                let (echo, budget) =
+                    (self.take_echo(replicated.tick), self.bytes.left(now) as usize);
+                self.replication.send(replicated, scratch, echo, budget, &mut |payload| {
                     self.connection.send_payload(now, payload, transmit)
                 });
             }
         }
-        if self.stage == Stage::Arriving && self.feed.is_ready() {
+        if self.stage == Stage::Arriving && self.replication.is_ready() {
             self.stage = Stage::Ready;
             self.tell(&ToClient::Ready);
         }
@@ -278,29 +289,29 @@ impl Session {
     /// Checks the client's prediction of the tick just run, and sends a sync if it needs one.
     pub fn correct(
         &mut self,
-        Moment { now, ledger, is_snapshot }: Moment<'_>,
+        TickContext { now, replicated, is_snapshot }: TickContext<'_>,
         simulation: &Simulation,
         settings: &ServerSettings,
-        common: &mut Common,
+        checking: &mut SharedChecking,
         outbox: &mut Outbox,
     ) {
         if self.entity.is_none() || !self.is_playing() || !self.is_listening(now) {
             return;
         }
         let (transmit, sent_before) = (&mut self.link_in(outbox), self.connection.bytes_sent());
-        let game = &mut Match {
+        let game = &mut CheckContext {
             simulation,
-            sees: &|index| self.feed.sees(ledger, index),
-            common,
+            sees: &|index| self.replication.sees(replicated, index),
+            checking,
             round_trip: self.connection.round_trip(),
             lead: self.inputs.lead(simulation.tick()),
             most: settings.max_predicted,
         };
-        self.set_changed |= self.umpire.review(game);
+        self.set_changed |= self.checker.review(game);
         // What the client may see is known only as of a snapshot.
         if is_snapshot && self.sync_bytes.left(now) > 0.0 {
             self.set_changed |= self
-                .umpire
+                .checker
                 .correct(game, |payload| self.connection.send_payload(now, payload, transmit));
             let spent = (self.connection.bytes_sent() - sent_before) as f64;
             self.sync_bytes.spend(spent);
@@ -328,8 +339,8 @@ impl Session {
             round_trip: self.connection.round_trip(),
             bytes_sent: self.connection.bytes_sent(),
             bytes_received: self.connection.bytes_received(),
-            sync_bytes: self.umpire.bytes,
-            mismatches: self.umpire.mismatches,
+            sync_bytes: self.checker.bytes,
+            mismatches: self.checker.mismatches,
             ..self.stats
         }
     }

@@ -7,8 +7,8 @@ use super::contacts::tidied;
 use super::joints::Anchors;
 use super::lanes::{Float, MAX_LANES, Rotation, Symmetric, Twist, Vector};
 use super::lanes::{inverse, splat, to_lanes, to_rows};
-use super::shared::Shared;
 use fearless_simd::prelude::*;
+use std::cell::Cell;
 use tickwind_math::Vec3;
 
 /// A ball joint, going into the solver and coming out.
@@ -55,13 +55,13 @@ impl<S: Simd> BallBundle<S> {
         simd: S,
         members: Members,
         tables: Tables,
-        balls: Shared<Ball>,
+        balls: &[Cell<Ball>],
         h: f32,
     ) {
         let mut rows = [[[0.0; 8]; MAX_LANES]; 2];
         for (lane, &index) in members.items[..Float::<S>::LEN].iter().enumerate() {
             let Ball { anchors: Anchors { arms: [a, b], offset: o }, force: f } =
-                *balls.get(index as usize);
+                balls[index as usize].get();
             rows[0][lane] = [a.x, a.y, a.z, b.x, b.y, b.z, 0.0, 0.0];
             rows[1][lane] = [o.x, o.y, o.z, f.x, f.y, f.z, 0.0, 0.0];
         }
@@ -125,11 +125,11 @@ impl<S: Simd> BallBundle<S> {
     }
 
     #[inline(always)]
-    pub fn finish(&self, simd: S, balls: Shared<Ball>, timing: &Timing) {
+    pub fn finish(&self, simd: S, balls: &[Cell<Ball>], timing: &Timing) {
         let Vector { x, y, z } = self.impulse * splat(simd, timing.inverse_h);
         let rows = to_rows::<S>(tidied(simd, [x, y, z, z, z, z, z, z]));
         for (&index, row) in self.members.items[..self.members.len].iter().zip(&rows) {
-            balls.get_mut(index as usize).force = Vec3::from_slice(row);
+            balls[index as usize].update(|ball| Ball { force: Vec3::from_slice(row), ..ball });
         }
     }
 

@@ -2,11 +2,11 @@
 
 use super::lanes::{Float, MAX_LANES, Rotation, Row, Symmetric, Twist, Vector};
 use super::lanes::{gather, inverse, min, scatter, splat};
-use super::shared::Shared;
 use super::{MAX_SPEED, MAX_TURN};
 use crate::Settings;
 use crate::body::Body;
 use fearless_simd::prelude::*;
+use std::cell::Cell;
 use tickwind_math::{Mat3, Quat, Vec3};
 
 /// Each body has a row in each of these tables. A pass touches only the tables that it needs.
@@ -33,14 +33,14 @@ pub(super) const TABLES: usize = 7;
 /// All the tables, end to end.
 #[derive(Clone, Copy)]
 pub(super) struct Tables<'a> {
-    pub rows: Shared<'a, Row>,
+    pub rows: &'a [Cell<Row>],
     pub stride: usize,
 }
 
 impl<'a> Tables<'a> {
     #[inline(always)]
-    pub fn of(self, table: Table) -> Shared<'a, Row> {
-        self.rows.part(table as usize * self.stride..(table as usize + 1) * self.stride)
+    pub fn of(self, table: Table) -> &'a [Cell<Row>] {
+        &self.rows[table as usize * self.stride..(table as usize + 1) * self.stride]
     }
 
     /// Fills in one body's rows, for substeps of `h` seconds.
@@ -60,7 +60,7 @@ impl<'a> Tables<'a> {
         let (q, m) = (motion.pose.rotation, traits.inverse_mass);
         let (linear, angular) =
             (settings.acceleration_of(body) * h, inverse_inertia * motion.torque * h);
-        let set = |table, row| *self.of(table).get_mut(index) = row;
+        let set = |table, row| self.of(table)[index].set(row);
         set(Table::Velocity, pair(velocity, 0.0, spin, 0.0));
         set(Table::Shift, Row::default());
         set(Table::Rotation, Row([q.x, q.y, q.z, q.w, m.x, m.y, m.z, traits.reach]));
@@ -73,9 +73,8 @@ impl<'a> Tables<'a> {
 
     /// Fills in rows that stand for everything that does not move.
     pub fn load_still(self, index: usize) {
-        (0..TABLES)
-            .for_each(|table| *self.rows.get_mut(table * self.stride + index) = Row::default());
-        self.of(Table::Rotation).get_mut(index).0[3] = 1.0;
+        (0..TABLES).for_each(|table| self.rows[table * self.stride + index].set(Row::default()));
+        self.of(Table::Rotation)[index].set(Row([0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]));
     }
 }
 

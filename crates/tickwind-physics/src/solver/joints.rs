@@ -136,7 +136,7 @@ impl JointWork {
     }
 
     fn measure(&mut self, tables: Tables) {
-        let read = |table| self.rows.map(|row| tables.of(table).get(row as usize).0);
+        let read = |table| self.rows.map(|row| tables.of(table)[row as usize].get().0);
         let (frames, shifts) = (read(Table::Rotation), read(Table::Shift));
         let inverse_inertia = read(Table::InverseInertia).map(|[xx, yy, zz, xy, xz, yz, ..]| {
             Mat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz])
@@ -190,15 +190,15 @@ impl JointWork {
     }
 
     fn velocities(&self, tables: Tables) -> Twelve {
-        let [a, b] = self.rows.map(|row| &tables.of(Table::Velocity).get(row as usize).0);
+        let [a, b] = self.rows.map(|row| tables.of(Table::Velocity)[row as usize].get().0);
         Twelve([&a[..], &a[4..], &b[..], &b[4..]].map(Vec3::from_slice))
     }
 
     fn set_velocities(&self, tables: Tables, velocity: &Twelve) {
         for side in (0..2).filter(|&side| self.moves[side]) {
             let (v, w) = (velocity.0[2 * side], velocity.0[2 * side + 1]);
-            let row = tables.of(Table::Velocity).get_mut(self.rows[side] as usize);
-            row.0 = [v.x, v.y, v.z, 0.0, w.x, w.y, w.z, 0.0];
+            let row = &tables.of(Table::Velocity)[self.rows[side] as usize];
+            row.set(super::lanes::Row([v.x, v.y, v.z, 0.0, w.x, w.y, w.z, 0.0]));
         }
     }
 }

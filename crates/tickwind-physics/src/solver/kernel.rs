@@ -1,26 +1,32 @@
 //! The solver's passes, compiled once for each instruction set, of which one is picked at run time.
+//!
+//! **Invariant:** tasks run together only within one stage of the [`Schedule`], and no two tasks of a
+//! stage write the same thing, or read what another writes. Each has its own bundles or its own block
+//! of bodies. A constraint is in one bundle, and those of one colour share no body that moves.
+#![allow(unsafe_code, reason = "this is where tasks are given their parts of the solver's data")]
 
 use super::Colours;
 use super::Timing;
 use super::balls::{Ball, BallBundle};
 use super::bodies::{self, Tables};
 use super::contacts::ContactBundle;
+use super::disjoint::{AssertSync, Disjoint};
 use super::joints::JointWork;
 use super::lanes::Float;
 use super::schedule::{Op, Pass, Schedule, Task};
-use super::shared::Shared;
 use crate::Lanes;
 use crate::contact::Contact;
-use crate::workers::Workers;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
+use std::cell::Cell;
+use tickwind_workers::Workers;
 
 /// Everything that one step's passes work on.
 pub(super) struct Job<'a> {
     pub tables: Tables<'a>,
-    pub contacts: Shared<'a, Contact>,
-    pub balls: Shared<'a, Ball>,
-    pub joints: Shared<'a, JointWork>,
+    pub contacts: Disjoint<'a, Contact>,
+    pub balls: &'a [Cell<Ball>],
+    pub joints: Disjoint<'a, JointWork>,
     pub colours: &'a Colours,
     pub timing: Timing,
 }
@@ -92,51 +98,92 @@ impl<S: Simd> Kernel for Bundles<S> {
         if self.balls.len() < colours.balls.bundle_count() {
             self.balls.resize(colours.balls.bundle_count(), BallBundle::empty(simd));
         }
-        let (contacts, balls) = (Shared::new(&mut self.contacts), Shared::new(&mut self.balls));
-        let (tables, timing, h) = (job.tables, &job.timing, job.timing.h);
-        schedule.run(workers, threads, &|task: &Task| match task.pass {
-            Pass::Accelerate => each!(simd, task, |i| bodies::accelerate(simd, tables, i, h)),
-            Pass::Integrate => each!(simd, task, |i| bodies::integrate(simd, tables, i, h)),
-            Pass::TurnInertia => each!(simd, task, |i| bodies::turn_inertia(simd, tables, i)),
-            Pass::Bounce => each!(simd, task, |i| contacts.get_mut(i).bounce(simd, tables, timing)),
-            Pass::Contacts(op) => on_contacts(simd, job, task, op, contacts),
-            Pass::Balls(op) => on_balls(simd, job, task, op, balls),
-            Pass::Joints(op) => on_joints(job, task, op),
+        let parts = (job, Disjoint::new(&mut self.contacts), Disjoint::new(&mut self.balls));
+        // SAFETY: by the module's invariant, no cell is written while another task uses it.
+        let parts = unsafe { AssertSync::new(parts) };
+        schedule.run(workers, threads, &|task: &Task| {
+            let (job, contacts, balls) = parts.get();
+            let (tables, timing, h) = (job.tables, &job.timing, job.timing.h);
+            match task.pass {
+                Pass::Accelerate => each!(simd, task, |i| bodies::accelerate(simd, tables, i, h)),
+                Pass::Integrate => each!(simd, task, |i| bodies::integrate(simd, tables, i, h)),
+                Pass::TurnInertia => each!(simd, task, |i| bodies::turn_inertia(simd, tables, i)),
+                Pass::Bounce => each!(simd, task, |i| {
+                    // SAFETY: the bundle is this task's.
+                    unsafe { contacts.get_mut(i) }.bounce(simd, tables, timing)
+                }),
+                // SAFETY: the task is one of the running stage, as it is in the next two arms.
+                Pass::Contacts(op) => unsafe { on_contacts(simd, job, task, op, contacts) },
+                // SAFETY: as above.
+                Pass::Balls(op) => unsafe { on_balls(simd, job, task, op, balls) },
+                // SAFETY: as above.
+                Pass::Joints(op) => unsafe { on_joints(job, task, op) },
+            }
         });
     }
 }
 
-fn on_contacts<S: Simd>(simd: S, job: &Job, task: &Task, op: Op, all: Shared<ContactBundle<S>>) {
+/// # Safety
+/// Nothing else may be using the task's bundles, or writing their contacts. To finish, nothing may
+/// be reading those either.
+unsafe fn on_contacts<S: Simd>(
+    simd: S,
+    job: &Job,
+    task: &Task,
+    op: Op,
+    all: &Disjoint<ContactBundle<S>>,
+) {
     let (tables, timing) = (job.tables, &job.timing);
+    // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
+    let bundle = |index| unsafe { all.get_mut(index) };
+    // SAFETY: the caller says that nothing writes the contacts of the task's bundles.
+    let contact = |index| unsafe { job.contacts.get(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
             let members = job.colours.contacts.members(i, Float::<S>::LEN);
-            all.get_mut(i).prepare(simd, members, tables, job.contacts, timing.h);
+            bundle(i).prepare(simd, members, tables, contact, timing.h);
         }),
-        Op::WarmStart => each!(simd, task, |i| all.get(i).warm_start(simd, tables)),
-        Op::Push => each!(simd, task, |i| all.get_mut(i).push(simd, tables, timing)),
-        Op::Relax => each!(simd, task, |i| all.get_mut(i).relax(simd, tables, timing)),
-        Op::Finish => each!(simd, task, |i| all.get(i).finish(simd, tables, job.contacts, timing)),
+        Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
+        Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
+        Op::Relax => each!(simd, task, |i| bundle(i).relax(simd, tables, timing)),
+        Op::Finish => each!(simd, task, |i| {
+            // SAFETY: the caller says that nothing else uses this bundle's contacts.
+            unsafe { bundle(i).finish(simd, tables, &job.contacts, timing) }
+        }),
     }
 }
 
-fn on_balls<S: Simd>(simd: S, job: &Job, task: &Task, op: Op, all: Shared<BallBundle<S>>) {
+/// # Safety
+/// Nothing else may be using the task's bundles.
+unsafe fn on_balls<S: Simd>(
+    simd: S,
+    job: &Job,
+    task: &Task,
+    op: Op,
+    all: &Disjoint<BallBundle<S>>,
+) {
     let (tables, timing) = (job.tables, &job.timing);
+    // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
+    let bundle = |index| unsafe { all.get_mut(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
             let members = job.colours.balls.members(i, Float::<S>::LEN);
-            all.get_mut(i).prepare(simd, members, tables, job.balls, timing.h);
+            bundle(i).prepare(simd, members, tables, job.balls, timing.h);
         }),
-        Op::WarmStart => each!(simd, task, |i| all.get(i).warm_start(simd, tables)),
-        Op::Push => each!(simd, task, |i| all.get_mut(i).push(simd, tables, timing)),
-        Op::Relax => each!(simd, task, |i| all.get_mut(i).relax(simd, tables)),
-        Op::Finish => each!(simd, task, |i| all.get(i).finish(simd, job.balls, timing)),
+        Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
+        Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
+        Op::Relax => each!(simd, task, |i| bundle(i).relax(simd, tables)),
+        Op::Finish => each!(simd, task, |i| bundle(i).finish(simd, job.balls, timing)),
     }
 }
 
-fn on_joints(job: &Job, task: &Task, op: Op) {
+/// # Safety
+/// Nothing else may be using the task's joints.
+unsafe fn on_joints(job: &Job, task: &Task, op: Op) {
     for index in task.items.clone() {
-        let joint = job.joints.get_mut(job.colours.joints.members(index, 1).items[0] as usize);
+        let index = job.colours.joints.members(index, 1).items[0] as usize;
+        // SAFETY: the caller says that it is free, and the last joint's borrow has ended.
+        let joint = unsafe { job.joints.get_mut(index) };
         match op {
             Op::Prepare => joint.prepare(job.tables, job.timing.h),
             Op::WarmStart => joint.warm_start(job.tables),

@@ -4,8 +4,8 @@
 //! approximate reciprocal, and `min` and `max` by comparison. Everything is inlined, so that it is
 //! compiled for the instruction set of its caller.
 
-use super::shared::Shared;
 use fearless_simd::prelude::*;
+use std::cell::Cell;
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
 /// The most lanes of any instruction set.
@@ -75,10 +75,10 @@ pub(super) fn to_rows<S: Simd>(mut v: [Float<S>; 8]) -> [[f32; 8]; MAX_LANES] {
 
 /// The rows at some indices, one for each lane.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, rows: Shared<Row>, at: &[u32; MAX_LANES]) -> [Float<S>; 8] {
+pub(super) fn gather<S: Simd>(simd: S, rows: &[Cell<Row>], at: &[u32; MAX_LANES]) -> [Float<S>; 8] {
     let mut picked = [[0.0; 8]; MAX_LANES];
     for lane in 0..Float::<S>::LEN {
-        picked[lane] = rows.get(at[lane] as usize).0;
+        picked[lane] = rows[at[lane] as usize].get().0;
     }
     to_lanes(simd, &picked)
 }
@@ -87,14 +87,14 @@ pub(super) fn gather<S: Simd>(simd: S, rows: Shared<Row>, at: &[u32; MAX_LANES])
 #[inline(always)]
 pub(super) fn scatter<S: Simd>(
     v: [Float<S>; 8],
-    rows: Shared<Row>,
+    rows: &[Cell<Row>],
     at: &[u32; MAX_LANES],
     which: u32,
 ) {
     let picked = to_rows::<S>(v);
     for lane in 0..Float::<S>::LEN {
         if which >> lane & 1 != 0 {
-            rows.get_mut(at[lane] as usize).0 = picked[lane];
+            rows[at[lane] as usize].set(Row(picked[lane]));
         }
     }
 }

@@ -7,28 +7,28 @@ mod balls;
 mod bodies;
 mod colouring;
 mod contacts;
+mod disjoint;
 mod joints;
 mod kernel;
 mod lanes;
 mod schedule;
-mod shared;
 mod tiers;
 
 use crate::broad::{Broad, Proxy};
 use crate::joint::JointState;
 use crate::store::{Slot, Store};
-use crate::workers::Workers;
 use crate::{Lanes, Settings};
 use balls::Ball;
 use bodies::{Solved, TABLES, Tables};
 use colouring::{Colouring, Link, OVERFLOW};
+use disjoint::{AssertSync, Disjoint, cells};
 use joints::{Anchors, JointWork};
 use kernel::{Job, Kernel};
 use lanes::{MAX_LANES, Row};
 use schedule::{Op, Pass, Schedule};
-use shared::Shared;
 use std::f32::consts::{FRAC_PI_4, TAU};
 use tickwind_math::portable::{max, min};
+use tickwind_workers::Workers;
 use tiers::Tiers;
 
 /// No body moves faster than this, in m/s.
@@ -176,10 +176,10 @@ impl Solver {
             tier.load_joints(store, &self.tiers, lanes);
             let threads = tier.plan(timing.substeps, lanes, settings.threads);
             let job = Job {
-                tables: Tables { rows: Shared::new(&mut tier.rows), stride: tier.stride },
-                contacts: Shared::new(store.contacts_mut().0),
-                balls: Shared::new(&mut tier.balls),
-                joints: Shared::new(&mut tier.joints),
+                tables: Tables { rows: cells(&mut tier.rows), stride: tier.stride },
+                contacts: Disjoint::new(store.contacts_mut().0),
+                balls: cells(&mut tier.balls),
+                joints: Disjoint::new(&mut tier.joints),
                 colours: &tier.colours,
                 timing,
             };
@@ -257,12 +257,18 @@ impl Tier {
         }
         self.stride = (self.bodies.len() + 1).next_multiple_of(MAX_LANES);
         self.rows.resize(self.stride * TABLES, Row::default());
-        let tables = Tables { rows: Shared::new(&mut self.rows), stride: self.stride };
+        let tables = Tables { rows: cells(&mut self.rows), stride: self.stride };
         (self.bodies.len()..self.stride).for_each(|row| tables.load_still(row));
         let size = workers.batch_size(self.bodies.len(), CONSTRAINTS_PER_THREAD);
+        #[allow(
+            unsafe_code,
+            reason = "a body's rows lie in several tables, and cannot be split off"
+        )]
+        // SAFETY: each batch writes only the rows of its own bodies, and reads none.
+        let tables = unsafe { AssertSync::new(tables) };
         workers.for_each(self.bodies.chunks(size).enumerate(), |(batch, slots)| {
             for (row, &slot) in (batch * size..).zip(slots) {
-                tables.load(row, &store.bodies[slot], settings, h);
+                tables.get().load(row, &store.bodies[slot], settings, h);
             }
         });
     }

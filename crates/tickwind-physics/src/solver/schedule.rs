@@ -1,8 +1,8 @@
 //! The solver's work as a list of tasks in stages, and how threads get through it.
 
-use crate::workers::{Workers, wait_until};
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use tickwind_workers::{Workers, wait_until};
 
 /// What is done to each item in a stage.
 #[derive(Clone, Copy, Debug)]

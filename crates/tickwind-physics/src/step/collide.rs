@@ -6,10 +6,10 @@ use super::seams;
 use crate::contact::{Contact, ContactPoint, Pair, UNCOLOURED};
 use crate::narrow::{CONTACT_MARGIN, ManifoldPoint, reduce};
 use crate::store::Store;
-use crate::workers::outputs;
 use crate::{Settings, World};
 use tickwind_math::Vec3;
 use tickwind_math::portable::min;
+use tickwind_workers::outputs;
 
 /// The fewest pairs that are worth a thread.
 const PAIRS_PER_BATCH: usize = 256;

@@ -12,8 +12,8 @@ pub use save::{WorldCopy, WorldSnapshot};
 
 use crate::step::Scratch;
 use crate::store::Store;
-use crate::workers::Workers;
 use crate::{BodyId, BodyRef, Event, Impact, Result, Settings};
+use tickwind_workers::Workers;
 
 pub(crate) type PairFilter = dyn Fn(BodyId, BodyId) -> bool + Send + Sync;
 

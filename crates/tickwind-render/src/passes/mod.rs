@@ -5,12 +5,12 @@
 mod bloom;
 mod cards;
 mod compose;
+mod cull;
 mod glyphs;
 mod hud;
 mod labels;
 mod lines;
 mod meshes;
-mod muster;
 mod occlusion;
 mod particle_textures;
 mod particles;
@@ -20,11 +20,11 @@ mod wrap;
 
 pub(crate) use bloom::Bloom;
 pub(crate) use compose::Compose;
+pub(crate) use cull::Cull;
 pub(crate) use hud::HudPass;
 pub(crate) use labels::LabelPass;
 pub(crate) use lines::LinePass;
 pub(crate) use meshes::{MeshPass, Purpose};
-pub(crate) use muster::Muster;
 pub(crate) use occlusion::Occlusion;
 pub(crate) use particles::ParticlePass;
 pub(crate) use sky::Sky;

@@ -1,4 +1,4 @@
-//! The buffers in which the GPU lists what each pass draws of a large batch. `shaders/muster.wgsl`
+//! The buffers in which the GPU lists what each pass draws of a large batch. `shaders/cull.wgsl`
 //! fills them in every frame, so the CPU never learns what was in view.
 
 use super::detail::{Level, MAX_LEVELS};
@@ -10,17 +10,17 @@ use wgpu::BufferUsages;
 
 /// The camera's point of view, and then each cascade's. There is a list for each level in each.
 const SIGHTS: usize = 1 + MAX_CASCADES;
-/// As in `shaders/muster.wgsl`.
+/// As in `shaders/cull.wgsl`.
 const BINS: usize = 1024;
-/// The sizes of `Mustered` in `shaders/motion.wgsl`, of a slot or a count, and of an indirect draw.
+/// The sizes of `Culled` in `shaders/motion.wgsl`, of a slot or a count, and of an indirect draw.
 const STANCE_BYTES: usize = 112;
 const WORD: usize = size_of::<u32>();
 const DRAW_BYTES: usize = size_of::<wgpu::util::DrawIndexedIndirectArgs>();
 
-/// Mirrors `Roll` in `shaders/muster.wgsl`.
+/// Mirrors `CullParams` in `shaders/cull.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Roll {
+struct CullParams {
     errors: [f32; MAX_LEVELS],
     count: u32,
     capacity: u32,
@@ -32,10 +32,10 @@ struct Roll {
 
 pub(crate) struct Crowd {
     /// For the kernels, and for a vertex shader.
-    pub muster_group: wgpu::BindGroup,
+    pub cull_group: wgpu::BindGroup,
     pub stance_group: wgpu::BindGroup,
-    roll: Roll,
-    roll_buffer: wgpu::Buffer,
+    params: CullParams,
+    params_buffer: wgpu::Buffer,
     lists: wgpu::Buffer,
     /// Each list's bins, and then each list's draw of each part.
     tally: wgpu::Buffer,
@@ -49,7 +49,7 @@ impl Crowd {
         batch: &Batch,
         levels: &[Level],
     ) -> Option<Self> {
-        let (records, [muster, stances]) = (batch.buffer()?, layouts.crowd.as_ref()?);
+        let (records, [cull, stances]) = (batch.buffer()?, layouts.crowd.as_ref()?);
         let capacity = records.size() as usize / size_of::<Record>();
         let list_count = SIGHTS * levels.len();
         let largest = size_of::<Record>().max(list_count * WORD) as u64 * capacity as u64;
@@ -66,20 +66,20 @@ impl Crowd {
         let lists =
             gpu.buffer("lists", storage | BufferUsages::VERTEX, list_count * capacity * WORD);
         let stance_buffer = gpu.buffer("stances", storage, capacity * STANCE_BYTES);
-        let roll_buffer = gpu.buffer("roll", BufferUsages::UNIFORM, size_of::<Roll>());
-        let roll = Roll {
+        let params_buffer = gpu.buffer("params", BufferUsages::UNIFORM, size_of::<CullParams>());
+        let params = CullParams {
             errors: std::array::from_fn(|at| levels.get(at).map_or(0.0, |level| level.error)),
             capacity: capacity as u32,
             levels: levels.len() as u32,
             parts: levels[0].parts.len() as u32,
-            ..Roll::zeroed()
+            ..CullParams::zeroed()
         };
-        let all = [&roll_buffer, records, &stance_buffer, &lists, &tally];
+        let all = [&params_buffer, records, &stance_buffer, &lists, &tally];
         Some(Self {
-            muster_group: gpu.bind(muster, all.map(wgpu::Buffer::as_entire_binding)),
+            cull_group: gpu.bind(cull, all.map(wgpu::Buffer::as_entire_binding)),
             stance_group: gpu.bind(stances, [stance_buffer.as_entire_binding()]),
-            roll,
-            roll_buffer,
+            params,
+            params_buffer,
             lists,
             tally,
         })
@@ -88,18 +88,18 @@ impl Crowd {
     /// Tells the kernels how many instances there are, and how far one reaches before it is scaled:
     /// at rest, and in any pose.
     pub(super) fn update(&mut self, gpu: &Gpu, count: usize, radii: [f32; 2]) {
-        if (self.roll.count, self.roll.radii) != (count as u32, radii) {
-            (self.roll.count, self.roll.radii) = (count as u32, radii);
-            gpu.write(&self.roll_buffer, 0, &[self.roll]);
+        if (self.params.count, self.params.radii) != (count as u32, radii) {
+            (self.params.count, self.params.radii) = (count as u32, radii);
+            gpu.write(&self.params_buffer, 0, &[self.params]);
         }
     }
 
     pub fn count(&self) -> u32 {
-        self.roll.count
+        self.params.count
     }
 
     pub fn list_count(&self) -> u32 {
-        SIGHTS as u32 * self.roll.levels
+        SIGHTS as u32 * self.params.levels
     }
 
     pub fn empty_bins(&self, encoder: &mut wgpu::CommandEncoder) {
@@ -108,7 +108,7 @@ impl Crowd {
 
     /// Draws one part as it is listed for one sight, and returns how many draw calls that took.
     pub fn draw(&self, pass: &mut wgpu::RenderPass, sight: usize, part: usize) -> u32 {
-        let Roll { levels, parts, capacity, .. } = self.roll;
+        let CullParams { levels, parts, capacity, .. } = self.params;
         pass.set_bind_group(3, &self.stance_group, &[]);
         for list in (0..levels).map(|level| u64::from(sight as u32 * levels + level)) {
             pass.set_vertex_buffer(1, self.lists.slice(list * u64::from(capacity) * WORD as u64..));

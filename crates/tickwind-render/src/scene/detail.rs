@@ -11,7 +11,7 @@ use std::ops::Range;
 use tickwind_assets::AlphaMode;
 use tickwind_math::{Vec3, Vec4};
 
-/// As in `shaders/muster.wgsl`.
+/// As in `shaders/cull.wgsl`.
 pub(super) const MAX_LEVELS: usize = 8;
 /// A larger mesh is drawn as it is, since even setting out to refine it would hold up a frame.
 const MOST_REFINED: usize = 50_000;

@@ -38,8 +38,8 @@ impl Layouts {
     pub fn new(gpu: &Gpu) -> Self {
         use Binding::{Scratch, Storage, Uniform};
         let crowd = || {
-            let muster = [Uniform, Storage(None), Scratch, Scratch, Scratch];
-            [gpu.kernel_layout("muster", &muster), gpu.layout("stances", &[Storage(None)])]
+            let cull = [Uniform, Storage(None), Scratch, Scratch, Scratch];
+            [gpu.kernel_layout("cull", &cull), gpu.layout("stances", &[Storage(None)])]
         };
         Self {
             crowd: gpu.has_compute().then(crowd),

@@ -13,8 +13,8 @@ struct Card {
 }
 
 @vertex
-fn vertex(card: Card, @builtin(vertex_index) index: u32) -> Speck {
+fn vertex(card: Card, @builtin(vertex_index) index: u32) -> QuadVertex {
     let corner = vec2f(vec2(index & 1u, index >> 1u));
     let world = mix(mix(card.a, card.b, corner.x), mix(card.c, card.d, corner.x), corner.y);
-    return speck(world, mix(card.uvs.xy, card.uvs.zw, corner), mix(card.top_color, card.bottom_color, corner.y));
+    return quad_vertex(world, mix(card.uvs.xy, card.uvs.zw, corner), mix(card.top_color, card.bottom_color, corner.y));
 }

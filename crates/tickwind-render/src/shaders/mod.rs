@@ -10,9 +10,9 @@ pub(crate) const OCCLUSION: &str = joined!("light", "screen", "occlusion");
 pub(crate) const BLOOM: &str = joined!("screen", "bloom");
 pub(crate) const COMPOSE: &str = joined!("color", "screen", "compose");
 pub(crate) const SPRITES: &str = joined!("color", "eye", "light", "motion", "sprites");
-pub(crate) const CARDS: &str = joined!("color", "eye", "light", "speck", "cards");
-pub(crate) const PARTICLES: &str = joined!("color", "eye", "light", "speck", "particles");
-pub(crate) const MUSTER: &str = joined!("color", "eye", "light", "motion", "muster");
+pub(crate) const CARDS: &str = joined!("color", "eye", "light", "quad", "cards");
+pub(crate) const PARTICLES: &str = joined!("color", "eye", "light", "quad", "particles");
+pub(crate) const CULL: &str = joined!("color", "eye", "light", "motion", "cull");
 pub(crate) const HUD: &str = joined!("hud");
 
 /// What a mesh shader has to do, so that a pipeline pays only for what it uses.

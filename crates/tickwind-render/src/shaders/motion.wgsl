@@ -29,8 +29,8 @@ struct Stance {
 // The camera's point of view, and one for each cascade.
 const SIGHTS = 5u;
 
-// What `muster.wgsl` keeps of a member of a crowd.
-struct Mustered {
+// What `cull.wgsl` keeps of a member of a crowd.
+struct Culled {
     stance: Stance,
     bins: array<u32, SIGHTS>,
 }

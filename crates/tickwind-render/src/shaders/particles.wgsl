@@ -55,13 +55,13 @@ fn flattened(way: vec3f, normal: vec3f) -> vec3f {
 }
 
 @vertex
-fn vertex(puff: Puff, @builtin(vertex_index) index: u32) -> Speck {
+fn vertex(puff: Puff, @builtin(vertex_index) index: u32) -> QuadVertex {
     let back = index / 6u;
     let seed = scramble(puff.seed_and_count.x - back);
     let life = mix(swarm.life.x, swarm.life.y, random(seed, 0u));
     let age = puff.origin.w + puff.step.w * f32(back);
     if back >= puff.seed_and_count.y || age >= life {
-        return Speck(vec4(0.0, 0.0, -1.0, 1.0), vec2(0.0), vec4(0.0));
+        return QuadVertex(vec4(0.0, 0.0, -1.0, 1.0), vec2(0.0), vec4(0.0));
     }
 
     let axes = mat3x3(puff.across, cross(puff.direction, puff.across), puff.direction);
@@ -90,5 +90,5 @@ fn vertex(puff: Puff, @builtin(vertex_index) index: u32) -> Speck {
     let number = index % 3u + index % 6u / 3u;
     let corner = vec2f(vec2(number & 1u, number >> 1u));
     let out = cross(light.forward, up) * (corner.x - 0.5) + up * (0.5 - corner.y);
-    return speck(head - trail * corner.y + out * size, corner, color);
+    return quad_vertex(head - trail * corner.y + out * size, corner, color);
 }

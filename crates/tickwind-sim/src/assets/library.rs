@@ -20,7 +20,7 @@ pub(super) struct Library {
     pub unknown: Entry,
 }
 
-pub(crate) struct Entry {
+pub(super) struct Entry {
     pub name: String,
     pub prefab: Prefab,
     pub model: Option<Arc<Model>>,

@@ -3,13 +3,11 @@
 //! A game's code declares its prefabs, so every machine knows them. Only their files travel: from
 //! the server to each client, save and recording. All then load and cook the same bits.
 
-mod hit_parts;
+mod extents;
 mod library;
 
-pub(crate) use library::Entry;
-
 use crate::Rules;
-use library::{Held, Library};
+use library::{Entry, Held, Library};
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use tickwind_assets::{Asset, Files, Model, Prefab, SpriteSheet};
@@ -187,6 +185,16 @@ impl Assets {
         self.entry(id).model.as_deref()
     }
 
+    /// The same, to keep.
+    pub fn shared_model(&self, id: ModelId) -> Option<&Arc<Model>> {
+        self.entry(id).model.as_ref()
+    }
+
+    /// Whether a prefab is among the [`faults`](Self::faults).
+    pub fn has_failed(&self, id: ModelId) -> bool {
+        self.entry(id).error.is_some()
+    }
+
     /// A prefab's sprites.
     pub fn sheet(&self, id: ModelId) -> Option<&SpriteSheet> {
         self.entry(id).sheet.as_deref()
@@ -202,7 +210,7 @@ impl Assets {
         self.entry(id).collider().map_err(AssetError)
     }
 
-    pub(crate) fn entry(&self, id: ModelId) -> &Entry {
+    fn entry(&self, id: ModelId) -> &Entry {
         self.library().entries.get(&id).unwrap_or(&self.library().unknown)
     }
 

@@ -243,7 +243,7 @@ impl Blender {
         reach: f32,
         ignore: Option<Entity>,
     ) -> Option<Hit> {
-        self.scene(game).raycast(Ray { origin, direction }, reach, &Filter::ignoring(ignore))
+        self.viewpoint(game).raycast(Ray { origin, direction }, reach, &Filter::ignoring(ignore))
     }
 
     /// The indices that may be drawn elsewhere than their bodies are.

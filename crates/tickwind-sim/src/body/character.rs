@@ -116,7 +116,7 @@ impl Walker {
     }
 
     /// `walk`, in three dimensions.
-    pub(crate) fn walking(&self) -> Vec3 {
+    pub fn walking(&self) -> Vec3 {
         vec3(self.walk.x, 0.0, self.walk.y)
     }
 
@@ -130,6 +130,7 @@ impl Walker {
 
 pub(crate) fn move_characters(game: &mut Observer) {
     let dt = game.dt();
+    game.moved = true;
     let mut query = game.world.query::<(Entity, &Character, &mut Walker)>().without::<Remote>();
     for (entity, character, mut walker) in query.iter() {
         let Walker { walk, velocity, grounded, ground_normal, .. } = *walker;

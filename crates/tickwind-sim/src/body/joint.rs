@@ -1,14 +1,14 @@
 //! Joints between bodies.
 
 use super::body_id;
-use crate::{Observer, Outgoing};
+use crate::Observer;
 use smallvec::SmallVec;
 use tickwind_ecs::{Component, Entity, World};
 use tickwind_math::{Pose, Quat, Vec3};
 use tickwind_physics::{self as physics, BodyKind, Frames, JointDef, JointId};
 use tickwind_wire::Data;
 
-/// What one of a [`Joint`]'s six axes allows: in metres and newtons, or radians and newton-metres.
+/// What one of a [`Joint`]'s axes allows: in metres and newtons, or radians and newton-metres.
 #[derive(Data, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Axis {
     limits: Option<[f32; 2]>,
@@ -48,7 +48,7 @@ impl Axis {
     }
 }
 
-/// Joins two bodies, which then do not collide. Put it on any entity, such as one of the two.
+/// Joins two bodies. Put it on any entity, such as one of the two.
 /// It acts while both have a [`Body`](crate::Body) and either is dynamic.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -61,6 +61,12 @@ pub struct Joint {
     pub linear: [Axis; 3],
     /// Turning about X, Y and Z.
     pub angular: [Axis; 3],
+    /// The angle between the two frames' X axes. Free unless set.
+    pub cone: Axis,
+    /// The distance between the two frames' origins. Free unless set.
+    pub distance: Axis,
+    /// Whether the two bodies still collide with each other. False unless set.
+    pub collide: bool,
     /// The force in N, and the torque in N·m, beyond which it breaks. It never does unless set.
     pub strength: Option<[f32; 2]>,
 }
@@ -80,13 +86,42 @@ impl Joint {
     pub fn fixed(a: Entity, on_a: Vec3, b: Entity, on_b: Vec3) -> Self {
         let frames = [on_a, on_b].map(|point| Pose::from(point.as_dvec3()));
         let [linear, angular] = [[Axis::LOCKED; 3]; 2];
-        Self { entities: [a, b], frames, linear, angular, strength: None }
+        let (cone, distance) = (Axis::FREE, Axis::FREE);
+        Self {
+            entities: [a, b],
+            frames,
+            linear,
+            angular,
+            cone,
+            distance,
+            collide: false,
+            strength: None,
+        }
     }
 
     /// Lets it turn every way.
     #[must_use]
     pub fn ball(self) -> Self {
         Self { angular: [Axis::FREE; 3], ..self }
+    }
+
+    /// Lets it swing up to `cone` radians from X, and twist about X as `twist` allows, like a shoulder.
+    #[must_use]
+    pub fn socket(self, cone: f32, twist: Axis) -> Self {
+        Self { angular: [twist, Axis::FREE, Axis::FREE], cone: Axis::limited(-cone, cone), ..self }
+    }
+
+    /// Frees all but the distance between its two points, which is as `length` allows: equal limits
+    /// for a rod, a range for a rope, or a spring. With [`Axis::FREE`] it only keeps the two from colliding.
+    #[must_use]
+    pub fn distance(self, length: Axis) -> Self {
+        Self { linear: [Axis::FREE; 3], distance: length, ..self.ball() }
+    }
+
+    /// Lets the two bodies collide with each other.
+    #[must_use]
+    pub fn colliding(self) -> Self {
+        Self { collide: true, ..self }
     }
 
     /// Lets it turn about X, as `turn` allows.
@@ -118,6 +153,9 @@ impl Joint {
     fn write_to(&self, definition: &mut JointDef) {
         [definition.break_force, definition.break_torque] =
             self.strength.unwrap_or([f32::INFINITY; 2]);
+        (definition.cone, definition.distance) =
+            (self.cone.definition(), self.distance.definition());
+        definition.collide = self.collide;
         definition.frames = Frames::Local(self.frames);
         (definition.linear, definition.angular) =
             (self.linear.map(Axis::definition), self.angular.map(Axis::definition));
@@ -184,6 +222,6 @@ pub(super) fn push(game: &mut Observer, index: u32) {
         }
     };
     if let (Err(error), Some(entity)) = (result, entity) {
-        game.emit(Outgoing::Fault(format!("entity {entity} has a bad joint: {error}")));
+        game.fault(format!("entity {entity} has a bad joint: {error}"));
     }
 }

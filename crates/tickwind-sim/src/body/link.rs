@@ -3,9 +3,11 @@
 //! Change marks only say where to look. What is pushed is decided by comparing values, so pushing
 //! twice does nothing, and writing an equal value wakes nothing.
 
-use super::{Body, BodyKind, Broke, Character, Collider, Impact, Joint, Touch, Velocity, Walker};
-use super::{body_id, joint};
-use crate::{Observer, Outgoing, Remote};
+use super::{
+    Body, BodyKind, Broke, Character, Collider, Geometry, Impact, Joint, Touch, Velocity, Walker,
+};
+use super::{body_id, forces, joint};
+use crate::{Observer, Outgoing, Predicted, Remote};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use tickwind_ecs::{Component, Entity, World};
@@ -32,13 +34,14 @@ pub(crate) fn push_changes(game: &mut Observer) {
     indices.extend(world.take_own_changes::<Pose>());
     indices.extend(world.take_own_changes::<Velocity>().chain(world.take_own_changes::<Remote>()));
     indices.extend(world.take_own_changes::<Body>().chain(world.take_own_changes::<Character>()));
+    indices.extend(world.take_own_changes::<Geometry>());
     indices.sort_unstable();
     indices.dedup();
     // What is left in the list are the bodies that were made or redefined.
     indices.retain(|&index| {
         let Some(entity) = game.world.entity_at(index) else { return false };
         push(game, entity).unwrap_or_else(|cause| {
-            game.emit(Outgoing::Fault(format!("entity {entity} has a bad body: {cause}")));
+            game.fault(format!("entity {entity} has a bad body: {cause}"));
             pull(&mut game.world, &game.physics, entity);
             false
         })
@@ -103,6 +106,12 @@ fn remove_body(physics: &mut physics::World, id: BodyId) {
 
 /// Says whether the body was made or redefined, and not merely moved.
 fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
+    if game.has::<Character>(entity) && game.has::<Body>(entity) {
+        let mend = "remove one; a character has its own size, mass and layers";
+        game.fault_once(format!(
+            "a `Body` does nothing on an entity that has a `Character`: {mend}"
+        ));
+    }
     let Observer { world, physics, assets, .. } = game;
     let (id, proxy) = (body_id(entity), world.has::<Remote>(entity));
     let character = world.get::<Character>(entity).map(|character| *character);
@@ -119,7 +128,9 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
         get_or_add::<Walker>(world, entity);
     }
 
-    let solid = Solid(digest(&(body, character, moves)));
+    let is_custom = body.is_some_and(|body| body.collider == Collider::Custom);
+    let geometry = is_custom.then(|| world.get::<Geometry>(entity).as_deref().cloned()).flatten();
+    let solid = Solid(digest(&(body, character, moves, geometry.as_ref().map(Geometry::digest))));
     let current =
         physics.body(id).filter(|_| world.get::<Solid>(entity).is_some_and(|held| *held == solid));
     if let Some(current) = current {
@@ -136,7 +147,10 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
     }
 
     let definition = match (character, body) {
-        (_, Some(body)) => body.definition(proxy, assets),
+        (_, Some(body)) => {
+            let shape = geometry.map_or_else(|| body.collider.shape(assets), |it| it.shape(assets));
+            shape.map(|shape| body.definition(proxy, shape))
+        }
         (character, None) => character.unwrap_or_default().definition(),
     };
     let placed = definition.and_then(|mut definition| {
@@ -162,7 +176,7 @@ fn get_or_add<T: Component + Copy + Default>(world: &mut World, entity: Entity) 
 }
 
 /// Copies a body's pose and velocity to its entity.
-pub(crate) fn pull(world: &mut World, physics: &physics::World, entity: Entity) {
+pub(super) fn pull(world: &mut World, physics: &physics::World, entity: Entity) {
     let Some(body) = physics.body(body_id(entity)) else { return };
     if let Some(mut pose) = world.get_mut::<Pose>(entity) {
         pose.set(body.pose());
@@ -173,7 +187,9 @@ pub(crate) fn pull(world: &mut World, physics: &physics::World, entity: Entity) 
 }
 
 /// Steps the physics world, and pulls what moved.
-pub(crate) fn step(game: &mut Observer) {
+pub(crate) fn step(game: &mut Predicted) {
+    forces::apply_forces(game);
+    let game = &mut game.0;
     game.physics.step(game.dt()).expect("the tick rate is positive");
     for id in game.physics.moved() {
         if let Some(entity) = game.world.entity_at(id.0 as u32) {

@@ -1,10 +1,31 @@
 //! Asking where bodies are.
 
-use super::{Collider, Hit};
-use crate::{Observer, Outgoing};
-use tickwind_ecs::Entity;
-use tickwind_math::{Pose, Vec3};
-use tickwind_physics::{self as physics, BodyRef, Query, Shape};
+use super::{Collider, body_id};
+use crate::Observer;
+use tickwind_ecs::{Entity, World};
+use tickwind_math::{DVec3, Pose, Vec3};
+use tickwind_physics::{self as physics, BodyId, BodyRef, JointId, Query, Shape};
+
+/// Where a ray met a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// Whose body it is.
+    pub entity: Entity,
+    /// The point on its surface.
+    pub point: DVec3,
+    /// The surface's outward direction there.
+    pub normal: Vec3,
+    /// From the ray's origin, in metres.
+    pub distance: f32,
+}
+
+impl Hit {
+    pub(crate) fn of(hit: &physics::Hit, world: &World) -> Option<Self> {
+        let entity = world.entity_at(hit.body.0 as u32)?;
+        Some(Self { entity, point: hit.point, normal: hit.normal, distance: hit.distance })
+    }
+}
 
 /// Which entities a query may find. The default is all but sensors.
 #[derive(Clone, Copy, Default)]
@@ -37,7 +58,8 @@ impl<'a> Filter<'a> {
         Self { predicate: Some(predicate), ..self }
     }
 
-    pub(crate) fn allows(&self, entity: Entity, body: Option<BodyRef<'_>>) -> bool {
+    /// Whether it lets through `entity`, which has this [`body`](Observer::body).
+    pub fn allows(&self, entity: Entity, body: Option<BodyRef<'_>>) -> bool {
         let (layers, sensor) =
             body.map(|it| it.def()).map_or((1, false), |it| (it.layers, it.sensor));
         self.ignored != Some(entity)
@@ -53,6 +75,36 @@ impl<'a> Filter<'a> {
 }
 
 impl Observer {
+    /// The body or the character's capsule of `entity`, as of the end of the last system: its mass,
+    /// its bounds, the velocity of a point on it, and whether it sleeps.
+    pub fn body(&self, entity: Entity) -> Option<BodyRef<'_>> {
+        self.physics.body(body_id(entity)).filter(|_| self.contains(entity))
+    }
+
+    /// The force in N, and the torque in N·m, that the [`Joint`](super::Joint) of `entity` put on its
+    /// second body in the last step.
+    pub fn joint_load(&self, entity: Entity) -> Option<(Vec3, Vec3)> {
+        let joint =
+            self.physics.joint(JointId(entity.index().into())).filter(|_| self.contains(entity))?;
+        Some((joint.force(), joint.torque()))
+    }
+
+    /// The whole physics world, to read: its contacts, and what is inside a sensor.
+    pub fn physics(&self) -> &physics::World {
+        &self.physics
+    }
+
+    /// Whose body that world calls `id`.
+    pub fn entity_of(&self, id: BodyId) -> Option<Entity> {
+        self.world.entity_at(id.0.try_into().ok()?)
+    }
+
+    /// The nearest point of any body within `reach` metres of `point`.
+    pub fn closest_point(&self, point: DVec3, reach: f32, filter: &Filter<'_>) -> Option<Hit> {
+        let query = self.physics.closest_point(point, reach);
+        Hit::of(&self.filtered(query, filter, |query| query.nearest())?, &self.world)
+    }
+
     /// The first body that a shape meets when moved from `from` for up to `reach` metres, without
     /// turning. What it overlaps at the start is met at 0, unless the shape is leaving it.
     pub fn cast(
@@ -90,9 +142,7 @@ impl Observer {
     }
 
     fn probe(&self, shape: Collider) -> Option<Shape> {
-        let fault = |cause: &String| {
-            self.emit(Outgoing::Fault(format!("a query has a bad shape: {cause}")))
-        };
+        let fault = |cause: &String| self.fault(format!("a query has a bad shape: {cause}"));
         shape.shape(&self.assets).inspect_err(fault).ok()
     }
 }

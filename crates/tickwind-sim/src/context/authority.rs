@@ -94,7 +94,7 @@ impl Authority {
             return self.past.poses.moving().collect();
         };
         let present = sight.predicted.iter().chain([&player]).map(|entity| entity.index());
-        self.past.moved_near(&self.world, (ray, reach), present)
+        self.past.moved_near(self, (ray, reach), present)
     }
 
     /// The nearest body along a ray, other than that of `player`, with every body where
@@ -107,7 +107,7 @@ impl Authority {
         reach: f32,
     ) -> Option<Hit> {
         let (ray, others) = (Ray { origin, direction }, Filter::ignoring(player));
-        self.scene_as_seen_by(player).raycast(ray, reach, &others)
+        self.viewpoint_of(player).raycast(ray, reach, &others)
     }
 
     pub(crate) fn role(&self) -> Role {

@@ -1,8 +1,9 @@
-use crate::navigation::Charts;
+use crate::blend::{MAX_DEPTH, carrier};
+use crate::cache::Caches;
+use crate::state::States;
 use crate::{Assets, Filter, Hit, ModelId, Outgoing, PlayerId, Role, Rules, player};
-use std::any::Any;
 use std::cell::{Ref, RefCell};
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Query, ReadOnly, Tick, World};
 use tickwind_math::{DVec3, Ray, Vec3};
@@ -26,8 +27,8 @@ pub struct Observer {
     pub(crate) in_server_code: bool,
     pub(crate) role: Role,
     pub(crate) outbox: RefCell<Vec<Outgoing>>,
-    pub(crate) charts: RefCell<Charts>,
-    pub(crate) minds: RefCell<BTreeMap<Entity, Box<dyn Any + Send>>>,
+    pub(crate) states: States,
+    pub(crate) caches: Caches,
     /// Whether things have moved yet in the running tick.
     pub(crate) moved: bool,
 }
@@ -89,11 +90,11 @@ impl Observer {
         player::entity_of(&self.world, id)
     }
 
-    /// The prefab of that name, for a [`Figure`](crate::Figure) or a collider. A name that is not
+    /// The prefab of that name, for a figure or a collider. A name that is not
     /// known is reported with its nearest match, and gives a placeholder.
     pub fn prefab(&self, name: &str) -> ModelId {
         self.assets.id(name).unwrap_or_else(|error| {
-            self.emit(Outgoing::Fault(error.to_string()));
+            self.fault(error.to_string());
             ModelId::of(name)
         })
     }
@@ -116,29 +117,41 @@ impl Observer {
         reach: f32,
         ignore: Option<Entity>,
     ) -> Option<Hit> {
-        self.scene().raycast(Ray { origin, direction }, reach, &Filter::ignoring(ignore))
+        self.viewpoint().raycast(Ray { origin, direction }, reach, &Filter::ignoring(ignore))
     }
 
-    /// Lends a bot what it remembers. That is no part of the simulation, so no system may use it.
-    #[doc(hidden)]
-    pub fn with_mind<M: Default + Send + 'static, T>(
-        &self,
-        bot: Entity,
-        think: impl FnOnce(&mut M) -> T,
-    ) -> T {
-        let held = self.minds.borrow_mut().remove(&bot).and_then(|mind| mind.downcast().ok());
-        let mut mind: Box<M> = held.unwrap_or_else(|| {
-            self.minds.borrow_mut().retain(|&known, _| self.contains(known));
-            Box::default()
-        });
-        let thought = think(&mut mind);
-        self.minds.borrow_mut().insert(bot, mind);
-        thought
+    /// The parents that `entity` moves with, nearest first. A body or a character has none, since
+    /// its pose is in the world's frame.
+    pub fn carriers(&self, entity: Entity) -> impl Iterator<Item = Entity> + '_ {
+        let next = |&child: &Entity| carrier(&self.world, child);
+        std::iter::successors(next(&entity), next).take(MAX_DEPTH)
     }
 
-    /// The tick at whose end things stand as they now do.
-    pub(crate) fn now(&self) -> Tick {
+    /// The rules being run.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The tick at whose end things stand as they now do: the last one, until characters and bodies
+    /// begin to move in this one.
+    pub fn now(&self) -> Tick {
         self.world.tick() + u64::from(self.moved)
+    }
+
+    /// Reports that the game has asked for something impossible. A server logs it, and a client
+    /// shows it in its console.
+    pub fn fault(&self, text: String) {
+        self.emit(Outgoing::Fault(text));
+    }
+
+    /// As [`fault`](Self::fault), unless this world has already reported the same text.
+    pub fn fault_once(&self, text: String) {
+        #[derive(Default)]
+        struct Reported(BTreeSet<String>);
+
+        if self.cache::<Reported>().0.insert(text.clone()) {
+            self.fault(text);
+        }
     }
 
     pub(crate) fn emit(&self, outgoing: Outgoing) {

@@ -1,5 +1,6 @@
 use crate::body;
 use crate::{Message, Observer, Outgoing, Owner, PlayerId, Remote, Role, Teleports};
+use std::cell::RefCell;
 use std::ops::Deref;
 use tickwind_ecs::{Bundle, Component, Entity, Fetch, Mut, Query};
 use tickwind_math::Pose;
@@ -15,7 +16,7 @@ use tickwind_math::Pose;
 ///     game.kick(tickwind_sim::PlayerId(0), "only the server may");
 /// }
 /// ```
-pub struct Predicted(pub(crate) Observer);
+pub struct Predicted(pub(crate) Observer, pub(crate) RefCell<Vec<body::Push>>);
 
 impl Deref for Predicted {
     type Target = Observer;
@@ -49,6 +50,52 @@ impl Predicted {
         self.simulates(entity).then(|| self.0.world.remove(entity))?
     }
 
+    /// As [`insert`](Self::insert), when this system ends, so that it can be called inside a query.
+    pub fn insert_later(&self, entity: Entity, bundle: impl Bundle) {
+        if self.simulates(entity) {
+            self.world.later().insert(entity, bundle);
+        }
+    }
+
+    /// As [`remove`](Self::remove), when this system ends.
+    pub fn remove_later<T: Component>(&self, entity: Entity) {
+        if self.simulates(entity) {
+            self.world.later().remove::<T>(entity);
+        }
+    }
+
+    /// Changes the `T` of `entity` when this system ends, if it then has one and is simulated here.
+    /// Several edits are made in order, so each sees those before it.
+    pub fn edit_later<T: Component>(
+        &self,
+        entity: Entity,
+        edit: impl FnOnce(&mut T) + Send + 'static,
+    ) {
+        if self.simulates(entity) {
+            self.world
+                .later()
+                .run(move |world| _ = world.get_mut(entity).map(|mut it| edit(&mut it)));
+        }
+    }
+
+    /// As [`edit_later`](Self::edit_later), for a `T` that the entity may lack. `update` gives the
+    /// new value, or `None` to leave things as they are, which marks no change.
+    pub fn update_later<T: Component>(
+        &self,
+        entity: Entity,
+        update: impl FnOnce(Option<&T>) -> Option<T> + Send + 'static,
+    ) {
+        if self.simulates(entity) {
+            self.world.later().run(move |world| {
+                let Some(value) = update(world.get::<T>(entity).as_deref()) else { return };
+                match world.get_mut::<T>(entity) {
+                    Some(mut held) => held.set(value),
+                    None => _ = world.insert(entity, value),
+                }
+            });
+        }
+    }
+
     /// Makes an entity owned by `player`, which appears on that player's client at once and keeps
     /// its handle when the server confirms it. It exists from the end of this system, so this can
     /// be called inside a query.
@@ -56,7 +103,7 @@ impl Predicted {
     /// `None` on other clients, and when the player already has 512 such entities.
     pub fn spawn_later_for(&self, player: PlayerId, bundle: impl Bundle) -> Option<Entity> {
         let ours = self.role == Role::Server || self.role == Role::Client(player);
-        ours.then(|| self.world.later().spawn_in_lane(player.0.into(), (Owner(player), bundle)))?
+        ours.then(|| self.world.later().spawn_in_range(player.0.into(), (Owner(player), bundle)))?
     }
 
     /// As [`spawn_later_for`](Self::spawn_later_for), but the entity exists at once.
@@ -88,6 +135,7 @@ impl Predicted {
     /// them in any case.
     pub fn settle_bodies(&mut self) {
         body::push_changes(&mut self.0);
+        self.apply_queued_pushes();
     }
 
     /// Sends an event to the systems of this world, each of which sees it once.
@@ -102,18 +150,39 @@ impl Predicted {
 
     /// Tells this machine's frames of something that `source` did, to show or play. They hear of it
     /// once, however often the tick is replayed, and hear again if it turns out never to have happened.
+    ///
+    /// From code that only the server runs, it goes to every player who can see `source`.
     pub fn effect<T: Component>(&self, source: Entity, effect: T) {
-        self.emit(Outgoing::Effect(source, Message::new(&effect)));
+        let kind = if self.in_server_code { Outgoing::ServerEffect } else { Outgoing::Effect };
+        self.emit(kind(source, Message::new(&effect)));
     }
 
     /// Writes a component that `entity` has, and marks it only if that changes it.
-    pub(crate) fn set<T: Component>(&mut self, entity: Entity, value: T) {
+    pub fn set<T: Component>(&mut self, entity: Entity, value: T) {
         if let Some(mut held) = self.get_mut::<T>(entity) {
             held.set(value);
         }
     }
 
-    pub(crate) fn simulates(&self, entity: Entity) -> bool {
+    /// Whether `entity` is alive and simulated here, so that it can be written.
+    pub fn simulates(&self, entity: Entity) -> bool {
         self.contains(entity) && !self.has::<Remote>(entity)
+    }
+
+    /// Runs a predicted system. The server also checks that it reads only what clients have.
+    pub(crate) fn run_predicted(&mut self, name: &str, system: &dyn Fn(&mut Self)) {
+        if self.role != Role::Server {
+            return system(self);
+        }
+        self.world.take_accessed(|_| {});
+        system(self);
+        self.world.take_accessed(|id| {
+            if !id.starts_with(crate::registry::ENGINE_PREFIX) && !self.rules.is_shared(id) {
+                self.fault_once(format!(
+                    "the predicted system `{name}` uses `{id}`, which no client has; add \
+                     `.replicate::<{id}>()`, or give the system to `on_server`"
+                ));
+            }
+        });
     }
 }

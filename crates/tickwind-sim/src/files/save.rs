@@ -3,7 +3,7 @@
 use super::FileError;
 use super::chunks::{self, Format};
 use crate::blend::Log;
-use crate::{Assets, Simulation};
+use crate::{Assets, Encoder, Simulation};
 use tickwind_ecs::{Image, WorldCopy, WorldSnapshot};
 use tickwind_math::Pose;
 use tickwind_physics as physics;
@@ -11,7 +11,8 @@ use tickwind_wire::{Bytes, Data};
 
 pub(super) const FORMAT: Format = Format { name: "save", signature: b"TWSAVE\r\n", version: 2 };
 
-/// In version 1 this is the whole chunk. Since then it follows the [build](crate::Rules::build).
+/// In version 1 this is the whole chunk. Since then it comes between the
+/// [build](crate::Rules::build) and the plugins' states.
 #[derive(Data, Clone)]
 pub(super) struct Save {
     pub game: String,
@@ -44,6 +45,7 @@ struct Rest {
     public_seed: u64,
     assets: Assets,
     past: Log<Pose>,
+    states: Vec<(String, Encoder)>,
 }
 
 impl Simulation {
@@ -96,15 +98,17 @@ impl Rest {
             public_seed: simulation.seed(),
             assets: simulation.game.assets.clone(),
             past,
+            states: simulation.game.states.save(),
         }
     }
 
     fn encode(self, world: Image, physics: Vec<u8>) -> Result<Vec<u8>, FileError> {
-        let Self { build, game, public_seed, assets, past } = self;
+        let Self { build, game, public_seed, assets, past, states } = self;
+        let states: Vec<_> = states.into_iter().map(|(id, encode)| (id, encode())).collect();
         let (files, physics, past) = (assets.files(), physics.into(), past.to_bytes().into());
         let mut file = FORMAT.begin();
         let save = Save { game, public_seed, files, world, physics, past };
-        chunks::try_append(&mut file, &(build, save))?;
+        chunks::try_append(&mut file, &(build, save, states))?;
         Ok(file)
     }
 }

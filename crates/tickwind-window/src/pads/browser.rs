@@ -1,7 +1,7 @@
 //! The Gamepad API, read as the standard layout.
 
 use super::Pad;
-use tickwind_view::{InputEvent, PadButton, PadStick};
+use tickwind_input::{InputEvent, PadButton, PadStick};
 use wasm_bindgen::JsCast;
 use web_sys::{Gamepad, GamepadButton};
 

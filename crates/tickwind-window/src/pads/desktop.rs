@@ -3,7 +3,7 @@
 use super::Pad;
 use gilrs::{Axis, Button, EventType, Gilrs};
 use std::collections::BTreeMap;
-use tickwind_view::{InputEvent, PadButton, PadStick};
+use tickwind_input::{InputEvent, PadButton, PadStick};
 
 /// In the order of [`PadButton::ALL`].
 #[rustfmt::skip]

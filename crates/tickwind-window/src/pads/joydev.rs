@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read};
 use std::os::unix::fs::OpenOptionsExt;
 use std::time::{Duration, Instant};
-use tickwind_view::{InputEvent, PadButton, PadStick};
+use tickwind_input::{InputEvent, PadButton, PadStick};
 
 /// How often new gamepads are looked for, and among how many of `/dev/input/js*`.
 const SCAN_GAP: Duration = Duration::from_secs(2);

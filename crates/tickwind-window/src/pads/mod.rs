@@ -8,8 +8,8 @@
 mod source;
 
 pub(crate) use source::Pads;
+use tickwind_input::{InputEvent, PadButton, PadStick};
 use tickwind_math::Vec2;
-use tickwind_view::{InputEvent, PadButton, PadStick};
 
 /// How one gamepad stands. It reports only what changes, so an idle pad leaves another alone.
 #[derive(Default)]

@@ -197,7 +197,7 @@ impl Lab {
         }
         let (seat, now) = (&mut self.seats[number], self.now);
         let hub = &mut self.hubs[seat.room];
-        // The server's end spoils the link, so that packets travel on while the client draws nothing.
+        // The server's end simulates the link, so that packets travel on while the client draws nothing.
         for link in seat.line.borrow_mut().dialled.drain(..) {
             seat.peer = Some(
                 hub.add_link(now, Box::new(Simulated::new(link, seat.conditions, self.rng.bits()))),

@@ -5,11 +5,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 use tickwind_ecs::{Component, Entity};
+use tickwind_input::InputEvent;
 use tickwind_math::Pose;
 use tickwind_net::{Client, ClientEvent, PeerId};
 use tickwind_sim::Packed;
 use tickwind_transport::Conditions;
-use tickwind_view::{InputEvent, Style, View};
+use tickwind_view::{Style, View};
 
 /// One player in a [`Lab`](super::Lab): a whole client, with a screen that draws on paper.
 pub struct Seat {

@@ -1,6 +1,6 @@
 //! In a page: joins the server that the page came from, as its address says.
 
-use super::spoil::{self, Spoil};
+use super::link_conditions::{self, LinkConditions};
 use crate::uplink::Uplink;
 use crate::{Game, Screen};
 use std::process::ExitCode;
@@ -11,6 +11,9 @@ use web_sys::{Element, UrlSearchParams};
 
 /// How long a page that plays alone waits for a file before it does without.
 const DOWNLOAD_TIME: Duration = Duration::from_secs(60);
+
+/// Where a tab keeps its ticket through a reload.
+const JOURNEY_KEY: &str = "tickwind-journey";
 
 pub(crate) fn run(game: Game) -> ExitCode {
     std::panic::set_hook(Box::new(|panic| show_failure(&format!("The game has crashed: {panic}"))));
@@ -31,10 +34,10 @@ fn option<T>(key: &str, parse: impl Fn(&str) -> Result<T, String>) -> Result<Opt
 
 async fn screen(mut game: Game) -> Result<Screen, String> {
     let text = |text: &str| Ok(text.to_owned());
-    let spoil = Spoil {
-        lag: option("lag", spoil::delay)?,
-        jitter: option("jitter", spoil::delay)?,
-        loss: option("loss", spoil::share)?,
+    let conditions = LinkConditions {
+        lag: option("lag", link_conditions::delay)?,
+        jitter: option("jitter", link_conditions::delay)?,
+        loss: option("loss", link_conditions::share)?,
     };
     let settings = &mut game.shell.client;
     settings.name = option("name", text)?.unwrap_or(settings.name.clone());
@@ -45,13 +48,14 @@ async fn screen(mut game: Game) -> Result<Screen, String> {
         let files = tickwind_assets::download("assets", &paths, DOWNLOAD_TIME).await;
         let assets = tickwind_sim::Assets::gather(&game.rules, &files);
         assets.faults().for_each(|fault| web_sys::console::warn_1(&fault.into()));
-        return super::alone(game, assets, js_sys::Math::random().to_bits(), spoil);
+        return super::alone(game, assets, js_sys::Math::random().to_bits(), conditions);
     }
-    let (settings, game) = (game.shell.client.clone(), game.define());
+    let (mut settings, game) = (game.shell.client.clone(), game.define());
+    settings.journey = tab_storage().and_then(|storage| storage.get_item(JOURNEY_KEY).ok()?);
     let transport =
         option("transport", |text| text.parse::<Transport>().map_err(|error| error.to_string()))?;
     let options = transport.map(ConnectOptions::from).unwrap_or_default();
-    let dial = move || connect_with(&page_url(), &options).map(|link| spoil.wrap(link, 0));
+    let dial = move || connect_with(&page_url(), &options).map(|link| conditions.wrap(link, 0));
     let link = dial().map_err(|error| error.to_string())?;
     let uplink = Uplink::new(
         Client::new(game.rules.clone(), settings, Duration::ZERO),
@@ -59,6 +63,10 @@ async fn screen(mut game: Game) -> Result<Screen, String> {
         Box::new(move || dial().ok()),
     );
     Ok(Screen::live(game, uplink, None))
+}
+
+fn tab_storage() -> Option<web_sys::Storage> {
+    web_sys::window()?.session_storage().ok()?
 }
 
 fn element(id: &str) -> Option<Element> {
@@ -99,6 +107,13 @@ fn show(mut screen: Screen) -> Result<(), String> {
         fn notice(&mut self, text: Option<&str>) {
             page::show_status(text);
             self.notice = text.map(Into::into);
+        }
+
+        fn journey(&mut self, ticket: Option<&str>) {
+            _ = tab_storage().map(|storage| match ticket {
+                Some(ticket) => storage.set_item(JOURNEY_KEY, ticket),
+                None => storage.remove_item(JOURNEY_KEY),
+            });
         }
 
         fn upgrade(&mut self) -> bool {

@@ -3,9 +3,9 @@
 #![allow(clippy::disallowed_types, reason = "this shell reads the clock so that the game need not")]
 
 pub(crate) mod folder;
+mod link_conditions;
 #[cfg(feature = "window")]
 pub(crate) mod plain_loop;
-mod spoil;
 #[cfg(feature = "window")]
 mod window;
 
@@ -23,7 +23,7 @@ use crate::game::Definition;
 use crate::screen::Solo;
 use crate::uplink::Uplink;
 use crate::{Game, Screen};
-use spoil::Spoil;
+use link_conditions::LinkConditions;
 use std::time::Duration;
 use tickwind_host::{Hub, Opener};
 use tickwind_net::{Client, ClientSettings, MAIN_ROOM, check_room_name};
@@ -38,12 +38,17 @@ impl Screen {
     /// If its client's settings name something that cannot be a room.
     pub fn solo(game: Game, seed: u64) -> Result<Self, String> {
         let assets = folder::assets(&game.rules);
-        alone(game, assets, seed, Spoil::default())
+        alone(game, assets, seed, LinkConditions::default())
     }
 }
 
 /// Solo play with no log and no recording.
-fn alone(game: Game, assets: Assets, seed: u64, spoil: Spoil) -> Result<Screen, String> {
+fn alone(
+    game: Game,
+    assets: Assets,
+    seed: u64,
+    conditions: LinkConditions,
+) -> Result<Screen, String> {
     let game = game.for_solo_play().define();
     let (own, settings) = (game.clone(), game.shell.client.clone());
     let open = move |room: &str| {
@@ -54,7 +59,7 @@ fn alone(game: Game, assets: Assets, seed: u64, spoil: Spoil) -> Result<Screen, 
         Ok::<_, String>(hub)
     };
     let hub = open(settings.room.as_deref().unwrap_or(MAIN_ROOM))?;
-    Ok(solo_screen(game, hub, Box::new(open), settings, spoil, Box::new(|_, _| false)))
+    Ok(solo_screen(game, hub, Box::new(open), settings, conditions, Box::new(|_, _| false)))
 }
 
 /// A player and a server of the player's own, over a link in memory.
@@ -63,14 +68,14 @@ fn solo_screen(
     mut hub: Hub,
     open: Opener,
     mut settings: ClientSettings,
-    spoil: Spoil,
+    conditions: LinkConditions,
     sink: crate::screen::Sink,
 ) -> Screen {
     let (arrive, arrivals) = std::sync::mpsc::channel::<Box<dyn Link>>();
     let dial = move || {
         let (near, far) = tickwind_transport::memory_pair();
         _ = arrive.send(Box::new(far));
-        spoil.wrap(near, 0)
+        conditions.wrap(near, 0)
     };
     hub.journeys = Some((arrivals, open));
     settings.room = Some(hub.server.room().into());

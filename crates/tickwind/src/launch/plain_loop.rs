@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::time::Duration;
+use tickwind_input::{Devices, InputEvent};
 use tickwind_math::Pose;
 use tickwind_sim::Pacer;
-use tickwind_view::{Devices, InputEvent, InstanceId, Motion, Stage, View};
+use tickwind_view::{InstanceId, Motion, Stage, View};
 use tickwind_window::{App, WindowSettings};
 
 /// One tick of a [`run_loop`].

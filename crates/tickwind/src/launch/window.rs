@@ -4,8 +4,9 @@ use crate::{Capture, Screen};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::time::Duration;
+use tickwind_input::InputEvent;
 use tickwind_net::{ClientEvent, reason};
-use tickwind_view::{InputEvent, Stage, View};
+use tickwind_view::{Stage, View};
 use tickwind_window::{App, WindowSettings};
 
 /// What a platform does with what a screen has to say.
@@ -15,6 +16,8 @@ pub(super) trait Outlet {
     fn warn(&mut self, text: &str);
     /// The [notice](Screen::notice) has changed.
     fn notice(&mut self, text: Option<&str>);
+    /// The client has gained or used its [ticket](tickwind_net::Client::journey).
+    fn journey(&mut self, _ticket: Option<&str>) {}
     /// The server that the player was playing on has come back as another build. True if that
     /// build's client is being started, in which case [`end`](Self::end) is not called.
     fn upgrade(&mut self) -> bool {
@@ -31,9 +34,20 @@ struct Player<O> {
     /// The missing assets that have been warned of.
     missing: BTreeSet<String>,
     notice: Option<String>,
+    journey: Option<Option<String>>,
     has_played: bool,
     /// The window's clock when it first called, which is zero on the screen's.
     began: Option<Duration>,
+}
+
+impl<O: Outlet> Player<O> {
+    fn note_journey(&mut self) {
+        let journey = self.screen.client().and_then(tickwind_net::Client::journey);
+        if self.journey.as_ref() != Some(&journey) {
+            self.outlet.journey(journey.as_deref());
+            self.journey = Some(journey);
+        }
+    }
 }
 
 impl<O: Outlet> App for Player<O> {
@@ -43,10 +57,12 @@ impl<O: Outlet> App for Player<O> {
 
     fn background(&mut self, now: Duration) {
         self.screen.keep_alive(now - *self.began.get_or_insert(now));
+        self.note_journey();
     }
 
     fn frame(&mut self, now: Duration, stage: &mut dyn Stage, view: &mut View) -> ControlFlow<()> {
         let flow = self.screen.frame(now - *self.began.get_or_insert(now), stage, view);
+        self.note_journey();
         for (key, value) in self.screen.facts() {
             if self.facts.get(key) != Some(value) {
                 self.outlet.fact(key, value);
@@ -111,6 +127,7 @@ pub(super) fn show(screen: Screen, outlet: impl Outlet + 'static) -> Result<(), 
     let mut settings = WindowSettings::new(&screen.game.rules.name);
     settings.capture_mouse = screen.game.shell.capture_mouse;
     let (facts, missing, notice, began) = Default::default();
-    let player = Player { screen, outlet, facts, missing, notice, has_played: false, began };
+    let player =
+        Player { screen, outlet, facts, missing, notice, journey: None, has_played: false, began };
     tickwind_window::run(settings, player).map_err(|error| error.to_string())
 }

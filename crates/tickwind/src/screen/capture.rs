@@ -29,7 +29,7 @@ impl fmt::Display for Capture {
 }
 
 #[derive(Default)]
-pub(super) struct Darkroom {
+pub(super) struct Captures {
     wanted: bool,
     pub key_pressed: bool,
     pub shows_census: bool,
@@ -43,22 +43,22 @@ pub(super) struct Darkroom {
 impl Frame<'_> {
     /// Captures this frame. It is among the [`captures`](Self::captures) of a later one.
     pub fn capture(&mut self) {
-        self.desk.darkroom.wanted = true;
+        self.data.captures.wanted = true;
     }
 
     /// The captures that have been finished since the last frame.
     pub fn captures(&self) -> &[Capture] {
-        &self.desk.darkroom.done
+        &self.data.captures.done
     }
 
     /// Says that this frame is still waiting for an asset which the game loads by itself, so that a
     /// capture of it lists that too.
     pub fn awaits(&mut self, asset: &str) {
-        self.desk.darkroom.awaited.push(asset.into());
+        self.data.captures.awaited.push(asset.into());
     }
 }
 
-impl Darkroom {
+impl Captures {
     pub fn collect(&mut self) {
         self.done.clear();
         self.developing.retain(|(promise, capture)| {
@@ -72,22 +72,22 @@ impl Darkroom {
 impl Screen {
     /// The captures that were finished in the last frame.
     pub fn captures(&self) -> &[Capture] {
-        &self.desk.darkroom.done
+        &self.data.captures.done
     }
 
     /// What the game has named and does not have: sheets, their clips, emitters and sounds.
     pub fn missing(&self) -> impl Iterator<Item = &str> {
-        self.sprites.missing.iter().chain(&self.desk.cues.missing).map(String::as_str)
+        self.sprites.missing.iter().chain(&self.data.cues.missing).map(String::as_str)
     }
 
     pub(super) fn expose(&mut self, view: &mut View) {
-        let mut pending = std::mem::take(&mut self.desk.darkroom.awaited);
-        if self.desk.darkroom.shows_census {
-            let census = Text::new(self.desk.cues.particles.census().to_string()).size(13.0);
+        let mut pending = std::mem::take(&mut self.data.captures.awaited);
+        if self.data.captures.shows_census {
+            let census = Text::new(self.data.cues.particles.census().to_string()).size(13.0);
             view.hud.add(census.at(Anchor::Left, 16.0, 0.0).backdrop(Hud::SHADE));
         }
-        let by_key = std::mem::take(&mut self.desk.darkroom.key_pressed);
-        if std::mem::take(&mut self.desk.darkroom.wanted) || by_key {
+        let by_key = std::mem::take(&mut self.data.captures.key_pressed);
+        if std::mem::take(&mut self.data.captures.wanted) || by_key {
             let loading = self
                 .client()
                 .is_some_and(|it| matches!(it.status(), Status::Connecting | Status::Loading));
@@ -97,9 +97,9 @@ impl Screen {
                 pending.extend(simulation.observer().assets().faults().map(String::from));
             }
             let promise = view.capture.get_or_insert_default().clone();
-            let (picture, census) = (Err(String::new()), self.desk.cues.particles.census());
-            self.desk
-                .darkroom
+            let (picture, census) = (Err(String::new()), self.data.cues.particles.census());
+            self.data
+                .captures
                 .developing
                 .push((promise, Capture { picture, census, pending, by_key }));
         }

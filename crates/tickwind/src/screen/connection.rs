@@ -20,7 +20,7 @@ impl Screen {
         match uplink.status() {
             Status::Connecting => Some("Connecting...".into()),
             Status::Loading => {
-                Some(format!("Loading... {} kB", self.desk.stats.bytes_received / 1000))
+                Some(format!("Loading... {} kB", self.data.stats.bytes_received / 1000))
             }
             Status::Interrupted => Some("Connection lost. Trying again...".into()),
             Status::Closed(reason) => {

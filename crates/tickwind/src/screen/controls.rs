@@ -1,9 +1,9 @@
 //! Actions, on-screen controls and a ready-made camera, for a game.
 
 use crate::{Frame, Game};
+use tickwind_input::{Action, Binding, Bindings, Orbit, PadButton, PadStick};
 use tickwind_math::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
 use tickwind_sim::Character;
-use tickwind_view::{Action, Binding, Bindings, Orbit, PadButton, PadStick};
 
 /// How far above a player's origin an orbiting camera looks, in metres: about the chest.
 const ORBIT_HEIGHT: f64 = 1.2;
@@ -21,19 +21,19 @@ impl Game {
     /// Adds a way to do an action: a key, a button, a [`PadStick`] or a cross such as
     /// [`Binding::WASD`]. Frames read it with [`Frame::action`].
     pub fn bind(mut self, action: &str, binding: impl Into<Binding>) -> Self {
-        self.shell.kit.bindings.bind(action, binding);
+        self.shell.presets.bindings.bind(action, binding);
         self
     }
 
     /// Binds a gamepad's stick to an action, and draws that stick on a touch screen.
     pub fn touch_stick(mut self, action: &str, stick: PadStick) -> Self {
-        self.shell.kit.touch.add_stick(stick);
+        self.shell.presets.touch.add_stick(stick);
         self.bind(action, stick)
     }
 
     /// Binds a gamepad's button to an action, and draws that button on a touch screen.
     pub fn touch_button(mut self, action: &str, button: PadButton, label: &str) -> Self {
-        self.shell.kit.touch.add_button(button, label);
+        self.shell.presets.touch.add_button(button, label);
         self.bind(action, button)
     }
 
@@ -52,7 +52,7 @@ impl Frame<'_> {
     /// If nothing was ever [bound](Game::bind) to that name.
     #[track_caller]
     pub fn action(&self, name: &str) -> Action {
-        let Some(action) = self.desk.bindings.read(name, self.devices) else {
+        let Some(action) = self.data.bindings.read(name, self.devices) else {
             panic!("there is no action {name:?}; add it with Game::bind");
         };
         action
@@ -60,12 +60,12 @@ impl Frame<'_> {
 
     /// This player's bindings, to show, change, save or load.
     pub fn bindings(&mut self) -> &mut Bindings {
-        &mut self.desk.bindings
+        &mut self.data.bindings
     }
 
     /// Whether the player is playing by touch, with the on-screen controls shown.
     pub fn is_touch(&self) -> bool {
-        self.desk.touch.is_shown()
+        self.data.touch.is_shown()
     }
 
     /// Turns an [action's](Self::action) direction into the world's X and Z, so that up is away from

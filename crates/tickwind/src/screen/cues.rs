@@ -1,6 +1,6 @@
 //! Turns cues into particles and sounds.
 
-use super::Kit;
+use super::Presets;
 use crate::{Cue, Frame};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -47,13 +47,13 @@ pub(super) struct Cues {
 impl Frame<'_> {
     /// Sets off particles and a sound on this screen alone.
     pub fn cue(&mut self, cue: Cue) {
-        self.desk.cues.raised.push(cue);
+        self.data.cues.raised.push(cue);
     }
 
     /// This screen's particles: to let the wind blow on them, to ask about a population, to take a
     /// census, or to start one with a seed of the game's own.
     pub fn particles(&mut self) -> &mut Particles {
-        &mut self.desk.cues.particles
+        &mut self.data.cues.particles
     }
 }
 
@@ -76,7 +76,7 @@ impl Cues {
     /// Takes in one frame's events, and `changed` as [`Sprites`](super::Sprites) does.
     pub fn update(
         &mut self,
-        kit: &Kit,
+        presets: &Presets,
         (simulation, blender, me): (&Simulation, &Blender, Option<Entity>),
         (events, changed, seconds): (&[ClientEvent], &[(u32, bool)], f32),
         view: &mut View,
@@ -94,20 +94,23 @@ impl Cues {
             self.raised.clear();
         }
         for cue in std::mem::take(&mut self.raised) {
-            self.set_off(kit, &cue, view);
+            self.set_off(presets, &cue, view);
         }
         for event in events.iter().filter(|_| seconds <= LONG_FRAME) {
             let fresh =
                 |cue: &Cue| cue.sent.is_none_or(|sent| now - sent.0 as f64 * tick_seconds < STALE);
             match event {
                 ClientEvent::Message(message) => {
-                    message.open().filter(fresh).map(|cue| self.set_off(kit, &cue, view));
+                    message.open().filter(fresh).map(|cue| self.set_off(presets, &cue, view));
                 }
                 ClientEvent::Effect(source, effect) => {
                     let Some(cue) = effect.open::<Cue>() else { continue };
                     let pose = blender.pose(world, *source).filter(|_| cue.position.is_none());
-                    let started =
-                        self.set_off(kit, &pose.map_or(cue.clone(), |it| cue.carried_by(it)), view);
+                    let started = self.set_off(
+                        presets,
+                        &pose.map_or(cue.clone(), |it| cue.carried_by(it)),
+                        view,
+                    );
                     self.predicted.extend(started.into_iter().map(|id| (*source, cue.clone(), id)));
                 }
                 ClientEvent::EffectCancelled(source, effect) => {
@@ -122,36 +125,36 @@ impl Cues {
             }
         }
         self.predicted.retain(|&(.., id)| self.particles.get(id).is_some());
-        self.follow(kit, (simulation, blender), changed, view);
+        self.follow(presets, (simulation, blender), changed, view);
     }
 
     /// Finishes a frame, whether or not it had a world.
-    pub fn show(&mut self, kit: &Kit, seconds: f32, view: &mut View) {
+    pub fn show(&mut self, presets: &Presets, seconds: f32, view: &mut View) {
         if !std::mem::replace(&mut self.clips_sent, true) {
             // First, so that any which a frame has added take their place.
-            let clips = kit.sounds.iter().map(|(name, (_, clip))| (name.clone(), clip.clone()));
+            let clips = presets.sounds.iter().map(|(name, (_, clip))| (name.clone(), clip.clone()));
             view.sounds.clips.splice(..0, clips);
         }
         view.sounds.hush |= std::mem::take(&mut self.hush);
         self.particles.advance(seconds, view);
     }
 
-    fn set_off(&mut self, kit: &Kit, cue: &Cue, view: &mut View) -> Vec<PopulationId> {
-        view.sounds.shots.extend(kit.sounds.get(&cue.name).map(|(sound, _)| cue.voice(sound)));
-        self.start(kit, cue)
+    fn set_off(&mut self, presets: &Presets, cue: &Cue, view: &mut View) -> Vec<PopulationId> {
+        view.sounds.shots.extend(presets.sounds.get(&cue.name).map(|(sound, _)| cue.voice(sound)));
+        self.start(presets, cue)
     }
 
     /// What the server sends is seeded alike on every screen.
-    fn start(&mut self, kit: &Kit, cue: &Cue) -> Vec<PopulationId> {
+    fn start(&mut self, presets: &Presets, cue: &Cue) -> Vec<PopulationId> {
         self.count += 1;
         let mut seed = Digest::new(cue.sent.map_or(self.count, |tick| tick.0));
         cue.position.iter().for_each(|at| _ = seed.word(at.element_sum().to_bits()));
-        let emitters = kit.emitters.iter().filter(|emitter| emitter.name == cue.name);
+        let emitters = presets.emitters.iter().filter(|emitter| emitter.name == cue.name);
         let start =
             |it: &Arc<_>| self.particles.start(it, cue.spout(), seed.word(1).finish() as u32);
         let started: Vec<_> = emitters.map(start).collect();
         if started.is_empty()
-            && !kit.sounds.contains_key(&cue.name)
+            && !presets.sounds.contains_key(&cue.name)
             && self.missing.len() < MAX_MISSING
         {
             self.missing.insert(format!("emitter or sound {:?}", cue.name));
@@ -161,13 +164,13 @@ impl Cues {
 
     fn follow(
         &mut self,
-        kit: &Kit,
+        presets: &Presets,
         (simulation, blender): (&Simulation, &Blender),
         changed: &[(u32, bool)],
         view: &mut View,
     ) {
         let world = simulation.world();
-        let has_cues = !(kit.emitters.is_empty() && kit.sounds.is_empty());
+        let has_cues = !(presets.emitters.is_empty() && presets.sounds.is_empty());
         for &(index, _) in changed.iter().filter(|(_, restyled)| *restyled && has_cues) {
             let old = self.attached.remove(&index);
             let Some(entity) = world.entity_at(index) else { continue };
@@ -182,10 +185,10 @@ impl Cues {
             let pose = blender.pose(world, attached.entity);
             let cue = pose.map_or(attached.cue.clone(), |pose| attached.cue.carried_by(pose));
             if attached.populations.iter().all(|&id| self.particles.get(id).is_none()) {
-                attached.populations = self.start(kit, &cue);
+                attached.populations = self.start(presets, &cue);
             }
             attached.populations.iter().for_each(|&id| self.particles.steer(id, cue.spout()));
-            if let Some((sound, _)) = kit.sounds.get(&cue.name) {
+            if let Some((sound, _)) = presets.sounds.get(&cue.name) {
                 view.sounds.keep(ENTITY_KEYS | u64::from(index), cue.voice(sound));
             }
         }

@@ -2,19 +2,19 @@
 
 use tickwind_ecs::Entity;
 use tickwind_math::Pose;
-use tickwind_sim::Scene;
+use tickwind_plugins::Scene;
 use tickwind_sim::blend::{Blend, Span};
 use tickwind_view::{InstanceId, ModelPose, Motion, Stage};
 
 /// How an instance was last posed.
 #[derive(Default)]
-pub(super) struct Posture {
+pub(super) struct ModelPoses {
     tick: Option<u64>,
     /// The pose at the tick after that, which the next starts from.
     next: Option<ModelPose>,
 }
 
-impl Posture {
+impl ModelPoses {
     /// Whether the stage has two poses of it, and so needs its motion a tick at a time.
     pub fn is_blended(&self) -> bool {
         self.next.is_some()

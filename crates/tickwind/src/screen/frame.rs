@@ -1,15 +1,17 @@
 use std::any::Any;
 use std::ops::Deref;
 use tickwind_ecs::{Component, Entity};
+use tickwind_input::{Bindings, Devices, TouchControls};
 use tickwind_math::{DVec3, Pose, Vec3};
 use tickwind_net::{ClientEvent, ClientStats};
+use tickwind_plugins::{Scene, Weather};
 use tickwind_sim::blend::Blender;
-use tickwind_sim::{Hit, Message, Observer, Scene, Weather};
-use tickwind_view::{Bindings, Devices, TouchControls, View};
+use tickwind_sim::{Hit, Message, Observer};
+use tickwind_view::View;
 
 /// What frames keep and ask for, apart from the picture.
 #[derive(Default)]
-pub(crate) struct Desk {
+pub(crate) struct FrameData {
     states: Vec<Box<dyn Any>>,
     pub outgoing: Vec<Message>,
     pub facts: Vec<(&'static str, String)>,
@@ -26,7 +28,7 @@ pub(crate) struct Desk {
     pub pointing: bool,
     pub pointed: Option<Entity>,
     pub(super) cues: super::cues::Cues,
-    pub(super) darkroom: super::capture::Darkroom,
+    pub(super) captures: super::capture::Captures,
 }
 
 /// One player's picture of the world. It reads the simulation, as an [`Observer`], and cannot
@@ -46,7 +48,8 @@ pub struct Frame<'a> {
     pub(super) blender: &'a Blender,
     pub(super) me: Option<Entity>,
     pub(super) devices: &'a Devices,
-    pub(crate) desk: &'a mut Desk,
+    pub(super) is_for_input: bool,
+    pub(crate) data: &'a mut FrameData,
 }
 
 impl Deref for Frame<'_> {
@@ -70,7 +73,7 @@ impl<'a> Frame<'a> {
 
     /// Whether this is a recording, in which the player only watches.
     pub fn is_replay(&self) -> bool {
-        self.desk.is_replay
+        self.data.is_replay
     }
 
     /// The keyboard, mouse and gamepad. Presses are those since the last frame, or in an
@@ -81,7 +84,13 @@ impl<'a> Frame<'a> {
 
     /// Seconds since the last frame.
     pub fn seconds(&self) -> f32 {
-        self.desk.dt
+        self.data.dt
+    }
+
+    /// The seconds that this call stands for: those since the last frame, or in an
+    /// [`input`](crate::Game::input) function the length of a tick.
+    pub fn dt(&self) -> f32 {
+        if self.is_for_input { self.world.dt() } else { self.seconds() }
     }
 
     /// How far the picture is from the tick before last to the last, from 0 up to 1.
@@ -97,7 +106,7 @@ impl<'a> Frame<'a> {
 
     /// The world as it is drawn, for bones, clips and picking by named parts.
     pub fn scene(&self) -> Scene<'a> {
-        self.blender.scene(self.world)
+        self.blender.viewpoint(self.world).into()
     }
 
     /// The `T` of `entity`, [blended](crate::Game::blend) to the moment at which it is drawn.
@@ -119,13 +128,13 @@ impl<'a> Frame<'a> {
     /// The entity that the last frame drew under the cursor or a finger: a sprite by its pixels, and
     /// a mesh by its triangles. It is looked for only after a frame that has asked.
     pub fn under_cursor(&mut self) -> Option<Entity> {
-        self.desk.pointing = true;
-        self.desk.pointed.filter(|&entity| self.world.contains(entity))
+        self.data.pointing = true;
+        self.data.pointed.filter(|&entity| self.world.contains(entity))
     }
 
     /// This screen's one `T`, for what frames remember: where the player looks, a chat log.
     pub fn state<T: Default + 'static>(&mut self) -> &mut T {
-        let states = &mut self.desk.states;
+        let states = &mut self.data.states;
         let at = states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
             states.push(Box::new(T::default()));
             states.len() - 1
@@ -135,12 +144,12 @@ impl<'a> Frame<'a> {
 
     /// Sends a message to the game's [`on_message`](crate::Game::on_message) function on the server.
     pub fn send<T: Component>(&mut self, message: T) {
-        self.desk.outgoing.push(Message::new(&message));
+        self.data.outgoing.push(Message::new(&message));
     }
 
     /// All that has happened to this client since the last frame.
     pub fn events(&self) -> &[ClientEvent] {
-        &self.desk.events
+        &self.data.events
     }
 
     /// The messages of this type that the server has sent since the last frame.
@@ -173,28 +182,28 @@ impl<'a> Frame<'a> {
     }
 
     fn gather<T>(&self, pick: impl FnMut(&ClientEvent) -> Option<T>) -> Vec<T> {
-        self.desk.events.iter().filter_map(pick).collect()
+        self.data.events.iter().filter_map(pick).collect()
     }
 
     /// The number of players, the round trip, corrections and more.
     pub fn stats(&self) -> &ClientStats {
-        &self.desk.stats
+        &self.data.stats
     }
 
     /// Says that keys are being typed as text in this frame, so that the engine's own (pause, step,
     /// seek) are not acted on.
     pub fn take_keyboard(&mut self) {
-        self.desk.typing = true;
+        self.data.typing = true;
     }
 
     /// Tells the page, or a script, a fact: the canvas gets it as the attribute `data-KEY`, and a
     /// window run with `--publish` prints it whenever it changes.
     pub fn publish(&mut self, key: &'static str, value: impl ToString) {
-        self.desk.facts.push((key, value.to_string()));
+        self.data.facts.push((key, value.to_string()));
     }
 
     /// Leaves the game after this frame.
     pub fn quit(&mut self) {
-        self.desk.quit = true;
+        self.data.quit = true;
     }
 }

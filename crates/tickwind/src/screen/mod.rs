@@ -1,37 +1,38 @@
 //! What a player sees and touches: the frame, from devices to stage.
 
 mod capture;
-mod cast;
 mod connection;
 mod controls;
 mod cues;
 mod figures;
 mod frame;
-mod kit;
+mod instances;
 mod outlines;
 mod overlay;
+mod presets;
 mod solo;
 mod sprites;
 mod viewer;
 
 pub use capture::Capture;
 pub use frame::Frame;
-pub(crate) use kit::Kit;
+pub(crate) use presets::Presets;
 pub(crate) use solo::{Sink, Solo};
 
 use crate::game::Definition;
 use crate::uplink::Uplink;
-use cast::Cast;
-use frame::Desk;
+use frame::FrameData;
+use instances::Instances;
 use overlay::Overlay;
 use sprites::Sprites;
 use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_ecs::Entity;
+use tickwind_input::{Devices, InputEvent, Key};
 use tickwind_net::{Client, ClientEvent};
 use tickwind_sim::Packed;
 use tickwind_sim::files::Playback;
-use tickwind_view::{Devices, InputEvent, Key, Stage, View};
+use tickwind_view::{Stage, View};
 use viewer::Viewer;
 
 /// Stands in for a player's hands, given the frame that an input function would be.
@@ -52,8 +53,8 @@ pub struct Screen {
     tick_devices: Devices,
     frame_devices: Devices,
     pub(crate) script: Option<Script>,
-    desk: Desk,
-    cast: Cast,
+    data: FrameData,
+    instances: Instances,
     sprites: Sprites,
     overlay: Overlay,
     shows_outlines: bool,
@@ -64,18 +65,18 @@ pub struct Screen {
 
 impl Screen {
     fn new(game: Definition, source: Source) -> Self {
-        let (tick_devices, frame_devices, cast, overlay) = Default::default();
-        let mut desk = Desk::default();
-        desk.bindings = game.shell.kit.bindings.clone();
-        desk.touch = game.shell.kit.touch.clone();
+        let (tick_devices, frame_devices, instances, overlay) = Default::default();
+        let mut data = FrameData::default();
+        data.bindings = game.shell.presets.bindings.clone();
+        data.touch = game.shell.presets.touch.clone();
         Self {
             game,
             source,
             tick_devices,
             frame_devices,
             script: None,
-            desk,
-            cast,
+            data,
+            instances,
             sprites: Sprites::default(),
             overlay,
             shows_outlines: false,
@@ -103,7 +104,7 @@ impl Screen {
 
     /// Takes in something that the player did.
     pub fn input(&mut self, event: &InputEvent) {
-        self.desk.touch.translate(event, |event| {
+        self.data.touch.translate(event, |event| {
             self.tick_devices.apply(&event);
             self.frame_devices.apply(&event);
         });
@@ -119,11 +120,11 @@ impl Screen {
         view: &mut View,
     ) -> ControlFlow<Result<(), String>> {
         let elapsed = now.saturating_sub(self.drawn_at.replace(now).unwrap_or(now));
-        self.desk.darkroom.collect();
+        self.data.captures.collect();
         self.take_engine_keys();
         let advanced = self.advance(now, elapsed, view);
         let is_new_world = |it: &_| matches!(it, ClientEvent::Travelled(_) | ClientEvent::Rejoined);
-        if self.desk.events.iter().any(is_new_world) {
+        if self.data.events.iter().any(is_new_world) {
             self.forget_world(stage);
         }
         self.run_frame_systems(view);
@@ -135,7 +136,7 @@ impl Screen {
         self.frame_devices.clear_changes();
         match (advanced, self.final_reason()) {
             (Err(reason), _) | (_, Some(reason)) => ControlFlow::Break(Err(reason)),
-            _ if self.desk.quit => ControlFlow::Break(Ok(())),
+            _ if self.data.quit => ControlFlow::Break(Ok(())),
             _ => ControlFlow::Continue(()),
         }
     }
@@ -143,10 +144,10 @@ impl Screen {
     fn take_engine_keys(&mut self) {
         self.shows_outlines ^= self.frame_devices.pressed(Key::F2);
         self.overlay.shown ^= self.frame_devices.pressed(Key::F3);
-        self.desk.darkroom.shows_census ^= self.frame_devices.pressed(Key::F4);
-        self.desk.darkroom.key_pressed = self.frame_devices.pressed(Key::F9);
+        self.data.captures.shows_census ^= self.frame_devices.pressed(Key::F4);
+        self.data.captures.key_pressed = self.frame_devices.pressed(Key::F9);
         match &mut self.source {
-            _ if std::mem::take(&mut self.desk.typing) => {}
+            _ if std::mem::take(&mut self.data.typing) => {}
             Source::Live(_, Some(solo)) => solo.steer(&self.frame_devices),
             Source::Live(_, None) => {}
             Source::Replay(viewer) => viewer.steer(&self.frame_devices),
@@ -155,14 +156,14 @@ impl Screen {
 
     /// Brings the world up to the present.
     fn advance(&mut self, now: Duration, elapsed: Duration, view: &mut View) -> Result<(), String> {
-        let Self { game, desk, script, tick_devices, .. } = self;
-        desk.dt = elapsed.as_secs_f32();
-        desk.events.clear();
-        desk.facts.clear();
+        let Self { game, data, script, tick_devices, .. } = self;
+        data.dt = elapsed.as_secs_f32();
+        data.events.clear();
+        data.facts.clear();
         match &mut self.source {
             Source::Live(uplink, solo) => {
                 let now = solo.as_mut().map_or(Ok(now), |solo| solo.advance(elapsed))?;
-                desk.outgoing.retain(|message| !uplink.client.send(message.clone()));
+                data.outgoing.retain(|message| !uplink.client.send(message.clone()));
                 uplink.update(now, |simulation, blender, me| {
                     let (world, entities) = (simulation.observer(), simulation.world());
                     let frame = &mut Frame {
@@ -172,7 +173,8 @@ impl Screen {
                         blender,
                         me: Some(me),
                         devices: tick_devices,
-                        desk,
+                        is_for_input: true,
+                        data,
                     };
                     let input = script
                         .as_mut()
@@ -181,17 +183,17 @@ impl Screen {
                     tick_devices.clear_changes();
                     input
                 });
-                desk.outgoing.retain(|message| !uplink.client.send(message.clone()));
-                desk.events.extend(uplink.client.drain_events());
-                desk.stats = uplink.client.stats();
+                data.outgoing.retain(|message| !uplink.client.send(message.clone()));
+                data.events.extend(uplink.client.drain_events());
+                data.stats = uplink.client.stats();
             }
             Source::Replay(viewer) => {
                 viewer
                     .advance(elapsed.as_secs_f64())
                     .map_err(|error| format!("the replay cannot go on: {error}"))?;
-                desk.stats.players = viewer.players().len();
-                desk.is_replay = true;
-                desk.outgoing.clear();
+                data.stats.players = viewer.players().len();
+                data.is_replay = true;
+                data.outgoing.clear();
             }
         }
         Ok(())
@@ -231,62 +233,64 @@ impl Screen {
             blender,
             me,
             devices: &self.frame_devices,
-            desk: &mut self.desk,
+            is_for_input: false,
+            data: &mut self.data,
         }))
     }
 
     fn update_stage(&mut self, stage: &mut dyn Stage, view: &mut View) {
         if let Some((simulation, blender)) = self.source.scene() {
-            self.cast.update(simulation, blender, &view.camera, stage);
-            self.cast.gather_sheets(&self.game.shell.kit.sheets, simulation.observer().assets());
-            let sheets = self.cast.sheets.get_or_insert_default();
-            self.sprites.update(sheets, (simulation, blender), &self.cast.changed, stage);
+            self.instances.update(simulation, blender, &view.camera, stage);
+            self.instances
+                .gather_sheets(&self.game.shell.presets.sheets, simulation.observer().assets());
+            let sheets = self.instances.sheets.get_or_insert_default();
+            self.sprites.update(sheets, (simulation, blender), &self.instances.changed, stage);
             // A stage counts ticks in 32 bits.
             view.clocks = blender.clocks().map(|time| time.rem_euclid(f64::from(u32::MAX) + 1.0));
         }
     }
 
     fn play_cues(&mut self, view: &mut View) {
-        let (me, kit, desk) = (self.source.me(), &self.game.shell.kit, &mut self.desk);
+        let (me, presets, data) = (self.source.me(), &self.game.shell.presets, &mut self.data);
         if let Some((simulation, blender)) = self.source.scene() {
-            let news = (&desk.events[..], &self.cast.changed[..], desk.dt);
-            desk.cues.update(kit, (simulation, blender, me), news, view);
+            let changes = (&data.events[..], &self.instances.changed[..], data.dt);
+            data.cues.update(presets, (simulation, blender, me), changes, view);
         }
-        if let Some(weather) = &desk.weather {
-            desk.cues.particles.blow(|point| weather.wind().sample(point));
+        if let Some(weather) = &data.weather {
+            data.cues.particles.blow(|point| weather.wind().sample(point));
         }
-        desk.cues.show(kit, desk.dt, view);
+        data.cues.show(presets, data.dt, view);
     }
 
     fn find_pointed(&mut self, stage: &dyn Stage, view: &View) {
-        let asked = std::mem::take(&mut self.desk.pointing);
-        self.desk.pointed = self.frame_devices.cursor().filter(|_| asked).and_then(|cursor| {
+        let asked = std::mem::take(&mut self.data.pointing);
+        self.data.pointed = self.frame_devices.cursor().filter(|_| asked).and_then(|cursor| {
             let (origin, direction) = view.camera.screen_to_ray(cursor, view.viewport);
             let instance = stage.pick(origin, direction, &view.clocks)?.instance;
-            self.sprites.entity_of(instance).or_else(|| self.cast.entity_of(instance))
+            self.sprites.entity_of(instance).or_else(|| self.instances.entity_of(instance))
         });
     }
 
     /// Takes all that belongs to the present world off the stage, ahead of another. What frames keep
     /// in [`Frame::state`] stays.
     pub fn forget_world(&mut self, stage: &mut dyn Stage) {
-        self.cast.clear(stage);
+        self.instances.clear(stage);
         self.sprites.clear(stage);
-        self.desk.cues.clear();
-        self.desk.outgoing.clear();
-        self.desk.pointed = None;
+        self.data.cues.clear();
+        self.data.outgoing.clear();
+        self.data.pointed = None;
     }
 
     fn draw_overlays(&mut self, now: Duration, view: &mut View) {
-        self.desk.touch.show(&mut view.hud);
+        self.data.touch.show(&mut view.hud);
         if let Some(text) = self.notice().filter(|_| self.draws_notice) {
             overlay::notice(view, &text);
         }
         let banner = match &self.source {
             Source::Replay(viewer) => Some(viewer.banner()),
             Source::Live(uplink, solo) => {
-                self.overlay.draw(now, &uplink.client, uplink.link_name(), &self.desk.stats, view);
-                self.desk.facts.push(("link", uplink.link_name().into()));
+                self.overlay.draw(now, &uplink.client, uplink.link_name(), &self.data.stats, view);
+                self.data.facts.push(("link", uplink.link_name().into()));
                 solo.as_ref().and_then(|solo| solo.banner())
             }
         };
@@ -300,12 +304,12 @@ impl Screen {
 
     /// What happened to the client in the last frame.
     pub fn events(&self) -> &[ClientEvent] {
-        &self.desk.events
+        &self.data.events
     }
 
     /// What the last frame [published](Frame::publish).
     pub fn facts(&self) -> &[(&'static str, String)] {
-        &self.desk.facts
+        &self.data.facts
     }
 }
 

@@ -4,7 +4,9 @@ use crate::Frame;
 use tickwind_assets::Volume;
 use tickwind_ecs::Entity;
 use tickwind_math::{Mat4, Pose, Vec3};
-use tickwind_sim::{Assets, Body, Character, Collider, Figure};
+use tickwind_physics::BodyRef;
+use tickwind_plugins::Figure;
+use tickwind_sim::{Body, Character, Collider};
 use tickwind_view::{Color, Lines};
 
 const COLLIDER: Color = Color::hex(0x40ff80);
@@ -24,7 +26,7 @@ impl Frame<'_> {
         } else if let Some(body) = world.get::<Body>(entity) {
             collider_lines(
                 lines,
-                (body.collider, world.assets()),
+                (body.collider, world.body(entity)),
                 pose,
                 pose.to_local(eye),
                 COLLIDER,
@@ -68,7 +70,7 @@ pub(super) fn character_lines(lines: &mut Lines, character: &Character, feet: Po
 /// `eye` is in the collider's own frame.
 pub(super) fn collider_lines(
     lines: &mut Lines,
-    (collider, assets): (Collider, &Assets),
+    (collider, body): (Collider, Option<BodyRef<'_>>),
     pose: Pose,
     eye: Vec3,
     color: Color,
@@ -79,9 +81,8 @@ pub(super) fn collider_lines(
         Collider::Capsule(radius, half) => lines.capsule(pose, radius, half, color),
         Collider::Cylinder(radius, half) => lines.barrel(pose, [radius; 2], half, color),
         Collider::Cone(radius, half) => lines.barrel(pose, [radius, 0.0], half, color),
-        Collider::Model(id) => {
-            let mut triangles =
-                assets.collider(id).map(|shape| shape.triangles()).unwrap_or_default();
+        Collider::Model(_) | Collider::Custom => {
+            let mut triangles = body.map(|body| body.shape().triangles()).unwrap_or_default();
             if triangles.len() > MAX_TRIANGLES {
                 let gap = |corners: &[Vec3; 3]| corners[0].distance_squared(eye);
                 triangles.select_nth_unstable_by(MAX_TRIANGLES, |a, b| gap(a).total_cmp(&gap(b)));

@@ -88,12 +88,12 @@ fn draw_ghosts(client: &Client, view: &mut View) {
     };
     for entity in simulation.world().query::<&Pose>().without::<Remote>().entities() {
         let Some(pose) = received.get::<Pose>(entity).map(|pose| *pose) else { continue };
-        let (assets, eye) =
-            (simulation.observer().assets(), pose.to_local(view.camera.pose.position));
+        let (solid, eye) =
+            (simulation.observer().body(entity), pose.to_local(view.camera.pose.position));
         match (received.get::<Body>(entity), received.get::<tickwind_sim::Character>(entity)) {
             (_, Some(character)) => character_lines(&mut view.lines, &character, pose, GHOST),
             (Some(body), _) => {
-                collider_lines(&mut view.lines, (body.collider, assets), pose, eye, GHOST)
+                collider_lines(&mut view.lines, (body.collider, solid), pose, eye, GHOST)
             }
             _ => view.lines.cross(pose.position, 0.5, GHOST),
         }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 use tickwind_host::Hub;
+use tickwind_input::{Devices, Key};
 use tickwind_net::ServerEvent;
 use tickwind_sim::{Desync, Pacer};
-use tickwind_view::{Devices, Key};
 
 /// Is given each event of the server, and each piece of the recording. It answers whether it
 /// wants more of the recording.

@@ -38,7 +38,7 @@ impl Sprites {
         let world = simulation.world();
         for &(index, restyled) in changed.iter().filter(|_| !sheets.is_empty()) {
             if restyled || !self.shown.contains_key(&index) {
-                self.dress(index, world, sheets, stage);
+                self.set_appearance(index, world, sheets, stage);
             }
             if let Some(shown) = self.shown.get_mut(&index) {
                 shown.place(world, blender, stage);
@@ -70,7 +70,7 @@ impl Sprites {
         self.shown.values().find(|shown| shown.instance == instance).map(|shown| shown.entity)
     }
 
-    fn dress(
+    fn set_appearance(
         &mut self,
         index: u32,
         world: &World,

@@ -1,9 +1,9 @@
 //! Watching a replay: pause, seek, speed, and whom to follow.
 
 use tickwind_ecs::Entity;
+use tickwind_input::{Devices, Key};
 use tickwind_sim::Player;
 use tickwind_sim::files::{FileError, Playback};
-use tickwind_view::{Devices, Key};
 
 const SEEK_SECONDS: f64 = 5.0;
 const SPEEDS: (f64, f64) = (1.0 / 16.0, 16.0);

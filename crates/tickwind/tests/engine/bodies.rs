@@ -1,15 +1,11 @@
 //! What a game sees of bodies as it pushes, changes and despawns them.
 
-use crate::yard::yard;
+use crate::yard::{Note, Number, simulation_of, yard};
 use tickwind::prelude::*;
-use tickwind::sim::{Assets, Order, Outgoing, Simulation};
+use tickwind::sim::{Order, Outgoing, Simulation};
 
 const CUBE: Body = Body::dynamic(Collider::Box(Vec3::splat(0.5))).density(1.0);
 const ZONE: Body = Body::fixed(Collider::Box(Vec3::splat(3.0))).sensor();
-
-fn start(game: Game) -> Simulation {
-    Simulation::start(game.into_rules(), Assets::default(), 1)
-}
 
 /// The events of the next `ticks` ticks, each of which is run twice and compared.
 fn events_over<T: Component>(simulation: &mut Simulation, ticks: u32) -> Vec<T> {
@@ -39,7 +35,7 @@ fn a_change_to_a_body_is_looked_at_once_however_many_pushes_and_orders_follow() 
     let game = Game::new("blast").on_server(blast).on_join(move |game, player| {
         game.insert(player, (bad, Pose::IDENTITY, Velocity::default()));
     });
-    let mut simulation = start(game);
+    let mut simulation = simulation_of(game);
     let crates = (0..2000).map(|i| {
         simulation.world_mut().spawn((
             Tag::new("crate"),
@@ -59,7 +55,7 @@ fn a_change_to_a_body_is_looked_at_once_however_many_pushes_and_orders_follow() 
 
 #[test]
 fn a_push_acts_on_what_the_system_has_just_written() {
-    let mut simulation = start(Game::new("throw").on_server(|game| {
+    let mut simulation = simulation_of(Game::new("throw").on_server(|game| {
         let thrown = game.spawn((Tag::new("thrown"), CUBE));
         game.apply_impulse(thrown, Vec3::X, DVec3::ZERO);
         game.get_mut::<Velocity>(thrown).unwrap().linear.x *= 3.0;
@@ -99,7 +95,7 @@ fn no_touch_names_the_entity_that_takes_a_despawned_ones_index() {
                     heir_has_body.then(|| game.insert(heir, CUBE));
                 }
             });
-        let mut simulation = start(game);
+        let mut simulation = simulation_of(game);
         let doomed = simulation.world().tagged("doomed")[0];
         let touches = events_over::<Touch>(&mut simulation, 30);
         assert_eq!(simulation.world().tagged("heir")[0].index(), doomed.index());
@@ -144,7 +140,7 @@ fn a_changed_body_keeps_its_touches_its_joints_and_the_ticks_force() {
                     bodies.iter().filter(|it| is_changed(it)).for_each(|mut it| change(&mut it));
                 }
             });
-        let mut simulation = start(game);
+        let mut simulation = simulation_of(game);
         let touches = events_over::<Touch>(&mut simulation, 60);
         assert_eq!(touches.iter().map(|it| it.began).collect::<Vec<_>>(), [true; 2], "case {case}");
         let world = simulation.world();
@@ -162,7 +158,7 @@ fn a_landing_is_as_hard_wherever_in_a_tick_it_falls() {
     for height in [1.98, 2.0, 2.02] {
         let dropped = || {
             let drum = Body::dynamic(Collider::Cylinder(0.12, 0.3)).density(100.0);
-            start(
+            simulation_of(
                 yard()
                     .on_start(move |game| _ = game.spawn((drum, Pose::at(0.0, height + 0.3, 0.0)))),
             )
@@ -180,4 +176,33 @@ fn a_landing_is_as_hard_wherever_in_a_tick_it_falls() {
         assert_eq!((impact.entities, impact.impulse), (touch.entities, touch.impulse));
         assert!(impact.point.length() < 0.05 && impact.normal.y > 0.999, "{height}: {impact:?}");
     }
+}
+
+#[test]
+fn a_query_can_change_strike_and_add_to_other_entities() {
+    #[derive(Component, Clone)]
+    struct Aims(Entity);
+
+    let game = yard()
+        .on_start(|game| {
+            let target = game.spawn((CUBE, Pose::at(0.0, 9.0, 0.0), Number(0), Note(0)));
+            (0..3).for_each(|_| _ = game.spawn((Aims(target), Number(2), Pose::IDENTITY)));
+        })
+        .on_server(|game| {
+            for (aims, power, _) in game.query::<(&Aims, &mut Number, &mut Pose)>().iter() {
+                let power = power.0;
+                game.edit_later(aims.0, move |hurt: &mut Number| hurt.0 += power);
+                game.insert_later(aims.0, Tag::new("hit"));
+                game.remove_later::<Note>(aims.0);
+                game.apply_impulse_later(aims.0, Vec3::X, dvec3(0.0, 9.0, 0.0));
+            }
+        });
+    let mut simulation = simulation_of(game);
+    events_over::<Touch>(&mut simulation, 1);
+    let (world, target) = (simulation.world(), simulation.world().tagged("hit")[0]);
+    assert_eq!(
+        (*world.get::<Number>(target).unwrap(), world.has::<Note>(target)),
+        (Number(6), false)
+    );
+    assert!((world.get::<Velocity>(target).unwrap().linear.x - 3.0).abs() < 1e-4);
 }

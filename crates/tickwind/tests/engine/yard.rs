@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use tickwind::ecs::World;
 use tickwind::ecs::wire::digest;
+use tickwind::net::ServerEvent;
 use tickwind::prelude::*;
-use tickwind::sim::Remote;
+use tickwind::sim::{Assets, Remote, Simulation};
 
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Stick {
@@ -157,4 +158,14 @@ pub fn bully(frame: &mut Frame) -> Stick {
         - frame.get::<Pose>(frame.me().unwrap()).unwrap().position)
         .as_vec3();
     Stick { walk: vec2(towards.x, towards.z).normalize_or_zero() * 4.0, button: false }
+}
+
+pub fn simulation_of(game: Game) -> Simulation {
+    Simulation::start(game.into_rules(), Assets::default(), 1)
+}
+
+/// The faults that the server has reported since its events were last taken.
+pub fn faults(lab: &mut Lab) -> Vec<String> {
+    let text = |event| if let ServerEvent::Error(text) = event { Some(text) } else { None };
+    lab.take_events().into_iter().filter_map(text).collect()
 }

@@ -118,39 +118,43 @@ fn bots_knock_things_over_under_the_sync_test() {
 
 /// One file of each format version, as the release that introduced it wrote it. They are never
 /// made again.
+const SAVES: [&[u8]; 2] =
+    [include_bytes!("../fixtures/version-1.save"), include_bytes!("../fixtures/version-2.save")];
+const REPLAYS: [&[u8]; 2] = [
+    include_bytes!("../fixtures/version-1.replay"),
+    include_bytes!("../fixtures/version-2.replay"),
+];
+
 #[test]
 fn every_version_of_the_save_format_opens_whole_and_runs() {
-    let mut simulation =
-        Simulation::load(arena::game().into_rules(), include_bytes!("../fixtures/version-1.save"))
-            .unwrap();
-    let world = simulation.world();
-    assert_eq!(
-        (
-            world.query::<&Crate>().count(),
-            world.query::<&Player>().count(),
-            world.tagged("ball").len()
-        ),
-        (49, 2, 1)
-    );
-    (0..120).for_each(|_| simulation.step(&[]).unwrap());
-    assert!(
-        poses(simulation.world()).iter().all(|(_, pose)| pose.position.y > 0.4),
-        "the floor is solid"
-    );
+    for save in SAVES {
+        let mut simulation = Simulation::load(arena::game().into_rules(), save).unwrap();
+        let world = simulation.world();
+        assert_eq!(world.query::<&Crate>().count(), 49);
+        assert_eq!(world.query::<&Player>().count(), 2);
+        assert_eq!(world.tagged("ball").len(), 1);
+        (0..120).for_each(|_| simulation.step(&[]).unwrap());
+        assert!(
+            poses(simulation.world()).iter().all(|(_, pose)| pose.position.y > 0.4),
+            "the floor is solid"
+        );
+    }
 }
 
 #[test]
 fn every_version_of_the_replay_format_can_be_watched() {
-    let replay = Replay::open(include_bytes!("../fixtures/version-1.replay").to_vec()).unwrap();
-    let (first, last) = replay.ticks().into_inner();
-    let mut playback = Playback::new(replay, arena::game().into_rules()).unwrap();
-    let places = [first + 5, last].map(|tick| {
-        playback.seek(tick.0 as f64).unwrap();
-        assert_eq!(poses(playback.simulation().world()).len(), 49);
-        let bot = playback.simulation().observer().player(PlayerId(0)).unwrap();
-        playback.simulation().world().get::<Pose>(bot).unwrap().position
-    });
-    assert!(places[0].distance(places[1]) > 1.0, "the bot walks");
+    for replay in REPLAYS {
+        let replay = Replay::open(replay.to_vec()).unwrap();
+        let (first, last) = replay.ticks().into_inner();
+        let mut playback = Playback::new(replay, arena::game().into_rules()).unwrap();
+        let places = [first + 5, last].map(|tick| {
+            playback.seek(tick.0 as f64).unwrap();
+            assert_eq!(poses(playback.simulation().world()).len(), 49);
+            let bot = playback.simulation().observer().player(PlayerId(0)).unwrap();
+            playback.simulation().world().get::<Pose>(bot).unwrap().position
+        });
+        assert!(places[0].distance(places[1]) > 1.0, "the bot walks");
+    }
 }
 
 /// A glTF file of a slab 30 m across: its top at y = 0, and its underside, which faces down, below.

@@ -87,10 +87,10 @@ fn bots_wander_a_level_and_none_passes_through_it_or_stays_stuck() {
     wander(Lab::new(arena::game().prefab("level", Prefab::built(fort())), 1), 16, 90.0);
 }
 
-/// Runs only where `WANDER_LEVEL` names a file.
 #[test]
+#[ignore = "it needs WANDER_LEVEL to name a level's file"]
 fn fifty_bots_do_the_same_for_ten_minutes_in_a_level_from_a_file() {
-    let Some(path) = std::env::var_os("WANDER_LEVEL").map(std::path::PathBuf::from) else { return };
+    let path = std::path::PathBuf::from(std::env::var_os("WANDER_LEVEL").expect("it is not set"));
     let (mut assets, name) = (Assets::default(), path.file_name().unwrap().to_str().unwrap());
     assets.set_model("level", &Folder::new(path.parent().unwrap()), name).unwrap();
     wander(Lab::with(arena::game(), |rules| Simulation::start(rules, assets, 1)), 50, 600.0);

@@ -24,6 +24,7 @@ pub(super) fn bind_public(shared: &Arc<Shared>) -> Outcome<Host> {
     options.site = flags.web.clone().or_else(site_beside_the_program);
     (options.origins, options.routes) = (flags.origin.clone(), vec![health_route(shared)]);
     (options.trusted_proxies, options.limits) = (flags.trusted_proxy.clone(), limits(flags)?);
+    options.routes.extend(shared.handover.is_some().then(|| webgl_route(shared)));
     options.tls = match flags.tls_cert.clone().zip(flags.tls_key.clone()) {
         Some((certificate, key)) => Tls::Files { certificate, key },
         None if flags.self_signed => Tls::SelfSigned,
@@ -80,5 +81,13 @@ fn health_route(shared: &Arc<Shared>) -> Route {
     let shared = shared.clone();
     Route::new("/healthz", move || {
         shared.health().map(|()| "ok\n".into()).map_err(|word| format!("{word}\n"))
+    })
+}
+
+/// By which a page tells `tickwind dev` that its browser has no WebGPU.
+fn webgl_route(shared: &Arc<Shared>) -> Route {
+    let shared = shared.clone();
+    Route::new("/dev/webgl", move || {
+        shared.handover.iter().try_for_each(|folder| folder.signal("webgl")).map(|()| "ok\n".into())
     })
 }

@@ -7,7 +7,7 @@ mod metrics;
 mod room;
 mod status;
 
-use super::storage::{DiskReserve, SaveFile, resolve};
+use super::storage::{DiskReserve, HandoverFolder, SaveFile, resolve};
 use super::{Outcome, ServeOptions, Signals, WorldFactory, read_token_key};
 use crate::HostedGame;
 use agones::Agones;
@@ -28,6 +28,7 @@ struct Shared {
     /// A bad network to simulate on every link.
     conditions: Option<Conditions>,
     save: Option<Arc<SaveFile>>,
+    handover: Option<HandoverFolder>,
     reserve: DiskReserve,
     status: Status,
 }
@@ -49,9 +50,13 @@ pub fn serve(
     game.settings.max_players = options.seats.map_or(game.settings.max_players, usize::from);
     let (signals, reserve) = (Signals::catch_for_server()?, DiskReserve::default());
     let save = options.save.as_ref().map(|path| lock_save(path, &options, &reserve)).transpose()?;
-    let worlds = WorldFactory::new(game, assets, &options.world)?;
+    let mut worlds = WorldFactory::new(game, assets, &options.world)?;
+    let handover = options.handover.as_deref().map(HandoverFolder::open).transpose()?;
+    if let Some((folder, key)) = handover.as_ref().zip(worlds.game.settings.travel_key.as_mut()) {
+        *key = folder.travel_key(*key)?;
+    }
     let status = Status::new();
-    let shared = Arc::new(Shared { worlds, options, conditions, save, reserve, status });
+    let shared = Arc::new(Shared { worlds, options, conditions, save, handover, reserve, status });
 
     let (host, private) = (listeners::bind_public(&shared)?, listeners::bind_private(&shared)?);
     let sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;

@@ -7,7 +7,7 @@ use crate::{Hub, Outcome, Recording, log, since_1970};
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -152,16 +152,29 @@ impl<'a> Room<'a> {
     fn open(shared: &'a Shared, id: RoomId, name: &'a str) -> Outcome<Self> {
         let (options, status) = (&shared.options, &shared.status);
         let save = shared.save.as_ref().filter(|_| name == MAIN_ROOM);
-        let stored = match save {
+        let mut stored = match save {
             Some(file) => {
                 file.read(shared.worlds.game.rules.build())?.map(|bytes| (file.path(), bytes))
             }
             None => None,
         };
+        let mut seats = None;
+        if let Some((handed, world)) = shared.handover.as_ref().and_then(|folder| folder.take(name))
+        {
+            // A room that is saved must lose nothing, so it is loaded as strictly as ever.
+            match if save.is_some() { Ok(world) } else { shared.worlds.migrate(name, &world) } {
+                Ok(world) => {
+                    stored = Some((save.map_or(Path::new(name), |file| file.path()), world));
+                    seats = Some((handed, status.now()));
+                }
+                Err(cause) => warn!(event = "restarted", "the match starts afresh: {cause}"),
+            }
+        }
         // A main room that opens again after a panic leaves the evidence where the log said it is.
         let given = options.world.record.clone().filter(|_| id == 0);
         let record = given.is_some() || options.record_all;
-        let (hub, origin) = shared.worlds.open_from(name, stored, record, status.started_at)?;
+        let (hub, origin) =
+            shared.worlds.open_from(name, stored, seats, record, status.started_at)?;
 
         let start = |path: PathBuf| {
             let limit = u64::from(options.world.record_limit) * 1_000_000;
@@ -325,6 +338,7 @@ impl<'a> Room<'a> {
 
     /// Has every player leave, in one last tick, and takes the save that follows it.
     fn close(&mut self) -> Outcome {
+        self.hand_over();
         // This one is written only if that tick panics.
         self.take_last_save();
         let tick = self.hub.server.simulation().tick();
@@ -335,6 +349,18 @@ impl<'a> Room<'a> {
         }
         info!(event = "closed", "closed");
         closed.map_err(|desync| desync.to_string())
+    }
+
+    /// When the whole server stops, leaves the world and its players for the next one.
+    fn hand_over(&mut self) {
+        let (shared, server) = (self.shared, &mut self.hub.server);
+        let Some(folder) = shared.handover.as_ref().filter(|_| shared.status.is_draining()) else {
+            return;
+        };
+        let save = server.simulation().save().map_err(|error| error.to_string());
+        let handed = save
+            .and_then(|save| folder.put(self.name, server.hand_over(shared.status.now()), save));
+        handed.unwrap_or_else(|cause| warn!(event = "restarted", "the match is not kept: {cause}"));
     }
 
     fn take_last_save(&mut self) {

@@ -8,9 +8,9 @@ mod friction;
 
 use super::bodies::{Table, Tables};
 use super::colouring::Members;
+use super::disjoint::Disjoint;
 use super::lanes::{Float, MAX_LANES, Symmetric, Twist, Vector};
 use super::lanes::{inverse, max, min, splat, to_lanes, to_rows};
-use super::shared::Shared;
 use super::{Softness, Timing};
 use crate::contact::Contact;
 use fearless_simd::prelude::*;
@@ -133,12 +133,12 @@ impl<S: Simd> ContactBundle<S> {
     }
 
     #[inline(always)]
-    pub fn prepare(
+    pub fn prepare<'c>(
         &mut self,
         simd: S,
         members: Members,
         tables: Tables,
-        contacts: Shared<Contact>,
+        contact_at: impl Fn(usize) -> &'c Contact,
         h: f32,
     ) {
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
@@ -146,7 +146,7 @@ impl<S: Simd> ContactBundle<S> {
         (self.members, self.count) = (members, 0);
         let links = &members.items[..Float::<S>::LEN];
         for (lane, &link) in links.iter().enumerate() {
-            let c = contacts.get(link as usize);
+            let c = contact_at(link as usize);
             let (n, o, d, grounded) =
                 (c.normal, c.offset, c.drag, members.moves[1] >> lane & 1 == 0);
             rows[0][lane] = [n.x, n.y, n.z, o.x, o.y, o.z, c.friction, c.restitution];
@@ -168,7 +168,7 @@ impl<S: Simd> ContactBundle<S> {
         let (mut arms, mut exists, mut lowest) = ([normal; 4], [zero; 4], splat(simd, f32::MAX));
         for (i, point) in self.points[..self.count].iter_mut().enumerate() {
             for (lane, &link) in links.iter().enumerate() {
-                let p = &contacts.get(link as usize).points[i];
+                let p = &contact_at(link as usize).points[i];
                 rows[0][lane] = [p.arm.x, p.arm.y, p.arm.z, p.separation, p.force, 0.0, 0.0, 0.0];
             }
             let (columns, present) = (to_lanes(simd, &rows[0]), self.point_count.simd_gt(i as f32));
@@ -289,8 +289,18 @@ impl<S: Simd> ContactBundle<S> {
     }
 
     /// Writes forces and separations back for the next step.
+    ///
+    /// # Safety
+    /// Nothing else may be using this bundle's `contacts`.
     #[inline(always)]
-    pub fn finish(&self, simd: S, tables: Tables, contacts: Shared<Contact>, timing: &Timing) {
+    #[allow(unsafe_code, reason = "bundles write their own contacts side by side")]
+    pub unsafe fn finish(
+        &self,
+        simd: S,
+        tables: Tables,
+        contacts: &Disjoint<Contact>,
+        timing: &Timing,
+    ) {
         let f = &self.friction;
         let [a, b] = self.members.gather(simd, tables, Table::Shift);
         let drift = (Vector::<S>::of(&a) - Vector::of(&b)).length() + a[3] + b[3];
@@ -312,7 +322,8 @@ impl<S: Simd> ContactBundle<S> {
         }
         let (whole, each) = (to_rows::<S>(tidied(simd, whole)), to_rows::<S>(tidied(simd, each)));
         for lane in 0..self.members.len {
-            let contact = contacts.get_mut(self.members.items[lane] as usize);
+            // SAFETY: the caller says that nothing else uses it, and the last lane's borrow has ended.
+            let contact = unsafe { contacts.get_mut(self.members.items[lane] as usize) };
             let ([x, y, z, twist, total, drift, ..], each) = (whole[lane], &each[lane]);
             (contact.drag, contact.twist) = (Vec3::new(x, y, z), twist);
             (contact.total_impulse, contact.slack) = (total, contact.slack - drift);

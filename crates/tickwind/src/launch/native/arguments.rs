@@ -1,6 +1,6 @@
 //! The command line of every game.
 
-use crate::launch::spoil::Spoil;
+use crate::launch::link_conditions::LinkConditions;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use std::path::PathBuf;
@@ -109,7 +109,7 @@ pub(super) struct Solo {
     #[command(flatten)]
     pub player: Player,
     #[command(flatten)]
-    pub spoil: Spoil,
+    pub conditions: LinkConditions,
 }
 
 #[derive(Args)]
@@ -127,7 +127,7 @@ pub(super) struct Serve {
     #[command(flatten)]
     pub options: ServeOptions,
     #[command(flatten)]
-    pub spoil: Spoil,
+    pub conditions: LinkConditions,
 }
 
 #[derive(Args, Clone)]
@@ -147,7 +147,7 @@ pub(super) struct Remote {
     #[arg(long, value_name = "FILE")]
     pub trust: Option<PathBuf>,
     #[command(flatten)]
-    pub spoil: Spoil,
+    pub conditions: LinkConditions,
 }
 
 #[derive(Args)]

@@ -51,7 +51,7 @@ struct Place {
 struct Bot {
     uplink: Uplink,
     breaker: Breaker,
-    knocked_at: Duration,
+    dialled_at: Duration,
     /// With `--churn`, when it next leaves or loses its link.
     until: Option<Duration>,
     /// The time, and its bytes in, bytes out and corrections, when they were last counted.
@@ -158,7 +158,7 @@ impl Test<'_> {
         let (uplink, breaker) =
             joining::uplink(&self.game, &self.flags.remote, settings, place.rng.bits(), now)?;
         let until = self.stay(&mut place.rng);
-        place.bot = Some(Bot { uplink, breaker, knocked_at: now, until, counted: None });
+        place.bot = Some(Bot { uplink, breaker, dialled_at: now, until, counted: None });
         Ok(())
     }
 
@@ -169,19 +169,19 @@ impl Test<'_> {
 
     fn update(&self, place: &mut Place) -> Outcome {
         let (Some(bot), now) = (&mut place.bot, self.began.elapsed()) else { return Ok(()) };
-        let brain = self.game.shell.brain.as_ref();
-        bot.uplink.update(now, |simulation, _, me| Some(brain?(simulation.observer(), me)));
+        let bot_input = self.game.shell.bot_input.as_ref();
+        bot.uplink.update(now, |simulation, _, me| Some(bot_input?(simulation.observer(), me)));
         for event in bot.uplink.client.drain_events().collect::<Vec<_>>() {
             match event {
                 ClientEvent::Ready => {
-                    self.join_time.add_time(now - bot.knocked_at);
+                    self.join_time.add_time(now - bot.dialled_at);
                     let simulation = bot.uplink.client.simulation();
                     simulation
                         .map(|world| self.assets.get_or_init(|| world.observer().assets().clone()));
                     self.count(bot, now);
                 }
                 ClientEvent::Ping(_) if bot.counted.is_some() => self.count(bot, now),
-                ClientEvent::Travelled(_) => (bot.knocked_at, bot.counted) = (now, None),
+                ClientEvent::Travelled(_) => (bot.dialled_at, bot.counted) = (now, None),
                 ClientEvent::Resumed => _ = self.resumes.fetch_add(1, Relaxed),
                 ClientEvent::Closed(reason) => return Err(reason),
                 _ => {}

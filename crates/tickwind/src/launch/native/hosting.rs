@@ -12,7 +12,7 @@ use tickwind_sim::Assets;
 pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
     let game = define(game, &serve.options.world);
     let assets = assets(&game, &serve.options.world)?;
-    tickwind_host::serve(game.hosted(), assets, serve.options, serve.spoil.conditions())
+    tickwind_host::serve(game.hosted(), assets, serve.options, serve.conditions.simulated())
 }
 
 pub(super) fn solo(game: Game, solo: &Solo) -> Outcome<Screen> {
@@ -33,7 +33,7 @@ pub(super) fn solo(game: Game, solo: &Solo) -> Outcome<Screen> {
     let mut settings = game.shell.client.clone();
     settings.name = solo.player.name.clone().unwrap_or(settings.name);
     let open = Box::new(move |room: &str| worlds.open(room, false, since_1970()));
-    Ok(crate::launch::solo_screen(game, hub, open, settings, solo.spoil, Box::new(sink)))
+    Ok(crate::launch::solo_screen(game, hub, open, settings, solo.conditions, Box::new(sink)))
 }
 
 fn define(mut game: Game, world: &WorldOptions) -> Definition {

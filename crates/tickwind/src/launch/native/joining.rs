@@ -40,7 +40,7 @@ pub(super) fn screen(game: Game, remote: &Remote, player: &Player) -> Outcome<Sc
     Ok(Screen::live(game, uplink, None))
 }
 
-/// `seed` chooses which packets a spoilt link loses.
+/// `seed` chooses which packets a simulated link loses.
 pub(super) fn uplink(
     game: &Definition,
     remote: &Remote,
@@ -52,7 +52,7 @@ pub(super) fn uplink(
         remote.token.clone().or_else(|| option(&remote.url, "token")).or(settings.token);
     settings.room = remote.room.clone().or_else(|| option(&remote.url, "room")).or(settings.room);
     let breaker = Breaker::default();
-    let link = remote.spoil.wrap(breaker.watch(connect(remote)?), seed);
+    let link = remote.conditions.wrap(breaker.watch(connect(remote)?), seed);
     let dial = dialer(remote.clone(), seed, breaker.clone());
     Ok((Uplink::new(Client::new(game.rules.clone(), settings, now), link, dial), breaker))
 }
@@ -80,6 +80,6 @@ fn dialer(remote: Remote, seed: u64, breaker: Breaker) -> Dialer {
             })
         });
         let link = attempt.take_if(|attempt| attempt.is_finished())?.join().ok()??;
-        Some(remote.spoil.wrap(breaker.watch(link), seed))
+        Some(remote.conditions.wrap(breaker.watch(link), seed))
     })
 }

@@ -1,0 +1,238 @@
+//! Serving a game while it is being written.
+
+mod server;
+
+use crate::command::CompileError;
+use crate::target::Target;
+use crate::watch::{Snapshot, sources_of};
+use crate::web::{self, Purpose, Site};
+use crate::{Profile, Project, binder};
+use anyhow::{Context, Result};
+use serde_json::json;
+use server::Server;
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::mpsc;
+use std::time::{Duration, SystemTime};
+use std::{fs, thread};
+
+/// How often files are looked at, and how long they must then be left alone.
+const POLL: Duration = Duration::from_millis(60);
+/// The flags of `serve` whose files it writes. Any other file that a flag names is watched.
+const OUTPUT_FLAGS: [&str; 2] = ["--record", "--save"];
+/// The file that the server leaves in its handover folder when a page has no WebGPU.
+const WEBGL_WANTED: &str = "webgl";
+/// What pages show during a build.
+const BUILDING: &str = "Building…";
+
+/// Builds the game and runs its `serve` with `arguments`. A change to its code builds it again, and
+/// one to its assets only restarts it. Either way the match goes on, until a line on standard input
+/// starts it afresh. It returns when the server stops.
+pub fn run(project: &Project<'_>, arguments: &[OsString]) -> Result<()> {
+    let inputs = flags(arguments).filter(|(_, flag, _)| !OUTPUT_FLAGS.contains(flag));
+    let files = inputs.map(|(_, _, value)| PathBuf::from(value)).filter(|path| path.is_file());
+    let assets: Vec<_> = files.chain([project.assets()]).collect();
+    let mut session = Session::new(project, arguments)?;
+    eprintln!("Building the game. The first time takes about five minutes on two cores.");
+    let (mut code, built) = session.build();
+    let mut files = Snapshot::of(&assets);
+    built.and_then(|()| session.restart(true))?;
+    eprintln!("Watching for changes. Enter starts the match afresh, and Ctrl-C stops.");
+    let (pressed, presses) = mpsc::channel();
+    thread::spawn(move || {
+        std::io::stdin().lines().map_while(Result::ok).try_for_each(|_| pressed.send(()))
+    });
+    loop {
+        thread::sleep(POLL);
+        match session.server.as_mut().map(Server::exit_status).transpose()?.flatten() {
+            Some(status) if status.success() => return Ok(()),
+            Some(status) => {
+                eprintln!("The server has stopped ({status}). Waiting for a change.");
+                session.server = None;
+            }
+            None => {}
+        }
+        let needs_webgl = !session.has_webgl && session.is_webgl_wanted();
+        let outcome = if needs_webgl || Snapshot::of(&session.sources()) != code {
+            settled(&session.sources());
+            let cause = if needs_webgl { "A page needs WebGL2" } else { "The code has changed" };
+            eprintln!("{cause}; building.");
+            session.tell_pages(BUILDING)?;
+            let built;
+            (code, built) = session.build();
+            built.and_then(|()| {
+                files = Snapshot::of(&assets);
+                session.restart(false)
+            })
+        } else if Snapshot::of(&assets) != files {
+            files = settled(&assets);
+            eprintln!("The assets have changed; reloading.");
+            session.restart(false)
+        } else if presses.try_iter().count() > 0 {
+            eprintln!("Starting afresh.");
+            session.restart(true)
+        } else {
+            continue;
+        };
+        if let Err(error) = outcome {
+            eprintln!("error: {error:#}\nWaiting for a change.");
+            let cause = error.downcast_ref::<CompileError>().map(|it| it.text.clone());
+            session.tell_pages(&format!(
+                "The build has failed.\n{}",
+                cause.unwrap_or(format!("{error:#}"))
+            ))?;
+        }
+    }
+}
+
+/// Waits for a file that is still being written.
+fn settled(paths: &[PathBuf]) -> Snapshot {
+    let mut before = Snapshot::of(paths);
+    loop {
+        thread::sleep(POLL);
+        if std::mem::replace(&mut before, Snapshot::of(paths)) == before {
+            return before;
+        }
+    }
+}
+
+/// Each `--flag value` or `--flag=value`: the place of the value's word, the flag and the value.
+fn flags(arguments: &[OsString]) -> impl Iterator<Item = (usize, &str, &str)> {
+    arguments.iter().enumerate().filter_map(|(at, word)| {
+        let word = word.to_str().filter(|word| word.starts_with("--"))?;
+        let joined = word.split_once('=').map(|(flag, value)| (at, flag, value));
+        joined.or_else(|| Some((at + 1, word, arguments.get(at + 1)?.to_str()?)))
+    })
+}
+
+struct Session<'a> {
+    project: Project<'a>,
+    arguments: Vec<OsString>,
+    /// Where each server leaves its rooms for the next, and where its program is copied to.
+    folder: PathBuf,
+    /// Held so that no other `dev` of the same game uses that folder.
+    _lock: fs::File,
+    /// The server's program, and the site.
+    built: Option<(PathBuf, Site)>,
+    has_webgl: bool,
+    server: Option<Server>,
+    /// The client that the running server goes with, and when that server started.
+    serving: (String, u128),
+}
+
+impl<'a> Session<'a> {
+    fn new(project: &Project<'a>, arguments: &[OsString]) -> Result<Self> {
+        let folder = project.workspace.target.join("dev").join(&project.name);
+        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        let lock = fs::File::create(folder.join("lock"))?;
+        lock.try_lock().ok().context("`tickwind dev` is already running for this game")?;
+        let mut project = project.clone();
+        project.builds_both_at_once = true;
+        let (built, has_webgl, server, serving) = Default::default();
+        Ok(Self {
+            project,
+            arguments: arguments.into(),
+            folder,
+            _lock: lock,
+            built,
+            has_webgl,
+            server,
+            serving,
+        })
+    }
+
+    fn is_webgl_wanted(&self) -> bool {
+        self.folder.join(WEBGL_WANTED).exists()
+    }
+
+    fn sources(&self) -> Vec<PathBuf> {
+        let (folder, root) = (&self.project.folder, &self.project.workspace.root);
+        let mut paths =
+            vec![folder.join("src"), folder.join("Cargo.toml"), root.join("Cargo.toml")];
+        paths.extend(sources_of(&web::compiled(&self.project, Profile::Quick)));
+        paths.extend(self.built.iter().flat_map(|(program, _)| sources_of(program)));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// Also gives the sources as they were before, so that a change meanwhile is not missed.
+    fn build(&mut self) -> (Snapshot, Result<()>) {
+        let (mut code, began) = (Snapshot::of(&self.sources()), SystemTime::now());
+        self.has_webgl = self.is_webgl_wanted();
+        let built = self.build_both().map(|built| self.built = Some(built));
+        code.learn(Snapshot::of(&self.sources()), began);
+        (code, built)
+    }
+
+    fn build_both(&self) -> Result<(PathBuf, Site)> {
+        let (project, purpose) = (&self.project, Purpose::Developing { webgl: self.has_webgl });
+        if self.built.is_none() {
+            Target::wasm()?;
+        }
+        thread::scope(|scope| {
+            let site = scope.spawn(|| web::build(project, purpose));
+            let program = project.build_server(false, None);
+            // The client takes longer, and needs this only at its end.
+            let binder = binder::program(project.workspace);
+            let site = site.join().ok().context("the client's build has panicked")?;
+            Ok((program?, binder.and(site)?))
+        })
+    }
+
+    fn restart(&mut self, afresh: bool) -> Result<()> {
+        let (program, Site { folder: site, module, .. }) =
+            self.built.as_ref().context("nothing has been built")?;
+        self.server = None;
+        if afresh {
+            let handed = fs::read_dir(&self.folder)?.flatten().map(|entry| entry.path());
+            let mut handed = handed.filter(|path| {
+                path.ends_with("key") || path.extension().is_some_and(|it| it == "room")
+            });
+            handed.try_for_each(fs::remove_file)?;
+        }
+        web::copy_assets(&self.project, site)?;
+        // A copy runs, since on Windows cargo cannot replace a program that is running.
+        let copy =
+            self.folder.join("server").with_extension(program.extension().unwrap_or_default());
+        _ = fs::remove_file(&copy);
+        fs::copy(program, &copy).with_context(|| format!("cannot write {}", copy.display()))?;
+
+        // It keeps the caller's folder, against which paths among the arguments were written.
+        let mut serve = Command::new(copy);
+        serve.args(["serve", "--stop-with-stdin"]).args(&self.arguments);
+        serve
+            .env("TICKWIND_WEB", site)
+            .env("TICKWIND_DRAIN", "0")
+            .env("TICKWIND_HANDOVER", &self.folder);
+        serve.envs(
+            self.project.assets().is_dir().then(|| ("TICKWIND_ASSETS", self.project.assets())),
+        );
+        let (server, url) = Server::start(&mut serve)?;
+        self.serving = (module.clone(), SystemTime::UNIX_EPOCH.elapsed()?.as_millis());
+        self.server = Some(server);
+        self.keep_port(&url);
+        self.tell_pages("")?;
+        println!("{url}");
+        Ok(())
+    }
+
+    /// If any free port was asked for, the next server takes the same, where the pages look for it.
+    fn keep_port(&mut self, url: &str) {
+        let place = flags(&self.arguments).find(|(_, flag, _)| *flag == "--port");
+        if let Some(((at, _, "0"), port)) = place.zip(url.rsplit(':').next()) {
+            let flag = if self.arguments[at] == "0" { "" } else { "--port=" };
+            self.arguments[at] = format!("{flag}{port}").into();
+        }
+    }
+
+    fn tell_pages(&self, note: &str) -> Result<()> {
+        let Some((_, site)) = &self.built else { return Ok(()) };
+        let (client, started) = (&self.serving.0, self.serving.1.to_string());
+        let building = note == BUILDING;
+        let state =
+            json!({ "client": client, "started": started, "note": note, "building": building });
+        Ok(fs::write(site.folder.join("dev.json"), state.to_string())?)
+    }
+}

@@ -1,0 +1,105 @@
+//! What a game may need from the engine's other crates, beyond the prelude. Each of those crates
+//! has more, for whoever uses it alone.
+
+/// Models, clips, sprite sheets and prefabs.
+pub mod assets {
+    pub use tickwind_assets::{
+        AlphaMode, Asset, Channel, Clip, ClipEvent, ClipId, Clips, Cursor, Error, Files, Folder,
+        FrameAnimator, FrameMode, Grid, Hitbox, Image, Instance, Interpolation, Light, LightKind,
+        Limits, Loaded, Look, Marker, Mask, Material, Mesh, Model, ModelPose, MorphTarget, Node,
+        Part, Play, Prefab, PrefabId, Prefabs, Progress, Property, Repeat, RootBone, Skin,
+        SpriteClip, SpriteFrame, SpriteSheet, Texture, Transform, UvTransform, Volume, Wrap,
+    };
+}
+
+/// Entities, components and queries.
+pub mod ecs {
+    #[doc(hidden)]
+    pub use tickwind_ecs::link_component;
+    pub use tickwind_ecs::wire;
+    pub use tickwind_ecs::{
+        Bundle, Component, Descriptor, Difference, Entity, Fetch, Image, LoadError, Mut, Parent,
+        Query, ReadOnly, RewindError, Schedule, Tag, Tick, View, World,
+    };
+}
+
+/// Wind.
+pub mod fluid {
+    pub use tickwind_fluid::{Error, Settings, Source, Wind};
+}
+
+/// Vectors, poses, rays, splines, and functions that give the same bits everywhere.
+pub mod math {
+    pub use tickwind_math::{
+        DVec3, Digest, Mat3, Mat4, Pose, Quat, Ray, Ray2, Rng, Spline, Vec2, Vec3, Vec4, dvec3,
+        glam, portable, vec2, vec3,
+    };
+}
+
+/// Flat maps and navigation meshes.
+pub mod nav {
+    pub use tickwind_nav::{Agent, Area, Error, Map, NavMesh, NoPath, Outline, Path};
+}
+
+/// Servers, clients, their settings and tokens.
+pub mod net {
+    pub use tickwind_net::{
+        AlwaysPredicted, AlwaysVisible, Client, ClientEvent, ClientSettings, ClientStats,
+        Connection, ConnectionLimits, Correction, Fate, Interest, MAIN_ROOM, MAX_DATAGRAM,
+        PayloadId, PeerId, PlayerStats, Server, ServerEvent, ServerSettings, Status, Team,
+        TeamOnly, Transmit, Violation, Zone, check_room_name, plain_text, reason, sign_token,
+    };
+}
+
+/// The physics world beneath a game's bodies.
+pub mod physics {
+    pub use tickwind_physics::{
+        Axis, BodyDef, BodyId, BodyKind, BodyRef, Character, CharacterMove, CharacterState,
+        Combine, ContactInfo, Error, Event, Filter, Frames, Hit, IslandState, JointDef, JointId,
+        JointRef, Lanes, MassProperties, Motor, Query, Result, Settings, Shape, ShapeKind, Spring,
+        World, catalogue,
+    };
+}
+
+/// The tick, what plugins are written with, and the types of the default ones.
+pub mod sim {
+    pub use tickwind_plugins::{
+        Abilities, Animated, Animation, Animator, Athlete, Crouch, Fan, Figure, Gait, Jump, Leap,
+        Mantle, Moment, Obstacle, OnBone, Picked, Plane, Probes, Route, Sail, Scene, Slide,
+        WallJump, WallRun, Weather,
+    };
+    pub use tickwind_sim::{
+        AssetError, Assets, Audience, Authority, Axis, Body, BodyKind, Broke, Character, Collider,
+        Combine, ComponentInfo, Declaration, Desync, Due, Encoder, Filter, Force, Geometry, Hit,
+        Impact, Joint, Message, ModelId, Observer, Order, Outgoing, Owner, Pacer, Packed, Phase,
+        Plain, Player, PlayerId, PluginState, Predicted, Rate, Registry, RegistryError, Remote,
+        Role, Rules, Seed, Share, Simulation, Teleports, To, Touch, Velocity, Viewpoint, Walker,
+        blend, files,
+    };
+}
+
+/// Links, real and simulated.
+pub mod transport {
+    pub use tickwind_transport::{
+        Closed, Conditions, ConnectOptions, Error, Link, MemoryLink, NetworkLink, Simulated,
+        Transport, connect, connect_with, memory_pair,
+    };
+    #[cfg(not(target_arch = "wasm32"))]
+    pub use tickwind_transport::{Host, HostLimits, HostOptions, Route, Tls};
+}
+
+/// What frames draw and play, and what players press.
+pub mod view {
+    pub use tickwind_input::{
+        Action, Binding, Bindings, BindingsError, Button, Devices, Fly, Follow, InputEvent, Key,
+        Menu, MouseButton, Orbit, PadButton, PadStick, Scrubber, TouchControls,
+    };
+    pub use tickwind_view::{
+        Anchor, Bus, CLOCKS, Camera, Census, CensusRow, Color, Compute, Drawing, Emitter, Facing,
+        Finish, GpuBuffer, Hud, HudItem, InstanceId, Job, Label, Lens, Lighting, Line, Lines,
+        Material, Mesh, MeshId, Model, ModelPose, Motion, Outline, Panel, Particle, ParticleBlend,
+        ParticleForm, ParticleTexture, Particles, Pick, Placement, PointLight, PopulationId,
+        Promise, Puff, RawBuffer, Readback, Shader, Sheet, Sound, SoundClip, Sounds, Spout,
+        SpriteStyle, Stage, Style, Swarm, Text, View, primitives,
+    };
+}

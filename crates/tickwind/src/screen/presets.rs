@@ -1,0 +1,14 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use tickwind_input::{Bindings, TouchControls};
+use tickwind_view::{Emitter, Sheet, Sound, SoundClip};
+
+/// What a game gives each of its screens to start with.
+#[derive(Default)]
+pub(crate) struct Presets {
+    pub(super) bindings: Bindings,
+    pub(super) touch: TouchControls,
+    pub sheets: BTreeMap<String, Sheet>,
+    pub emitters: Vec<Arc<Emitter>>,
+    pub sounds: BTreeMap<String, (Sound, SoundClip)>,
+}
