@@ -277,6 +277,8 @@ pub(crate) struct Motion {
     pub torque: Vec3,
     /// Seconds for which it has been slow enough to sleep.
     pub rest: f32,
+    /// Meanwhile, how fast its farthest point changed its velocity in the last step, or zero.
+    pub acceleration: f32,
     /// Where its island is stored, while it sleeps.
     pub island: Option<Slot>,
     /// It was moved behind the solver's back, so its contacts must be measured afresh.
@@ -291,7 +293,15 @@ impl Motion {
     /// Whether it sleeps is encoded, but not where.
     pub fn encode(&self, out: &mut impl Sink) {
         let loaded = self.force != Vec3::ZERO || self.torque != Vec3::ZERO;
-        out.flags([self.island.is_some(), self.disturbed, self.stops, loaded, self.cold]);
+        let accelerates = self.acceleration != 0.0;
+        out.flags([
+            self.island.is_some(),
+            self.disturbed,
+            self.stops,
+            loaded,
+            self.cold,
+            accelerates,
+        ]);
         out.pose(&self.pose);
         let ([vx, vy, vz], [wx, wy, wz]) = (self.velocity.into(), self.angular_velocity.into());
         out.floats([vx, vy, vz, wx, wy, wz, self.rest]);
@@ -299,15 +309,20 @@ impl Motion {
             out.vec3(self.force);
             out.vec3(self.torque);
         }
+        if accelerates {
+            out.floats([self.acceleration]);
+        }
     }
 
     /// A sleeper comes back with a placeholder for its island.
     pub fn decode(input: &mut Reader) -> Result<Self> {
-        let [asleep, disturbed, stops, loaded, cold] = input.flags()?;
+        let [asleep, disturbed, stops, loaded, cold, accelerates] = input.flags()?;
         let (pose, velocity, angular_velocity) = (input.pose()?, input.vec3()?, input.vec3()?);
         let [rest] = input.floats()?;
         let [force, torque] = if loaded { [input.vec3()?, input.vec3()?] } else { [Vec3::ZERO; 2] };
         input.require(loaded == ([force, torque] != [Vec3::ZERO; 2]), "a force is zero")?;
+        let [acceleration] = if accelerates { input.floats()? } else { [0.0] };
+        input.require(accelerates == (acceleration != 0.0), "an acceleration is zero")?;
         let island = asleep.then_some(Slot(0));
         Ok(Self {
             pose,
@@ -316,6 +331,7 @@ impl Motion {
             force,
             torque,
             rest,
+            acceleration,
             island,
             disturbed,
             stops,
@@ -375,6 +391,11 @@ impl Body {
     #[inline]
     pub fn centre(&self) -> DVec3 {
         self.motion.pose.position + self.centre_offset().as_dvec3()
+    }
+
+    /// A bound on the speed of any of its points.
+    pub fn top_speed(&self) -> f32 {
+        self.motion.velocity.length() + self.motion.angular_velocity.length() * self.traits.reach
     }
 
     pub fn velocity_at(&self, point: DVec3) -> Vec3 {

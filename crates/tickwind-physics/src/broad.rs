@@ -16,6 +16,8 @@ use tickwind_workers::{Workers, outputs};
 const PADDING: f32 = 0.04;
 /// A padded box also reaches this many steps ahead.
 const STEPS_AHEAD: f32 = 3.0;
+/// A kinematic body with a point that moves faster than this many m/s is among the fast ones.
+const FAST: f32 = 2.0;
 /// The fewest tree queries that are worth a thread.
 const QUERIES_PER_BATCH: usize = 128;
 
@@ -44,6 +46,8 @@ pub(crate) struct Proxy {
     /// Its pairs must be found again.
     dirty: bool,
     listed: bool,
+    /// It is in [`Broad::fast`].
+    pub fast: bool,
     home: Option<Home>,
     pub bounds: Aabb,
     padded: Aabb,
@@ -61,6 +65,7 @@ impl Proxy {
         remeasure: false,
         dirty: false,
         listed: false,
+        fast: false,
         home: None,
         bounds: Aabb::EMPTY,
         padded: Aabb::EMPTY,
@@ -75,6 +80,8 @@ pub(crate) struct Broad {
     /// After [`Self::list_active`], the active bodies in id order.
     pub active: Vec<Slot>,
     active_changed: bool,
+    /// The kinematic bodies that may cross a character within a step, in no useful order.
+    pub fast: Vec<Slot>,
     dirty: Vec<Slot>,
     /// Sorted. Every pair with a dynamic and an active body whose padded boxes overlap.
     pub pairs: Vec<Pair>,
@@ -107,6 +114,7 @@ impl Broad {
                 (body.id, body.is_active(), body.is_dynamic());
             (proxy.bounds, proxy.swept, proxy.remeasure) =
                 (bounds, bounds, kind == BodyKind::Kinematic);
+            proxy.fast = kind == BodyKind::Kinematic && body.top_speed() > FAST;
             let moving = proxy.active || kind == BodyKind::Kinematic;
             proxy.home = Some(if moving { Home::Moving } else { Home::Still });
             proxy.padded = match (moving, old.home == proxy.home && old.padded.contains(&bounds)) {
@@ -123,6 +131,11 @@ impl Broad {
                 .for_each(|to| self.trees[to as usize].insert(slot.0, &proxy.padded));
         } else if let Some(home) = proxy.home.filter(|_| old.padded != proxy.padded) {
             self.trees[home as usize].update(slot.0, &proxy.padded);
+        }
+        match (old.fast, proxy.fast) {
+            (false, true) => self.fast.push(slot),
+            (true, false) => self.fast.retain(|&other| other != slot),
+            _ => {}
         }
         self.active_changed |= (old.active, old.id) != (proxy.active, proxy.id);
         if proxy.active && !std::mem::replace(&mut proxy.listed, true) {

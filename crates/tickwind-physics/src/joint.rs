@@ -355,6 +355,10 @@ pub(crate) struct Joint {
     pub is_ball: bool,
     /// Whether it allows no turning.
     pub is_weld: bool,
+    /// Whether it locks any axis, and whether it locks an angle.
+    pub locks: [bool; 2],
+    /// Whether it has a motor, a spring or a limit.
+    pub is_loose: bool,
     pub state: JointState,
 }
 
@@ -366,8 +370,21 @@ impl Joint {
         let is_ball = axes[..3].iter().all(|axis| **axis == Axis::LOCKED)
             && axes[3..].iter().all(|axis| **axis == Axis::FREE);
         let is_weld = def.angular.iter().all(|axis| axis.locked_at().is_some());
-        let state = JointState::default();
-        Self { id, slots, def: Arc::new(def), digest: digest.finish(), is_ball, is_weld, state }
+        let locks =
+            [&axes[..], &axes[3..6]].map(|axes| axes.iter().any(|it| it.locked_at().is_some()));
+        let is_loose = axes.iter().any(|axis| axis.locked_at().is_none() && **axis != Axis::FREE);
+        let (def, digest, state) = (Arc::new(def), digest.finish(), JointState::default());
+        Self { id, slots, def, digest, is_ball, is_weld, locks, is_loose, state }
+    }
+
+    /// Whether a motor is moving it, however slowly, and has not stalled.
+    pub fn is_driven(&self) -> bool {
+        self.is_loose
+            && self.def.axes().into_iter().zip(self.state.efforts).any(|(axis, [.., effort])| {
+                let runs =
+                    |motor: Motor| motor.speed != 0.0 && effort.abs() < 0.999 * motor.max_force;
+                axis.locked_at().is_none() && axis.motor.is_some_and(runs)
+            })
     }
 }
 

@@ -202,3 +202,22 @@ pub(super) fn linkages(world: &mut World) -> Result {
     let tip = world.add(dynamic(&weight, 5.25, 3.0, 0.0))?;
     world.add_joint(JointDef::fixed(previous, tip, at(5.0))).map(drop)
 }
+
+pub(super) fn wrecking_ball(world: &mut World) -> Result {
+    add_ground(world)?;
+    let mut previous = world.add(block([0.1; 3], [0.0, 4.6, 0.0])?)?;
+    let link = Shape::cuboid(vec3(0.2, 0.03, 0.03))?;
+    let links = (0..8).map(|i| dynamic(&link, -0.2 - 0.4 * f64::from(i), 4.6, 0.0));
+    let ball = BodyDef { density: 7800.0, ..dynamic(&Shape::sphere(0.5)?, -3.7, 4.6, 0.0) };
+    for (i, def) in (0..).zip(links.chain([ball])) {
+        let next = world.add(def)?;
+        world.add_joint(JointDef::ball(previous, next, dvec3(-0.4 * f64::from(i), 4.6, 0.0)))?;
+        previous = next;
+    }
+    let skittle = Shape::sphere(0.6)?;
+    for i in 0..5 {
+        let def = dynamic(&skittle, 1.5 + 1.2 * f64::from(i), 0.6, 0.0);
+        world.add(BodyDef { restitution: 0.9, ..def })?;
+    }
+    Ok(())
+}

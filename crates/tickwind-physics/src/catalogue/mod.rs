@@ -62,6 +62,12 @@ pub const SCENES: &[Scene] = &[
     small("bridge", "A rope bridge takes a load, and breaks", 180, machines::loaded_bridge),
     small("car", "A car drives over bumps", 180, machines::driving_car),
     small("linkages", "Motors, springs, sliders and ropes", 180, machines::linkages),
+    small(
+        "wrecker",
+        "Four tonnes on a light chain strike a row of balls",
+        120,
+        machines::wrecking_ball,
+    ),
     benchmark("pyramid", "5,050 cubes in one pyramid", 6, benchmarks::pyramid),
     benchmark("pyramids", "100 pyramids of 55 cubes", 6, benchmarks::pyramids),
     benchmark("pile", "5,200 mixed shapes in a bin", 24, benchmarks::pile),

@@ -87,6 +87,7 @@ impl<'a> Mover<'a> {
     /// Pushes out of whatever has come inside the skin. What cannot yield is left for last, so that
     /// a crate, a lift or another character never presses the character into a wall.
     fn get_clear(&mut self) {
+        self.feet.y += self.around.way_out_of_sheet(self.feet).unwrap_or(0.0);
         for escape in 0..MAX_ESCAPES {
             let yields =
                 |touch: &Touch| escape >= MAX_ESCAPES / 2 && !self.around.is_static(touch.slot);
@@ -116,16 +117,9 @@ impl<'a> Mover<'a> {
 
     /// Makes room for the kinematic bodies that the coming step will move into the capsule.
     fn give_way(&mut self, ground: Option<Slot>) {
-        let pushers = self.around.touches(self.feet);
-        let pushes = pushers
-            .filter(|t| Some(t.slot) != ground && !self.around.is_dynamic(t.slot))
-            .map(|touch| {
-                (self.around.ride(touch.slot, touch.point, self.dt).dot(touch.normal), touch)
-            });
-        if let Some((depth, touch)) =
-            pushes.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|push| push.0 > 0.0)
-        {
-            self.slide(touch.normal * depth, Some(touch.slot));
+        let shoves = self.around.shoves(self.feet, self.dt).filter(|shove| Some(shove.0) != ground);
+        if let Some((slot, path)) = shoves.max_by(|a, b| a.1.length().total_cmp(&b.1.length())) {
+            self.slide(path, Some(slot));
         }
     }
 

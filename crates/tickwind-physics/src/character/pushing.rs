@@ -23,10 +23,13 @@ impl World {
         dt: f32,
     ) {
         let mut budget = character.strength * dt;
+        let footing = outcome.ground.map(|ground| (ground.slot, origin + ground.point.as_dvec3()));
         for bump in &outcome.bumps {
             let body = &self.store.bodies[bump.slot];
             let (point, direction) = (origin + bump.point.as_dvec3(), -bump.normal);
-            let closing = bump.speed - body.velocity_at(point).dot(direction);
+            let carried =
+                footing.map_or(Vec3::ZERO, |(on, _)| self.store.bodies[on].velocity_at(point));
+            let closing = bump.speed + (carried - body.velocity_at(point)).dot(direction);
             if !body.is_dynamic() || closing <= 0.0 || budget <= 0.0 {
                 continue;
             }
@@ -35,21 +38,26 @@ impl World {
             let response = direction.dot(direction * body.traits.inverse_mass) + lever.dot(spin);
             // The feet brace a push, so a shove is bounded by strength and not by momentum alone.
             let impulse = min(closing / (response + 0.1 / character.mass), budget);
-            let velocity = direction * body.traits.inverse_mass * impulse;
             budget -= impulse;
-            self.disturb(bump.slot, |motion| {
-                motion.velocity += velocity;
-                motion.angular_velocity += spin * impulse;
-            });
+            self.shove(bump.slot, direction * impulse, point);
+            // The feet push back along the same line, so nobody moves a cart from inside it.
+            if let Some((ground, _)) = footing.filter(|&(on, _)| self.store.broad[on].dynamic) {
+                self.shove(ground, direction * -impulse, point);
+            }
         }
-        if let Some(ground) = outcome.ground {
-            self.weigh_on(
-                ground.slot,
-                character,
-                origin + ground.point.as_dvec3(),
-                outcome.stirred,
-            );
+        if let Some((ground, point)) = footing {
+            self.weigh_on(ground, character, point, outcome.stirred);
         }
+    }
+
+    fn shove(&mut self, slot: Slot, impulse: Vec3, point: DVec3) {
+        let body = &self.store.bodies[slot];
+        let spin = body.inverse_inertia() * (point - body.centre()).as_vec3().cross(impulse);
+        let velocity = impulse * body.traits.inverse_mass;
+        self.disturb(slot, |motion| {
+            motion.velocity += velocity;
+            motion.angular_velocity += spin;
+        });
     }
 
     /// A character that stands still lets what it stands on fall asleep.

@@ -4,10 +4,11 @@
 
 use super::Character;
 use crate::World;
-use crate::geometry::{Aabb, Frame};
+use crate::geometry::{Aabb, Frame, nearest};
 use crate::narrow::{self, Gap, Manifold};
 use crate::shape::{Convex, Face, Part};
 use crate::store::Slot;
+use arrayvec::ArrayVec;
 use std::cell::Cell;
 use tickwind_math::portable::{cos, max};
 use tickwind_math::{DVec3, Quat, Vec3};
@@ -18,6 +19,9 @@ pub(super) const SKIN: f32 = 0.005;
 pub(super) const TOLERANCE: f32 = 0.001;
 /// Room for rounding when a slope's cosine is compared with a limit.
 pub(super) const ANGLE_TOLERANCE: f32 = 1e-4;
+
+/// The cosine of the steepest triangle (78°) that a character is lifted or lowered out of.
+const MAX_SHEET_SLOPE: f32 = 0.2;
 
 struct Obstacle<'a> {
     slot: Slot,
@@ -97,22 +101,23 @@ impl<'a> Surroundings<'a> {
             travel + radius,
         );
         let bounds = Aabb::around(surroundings.centre, half + room);
-        surroundings.collect(slot, &bounds);
+        surroundings.collect(slot, &bounds, dt);
         let speeds = surroundings
             .obstacles
             .iter()
             .map(|o| store.bodies[o.slot].velocity_at(origin).length());
         let ride = speeds.fold(0.0, max) * dt;
         if ride > 0.5 * radius {
-            surroundings.collect(slot, &bounds.grown(ride));
+            surroundings.collect(slot, &bounds.grown(ride), dt);
         }
         surroundings
     }
 
-    fn collect(&mut self, own: Slot, bounds: &Aabb) {
+    /// Lists what is within `bounds`, or is kinematic and will pass through them in `dt` seconds.
+    fn collect(&mut self, own: Slot, bounds: &Aabb, dt: f32) {
         let (store, rules) = (&self.world.store, self.world.rules());
         self.obstacles.clear();
-        store.broad.overlapping(&bounds.placed(self.origin), |slot| {
+        let mut add = |slot: Slot, bounds: &Aabb| {
             if slot == own || !rules.allow([own, slot]) {
                 return;
             }
@@ -123,7 +128,18 @@ impl<'a> Surroundings<'a> {
                 let bounds = part.convex.bounds(&part.frame).grown(SKIN + 4.0 * TOLERANCE);
                 self.obstacles.push(Obstacle { slot, part, bounds });
             });
+        };
+        store.broad.overlapping(&bounds.placed(self.origin), |slot| {
+            if !store.broad[slot].fast {
+                add(slot, bounds);
+            }
         });
+        for &slot in &store.broad.fast {
+            let upstream = bounds.swept(store.bodies[slot].velocity_at(self.origin) * -dt);
+            if store.broad[slot].bounds.overlaps(&upstream.placed(self.origin)) {
+                add(slot, &upstream);
+            }
+        }
         self.obstacles
             .sort_unstable_by_key(|obstacle| (store.bodies[obstacle.slot].id, obstacle.part.id));
     }
@@ -160,6 +176,48 @@ impl<'a> Surroundings<'a> {
         })
     }
 
+    /// The kinematic bodies that the coming step will move into the capsule at `feet`, each with the
+    /// shift that keeps clear of it.
+    pub fn shoves(&self, feet: Vec3, dt: f32) -> impl Iterator<Item = (Slot, Vec3)> {
+        let broad = &self.world.store.broad;
+        let moving =
+            self.obstacles.iter().filter(|it| broad[it.slot].active && !broad[it.slot].dynamic);
+        moving.filter_map(move |&Obstacle { slot, ref part, .. }| {
+            let frame = self.placed(feet, part);
+            let nearest = narrow::exact_gap(&self.capsule, &frame, &part.convex, f32::MAX).point?;
+            let (way, length) =
+                self.ride(slot, part.frame.point(nearest), dt).normalize_and_length();
+            let heading = part.frame.local_vector(-way);
+            let (free, gap) =
+                narrow::cast(&self.capsule, &frame, &part.convex, heading, length, SKIN)?;
+            Some((
+                slot,
+                part.frame.basis * gap.normal * (-heading.dot(gap.normal) * (length - free)),
+            ))
+        })
+    }
+
+    /// How far up or down the capsule at `feet` must go to leave a triangle that cuts through it.
+    /// Left to itself, each would push it out over its own nearest edge, and into the next.
+    pub fn way_out_of_sheet(&self, feet: Vec3) -> Option<f32> {
+        let (height, radius) = (2.0 * self.half.y, self.half.x);
+        self.obstacles.iter().find_map(|Obstacle { slot, part, bounds }| {
+            let Convex::Triangle { corners } = part.convex else { return None };
+            if bounds.max.y < feet.y + radius || bounds.min.y > feet.y + height {
+                return None;
+            }
+            let corners @ [a, b, c] = corners.map(|corner| part.frame.point(corner) - feet);
+            let front =
+                (b - a).cross(c - a).try_normalize().filter(|it| it.y.abs() > MAX_SHEET_SLOPE)?;
+            let cut = front.dot(a) / front.y;
+            let is_ground =
+                front.y > 0.0 && self.world.store.bodies[*slot].shape().is_ground(part.id);
+            let cuts = radius < cut && cut < if is_ground { height } else { height - radius };
+            (cuts && nearest::is_over_triangle(&corners, front, Vec3::Y * cut))
+                .then_some(if front.y > 0.0 || cut < self.half.y { cut } else { cut - height })
+        })
+    }
+
     /// The share of `path` that is free, and what ends it. The body in `ignored` is passed through.
     pub fn cast(&self, feet: Vec3, path: Vec3, ignored: Option<Slot>) -> Option<(f32, Touch)> {
         let (direction, length) = (path.try_normalize()?, path.length());
@@ -191,7 +249,27 @@ impl<'a> Surroundings<'a> {
             let normal = self.top_face(&touch).or_else(|| rounded().then_some(touch.normal))?;
             Some(Ground { slot: touch.slot, point: touch.point, normal })
         });
-        grounds.min_by(|a, b| b.normal.y.total_cmp(&a.normal.y))
+        grounds.min_by(|a, b| b.normal.y.total_cmp(&a.normal.y)).or_else(|| self.gully(feet))
+    }
+
+    /// The crease between two steep surfaces that together hold the capsule up, if it is walkable.
+    fn gully(&self, feet: Vec3) -> Option<Ground> {
+        let steep =
+            |touch: &Touch| touch.normal.y > -ANGLE_TOLERANCE && !self.is_walkable(touch.normal);
+        let sides: ArrayVec<Touch, 8> = self.touches(feet).filter(steep).take(8).collect();
+        let pairs = (0..sides.len()).flat_map(|i| (0..i).map(move |j| [i, j]));
+        pairs.map(|pair| pair.map(|index| &sides[index])).find_map(|[a, b]| {
+            let crease = a.normal.cross(b.normal).try_normalize()?;
+            let normal = Vec3::Y.reject_from_normalized(crease).try_normalize()?;
+            let is_between = a.normal.cross(normal).dot(crease) > 0.0
+                && normal.cross(b.normal).dot(crease) > 0.0;
+            let low = if a.point.y <= b.point.y { a } else { b };
+            (is_between && self.is_walkable(normal) && low.normal.y > 0.01).then_some(Ground {
+                slot: low.slot,
+                point: low.point,
+                normal,
+            })
+        })
     }
 
     /// Whether a touch is only of an edge that lies in a steeper surface, as between its triangles.

@@ -23,6 +23,12 @@ const SIDE_BY_SIDE: f32 = 0.01;
 const EQUAL_DEPTH: f32 = 2e-4;
 /// A point this many metres from touching needs twice the leverage to be kept.
 const HALF_WEIGHT: f32 = 2e-4;
+/// A piece on a ball that is this many times its size rests on a patch, and not on one point.
+const PLANET: f32 = 2.0;
+/// That patch is as wide as if the piece had sunk in by this many metres.
+const PATCH_DEPTH: f32 = 3e-4;
+/// A face that the ball bulges into by less than this many metres rests on its corners.
+const FLAT_BULGE: f32 = 0.004;
 /// Points nearer than this many metres add no leverage.
 const SAME_POINT: f32 = 1e-4;
 
@@ -55,10 +61,13 @@ impl Manifold {
             separation: gap.distance,
         });
         let is_ball = |piece: &Convex| matches!(piece, Convex::Sphere { .. });
-        if nearest.is_some() && (is_ball(a) || is_ball(b)) {
+        if let Some(nearest) = nearest.filter(|_| is_ball(a) || is_ball(b)) {
             return Self {
                 normal: gap.normal,
-                points: nearest.into_iter().collect(),
+                points: match !is_ball(a) && b.radius() > PLANET * a.outer_radius() {
+                    true => on_planet(a, frame, b.radius(), gap.normal, nearest),
+                    false => [nearest].into_iter().collect(),
+                },
                 on_surface: true,
                 curved: a.is_curved(),
             };
@@ -103,6 +112,37 @@ impl Manifold {
     pub fn separation(&self) -> f32 {
         self.points.iter().map(|point| point.separation).fold(f32::MAX, min)
     }
+}
+
+/// The points with which a piece rests on a far larger ball. The nearest point alone would run from
+/// one side of a face to the other with the least tilt, and keep it rocking.
+fn on_planet(
+    a: &Convex,
+    frame: &Frame,
+    radius: f32,
+    normal: Vec3,
+    nearest: ManifoldPoint,
+) -> ArrayVec<ManifoldPoint, 4> {
+    let mut face = Face::default();
+    a.face(frame.local_vector(-normal), &mut face);
+    face.transform(frame);
+    let offsets =
+        face.corners.iter().map(|&corner| corner - normal * a.radius() - nearest.position);
+    let width = offsets.clone().flat_map(|p| offsets.clone().map(move |q| p.distance_squared(q)));
+    let is_flat = width.fold(0.0, max) < 8.0 * radius * FLAT_BULGE;
+    let reach = if is_flat { f32::MAX } else { (2.0 * radius * PATCH_DEPTH).sqrt() };
+    // The face is cut down to a square around the nearest point, which keeps a narrow one's width.
+    let along = (face.corners[1] - face.corners[0]).normalize_or_zero();
+    let cut = |offset: Vec3| {
+        let kept = |axis: Vec3| axis * offset.dot(axis).clamp(-reach, reach);
+        kept(along) + kept(face.normal.cross(along))
+    };
+    let points = offsets.map(cut).map(|offset| {
+        let sag = offset.reject_from_normalized(normal).length_squared() / (2.0 * radius);
+        let separation = nearest.separation + offset.dot(normal) + sag;
+        ManifoldPoint { position: nearest.position + offset, separation }
+    });
+    reduce(&points.collect::<Points>(), normal)
 }
 
 /// Clips `incident` to the prism that `reference` casts along `direction`, and reports each

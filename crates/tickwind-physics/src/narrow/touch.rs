@@ -8,12 +8,15 @@ use super::{Gap, Manifold, Search, exact_gap, gap};
 use crate::geometry::{Frame, nearest};
 use crate::shape::Convex;
 use tickwind_math::Vec3;
-use tickwind_math::portable::max;
+use tickwind_math::portable::{max, min};
 
 /// Pieces nearer than this many metres have a contact, whatever their speed.
 pub(crate) const CONTACT_MARGIN: f32 = 0.02;
 /// A fast pair is advanced until it is about this many metres apart.
 const ARRIVAL: f32 = 0.001;
+/// The normal of a small round piece turns quickly. So for one, that distance is at most this
+/// share of its radius, and a step of more than twice as much counts as fast.
+const ARRIVAL_PER_RADIUS: f32 = 0.01;
 /// Each advance is a Newton step on the distance, so a few are enough.
 const MAX_ADVANCES: usize = 8;
 /// A cast is finished within this many metres of its target.
@@ -53,6 +56,14 @@ pub(crate) fn touch(
 ) -> Option<Touch> {
     let (travel, near) = (approach.travel, CONTACT_MARGIN + approach.swing);
     let distance = travel.length();
+    let radius = |piece: &Convex| if piece.is_curved() { piece.inner_ball().1 } else { 0.0 };
+    let (arrival, slow) = match radius(a) + radius(b) {
+        0.0 => (ARRIVAL, CONTACT_MARGIN),
+        sum => (
+            min(ARRIVAL_PER_RADIUS * sum, ARRIVAL),
+            min(2.0 * ARRIVAL_PER_RADIUS * sum, CONTACT_MARGIN),
+        ),
+    };
     let mut search = Search { limit: near + distance, seed: approach.seed };
     let (mut time, mut advances) = (0.0, 0);
     let (placed, found, keep) = loop {
@@ -67,12 +78,13 @@ pub(crate) fn touch(
         if found.distance > keep {
             return None;
         }
-        let arrived = found.distance <= approach.swing + 2.0 * ARRIVAL;
-        let stays_clear = found.distance <= near && found.distance >= closing * (1.0 - time);
-        if arrived || stays_clear || distance <= CONTACT_MARGIN || advances == MAX_ADVANCES {
+        let arrived = found.distance <= approach.swing + 2.0 * arrival;
+        let left = found.distance - closing * (1.0 - time);
+        let stays_clear = found.distance <= near && (left >= 2.0 * ARRIVAL || time == 1.0);
+        if arrived || stays_clear || distance <= slow || advances == MAX_ADVANCES {
             break (placed, found, keep);
         }
-        time = (time + (found.distance - ARRIVAL) / closing).clamp(0.0, 1.0);
+        time = (time + (found.distance - arrival) / closing).clamp(0.0, 1.0);
         (search.seed, advances) = (found.normal, advances + 1);
     };
 

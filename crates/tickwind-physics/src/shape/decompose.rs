@@ -16,6 +16,11 @@ const MAX_PIECES: usize = 1024;
 /// Corners within this fraction of a piece's size from a cutting plane lie on it.
 const ON_PLANE: f32 = 1e-4;
 
+/// The most triangles from which rays are cast, to find a mesh's inside.
+const SAMPLES: usize = 256;
+/// The share of those that may escape from it.
+const LEAK: f32 = 0.03;
+
 struct Piece {
     triangles: Vec<[Vec3; 3]>,
     /// The cuts that bound it, each as an outward normal and an offset.
@@ -27,9 +32,10 @@ struct Piece {
 }
 
 impl Shape {
-    /// A solid that a dynamic body can have, from a mesh whose triangles are counter-clockwise seen
-    /// from outside. Hollows up to `tolerance` metres deep are filled in, and deeper ones too once
-    /// there are `max_pieces` hulls. A compound's meshes are each decomposed; solids stay as they are.
+    /// A solid that a dynamic body can have, from a mesh. Hollows up to `tolerance` metres deep are
+    /// filled in, and deeper ones too once there are `max_pieces` hulls. A mesh that encloses nothing,
+    /// such as a bowl of one sheet, becomes a thin shell. A compound's meshes are each decomposed;
+    /// solids stay as they are.
     pub fn decompose(&self, tolerance: f32, max_pieces: usize) -> Result<Self> {
         check_range("tolerance", tolerance, 0.0..=MAX_SIZE)?;
         if !(1..=MAX_PIECES).contains(&max_pieces) {
@@ -55,8 +61,45 @@ impl Shape {
     }
 }
 
-fn split(mesh: &Shape, tolerance: f32, max_pieces: usize) -> Vec<Piece> {
-    let mut pieces = vec![Piece::new(mesh, mesh.triangles(), Vec::new())];
+/// A mesh, and which side of its triangles is outside: 1 for the front, −1 for the back, 0 for both.
+struct Surface<'a> {
+    shape: &'a Shape,
+    outside: f32,
+}
+
+impl<'a> Surface<'a> {
+    /// A side is inside if hardly any rays that leave it escape, which forgives cracks.
+    fn new(shape: &'a Shape, triangles: &[[Vec3; 3]]) -> Self {
+        let (low, high) = shape.extent();
+        let [front, back] = [1.0, -1.0].map(|side: f32| {
+            let (mut escaped, mut all) = (0.0, 0.0);
+            for &[a, b, c] in triangles.iter().step_by(triangles.len().div_ceil(SAMPLES)) {
+                let (normal, area) = ((b - a).cross(c - a) * side).normalize_and_length();
+                let start = (a + b + c) / 3.0 + normal * ON_PLANE * low.distance(high);
+                let (u, v) = normal.any_orthonormal_pair();
+                for slant in [Vec3::ZERO, u, v, -u, -v] {
+                    let hit = shape.raycast(
+                        Pose::IDENTITY,
+                        start.as_dvec3(),
+                        normal + slant * 1.3,
+                        f32::INFINITY,
+                    );
+                    (escaped, all) = (escaped + f32::from(hit.is_none()) * area, all + area);
+                }
+            }
+            escaped > LEAK * all
+        });
+        Self { shape, outside: if back { f32::from(front) - 1.0 } else { 1.0 } }
+    }
+}
+
+fn split(shape: &Shape, tolerance: f32, max_pieces: usize) -> Vec<Piece> {
+    let mut triangles = shape.triangles();
+    let mesh = &Surface::new(shape, &triangles);
+    if mesh.outside < 0.0 {
+        triangles.iter_mut().for_each(|corners| corners.reverse());
+    }
+    let mut pieces = vec![Piece::new(mesh, triangles, Vec::new())];
     while pieces.len() < max_pieces {
         let deep = pieces.iter_mut().filter(|piece| piece.hollow.0 > tolerance);
         let Some(worst) = deep.max_by(|a, b| a.hollow.0.total_cmp(&b.hollow.0)) else { break };
@@ -72,30 +115,41 @@ fn split(mesh: &Shape, tolerance: f32, max_pieces: usize) -> Vec<Piece> {
 }
 
 impl Piece {
-    fn new(mesh: &Shape, triangles: Vec<[Vec3; 3]>, cuts: Vec<(Vec3, f32)>) -> Self {
+    fn new(mesh: &Surface, triangles: Vec<[Vec3; 3]>, cuts: Vec<(Vec3, f32)>) -> Self {
         let hull = Hull::new(&[triangles.as_flattened(), &buried_corners(mesh, &cuts)].concat());
         let volume = MassProperties::of_surface(hull.triangles(Vec3::ONE)).mass;
         let depths = triangles.iter().map(|&triangle @ [a, b, c]| {
             let (centre, normal) = ((a + b + c) / 3.0, (b - a).cross(c - a).normalize_or_zero());
-            let ahead = hull.polygons.iter().filter(|side| side.normal.dot(normal) > 0.01);
-            let exits =
-                ahead.map(|side| (side.offset - side.normal.dot(centre)) / side.normal.dot(normal));
-            (exits.reduce(min).unwrap_or(0.0), triangle)
+            let depth = |normal: Vec3| {
+                let ahead = hull.polygons.iter().filter(|side| side.normal.dot(normal) > 0.01);
+                let exits = ahead
+                    .map(|side| (side.offset - side.normal.dot(centre)) / side.normal.dot(normal));
+                exits.reduce(min).unwrap_or(0.0)
+            };
+            (max(depth(normal), if mesh.outside == 0.0 { depth(-normal) } else { 0.0 }), triangle)
         });
         let hollow = depths.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         Self { triangles, cuts, hull, volume, hollow }
     }
 
-    fn best_cut(&self, mesh: &Shape) -> Option<[Self; 2]> {
+    fn best_cut(&self, mesh: &Surface) -> Option<[Self; 2]> {
         let (bounds, [a, b, c]) =
             (Aabb::of_points(self.hull.vertices.iter().copied()), self.hollow.1);
         let through = [bounds.centre(), a, b, c];
         let upright = Vec3::AXES.into_iter().flat_map(|axis| through.map(|point| (axis, point)));
-        let planes = upright.chain([((b - a).cross(c - a).normalize_or_zero(), a)]);
-        let cuts = planes.filter_map(|(normal, point)| {
+        let own = ((b - a).cross(c - a).normalize_or_zero(), a);
+        // A sheet encloses neither side, so what lies on a cut may go with either.
+        let planes = upright.chain([own]).map(|plane| (plane, 1.0));
+        let planes = planes.chain((mesh.outside == 0.0).then_some((own, -1.0)));
+        let cuts = planes.filter_map(|((normal, point), facing)| {
             let side = |normal: Vec3| {
-                let kept =
-                    keep_behind(&self.triangles, normal, point, ON_PLANE * bounds.half().length());
+                let kept = keep_behind(
+                    &self.triangles,
+                    normal,
+                    point,
+                    ON_PLANE * bounds.half().length(),
+                    facing,
+                );
                 let cuts = [&self.cuts[..], &[(normal, normal.dot(point))]].concat();
                 (!kept.is_empty()).then(|| Self::new(mesh, kept, cuts))
             };
@@ -108,14 +162,14 @@ impl Piece {
 }
 
 /// The corners where three cuts meet inside the solid, which no triangle reaches.
-fn buried_corners(mesh: &Shape, cuts: &[(Vec3, f32)]) -> Vec<Vec3> {
+fn buried_corners(&Surface { shape: mesh, outside }: &Surface, cuts: &[(Vec3, f32)]) -> Vec<Vec3> {
     let Geometry::Mesh(data, scale) = mesh.geometry() else { return Vec::new() };
     let (low, high) = mesh.extent();
     let (slack, outwards) = (ON_PLANE * low.distance(high), vec3(0.53, 0.71, 0.46));
     let is_inside = |point: Vec3| {
         mesh.raycast(Pose::IDENTITY, point.as_dvec3(), outwards, f32::INFINITY).is_some_and(|hit| {
             let [a, b, c] = data.corners(hit.part, *scale);
-            (b - a).cross(c - a).dot(outwards) > 0.0
+            (b - a).cross(c - a).dot(outwards) * outside > 0.0
         })
     };
     let triples =
@@ -131,19 +185,21 @@ fn buried_corners(mesh: &Shape, cuts: &[(Vec3, f32)]) -> Vec<Vec3> {
     corners.collect()
 }
 
-/// The surface behind a plane. A triangle on the plane belongs to the side that it encloses.
+/// The surface behind a plane. A triangle on the plane belongs to the side that it encloses,
+/// or to the other if `facing` is negative.
 fn keep_behind(
     triangles: &[[Vec3; 3]],
     normal: Vec3,
     point: Vec3,
     thickness: f32,
+    facing: f32,
 ) -> Vec<[Vec3; 3]> {
     let mut kept = Vec::new();
     for corners @ &[a, b, c] in triangles {
         let heights = corners
             .map(|p| normal.dot(p - point))
             .map(|h| if h.abs() <= thickness { 0.0 } else { h });
-        let lies_on = heights == [0.0; 3] && (b - a).cross(c - a).dot(normal) > 0.0;
+        let lies_on = heights == [0.0; 3] && (b - a).cross(c - a).dot(normal) * facing > 0.0;
         if !lies_on && heights.iter().all(|&height| height >= 0.0) {
             continue;
         }

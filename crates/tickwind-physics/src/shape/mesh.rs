@@ -3,14 +3,21 @@
 use crate::codec::Sink;
 use crate::error::{MAX_SIZE, Result, check_within, invalid};
 use crate::geometry::{Aabb, Tree};
+use tickwind_math::glam::Vec3Swizzles;
 use tickwind_math::portable::max;
-use tickwind_math::{Digest, Vec3};
+use tickwind_math::{Digest, Vec2, Vec3, vec2};
 
 /// The most triangles, and the most vertices, in one mesh.
 pub(crate) const MAX_TRIANGLES: usize = 1 << 24;
 /// A triangle lower than this fraction of its longest edge has no reliable normal.
 const SLIVER: f32 = 1e-6;
 const NO_WING: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Grid {
+    pub columns: usize,
+    pub cell: f32,
+}
 
 #[derive(Debug)]
 pub(crate) struct Mesh {
@@ -22,11 +29,13 @@ pub(crate) struct Mesh {
     pub tree: Tree,
     /// For each edge of each triangle, the far corner of the triangle on its other side.
     wings: Vec<[u32; 3]>,
+    /// If it is a heightfield, and so the top of solid ground.
+    pub grid: Option<Grid>,
     pub digest: u64,
 }
 
 impl Mesh {
-    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+    pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, grid: Option<Grid>) -> Result<Self> {
         let count = vertices.len().max(triangles.len());
         if count > MAX_TRIANGLES {
             return Err(invalid("a mesh's size", count, format_args!("at most {MAX_TRIANGLES}")));
@@ -50,16 +59,28 @@ impl Mesh {
         }
         let tree = Tree::of(solid.iter().map(|&triangle| Aabb::of_points(corners(triangle))));
         let wings = find_wings(&vertices, &triangles, &solid);
-        let mut digest = Digest::new(1);
+        let mut digest = Digest::new(if grid.is_some() { 4 } else { 1 });
         digest.list(vertices.iter().copied(), Sink::vec3);
         triangles.as_flattened().iter().for_each(|&index| digest.u32(index));
-        Ok(Self { vertices, triangles, solid, tree, wings, digest: digest.finish() })
+        Ok(Self { vertices, triangles, solid, tree, wings, grid, digest: digest.finish() })
     }
 
     #[inline(always)]
     pub fn corners(&self, triangle: u32, scale: Vec3) -> [Vec3; 3] {
         let ([a, b, c], vertices) = (self.triangles[triangle as usize], &self.vertices);
         [vertices[a as usize] * scale, vertices[b as usize] * scale, vertices[c as usize] * scale]
+    }
+
+    /// The triangle of a heightfield that is over or under a point, before scaling.
+    #[inline]
+    pub fn triangle_at(&self, point: Vec3) -> Option<u32> {
+        let Grid { columns, cell } = self.grid?;
+        let cells = vec2((columns - 1) as f32, (self.vertices.len() / columns - 1) as f32);
+        let place = (point - self.vertices[0]).xz() / cell;
+        let (cell, within) = (place.as_uvec2(), place - place.as_uvec2().as_vec2());
+        (place.cmpge(Vec2::ZERO) & place.cmplt(cells)).all().then(|| {
+            2 * (cell.y * (columns as u32 - 1) + cell.x) + u32::from(within.x + within.y > 1.0)
+        })
     }
 
     /// The far corner of the neighbour across each edge, where edge `i` starts at corner `i`.

@@ -20,7 +20,7 @@ use crate::codec::Sink;
 use crate::error::{MAX_SIZE, Result, check_pose, check_range, check_size, check_within, invalid};
 use crate::geometry::{Aabb, Frame, Tree};
 use hull::Hull;
-use mesh::Mesh;
+use mesh::{Grid, Mesh};
 use std::sync::Arc;
 use tickwind_math::portable::{max, min};
 use tickwind_math::{Digest, Pose, Quat, Vec3, vec3};
@@ -40,6 +40,7 @@ struct Data {
     /// The radius of a ball that fits inside even the thinnest piece.
     inner: f32,
     has_mesh: bool,
+    has_ground: bool,
     digest: u64,
 }
 
@@ -109,14 +110,13 @@ impl Shape {
     /// A surface of triangles for a static or kinematic body, solid from both sides. Triangles
     /// without area are dropped; the others keep their numbers.
     pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
-        let mesh = Mesh::new(vertices.to_vec(), triangles.to_vec())?;
-
+        let mesh = Mesh::new(vertices.to_vec(), triangles.to_vec(), None)?;
         Ok(Self::of_mesh(Arc::new(mesh), Vec3::ONE))
     }
 
     /// Terrain from rows of `columns` heights, `cell` metres apart and centred on the origin.
     /// Columns run along +X and rows along +Z. The cell at (`x`, `z`) holds triangle
-    /// `2 * (z * (columns - 1) + x)` and the next.
+    /// `2 * (z * (columns - 1) + x)` and the next. What starts partly in it is lifted out on top.
     pub fn heightfield(heights: &[f32], columns: usize, cell: f32) -> Result<Self> {
         check_size("cell", cell)?;
         if columns < 2 || heights.len() / columns < 2 || !heights.len().is_multiple_of(columns) {
@@ -134,7 +134,8 @@ impl Shape {
             .map(|i| (i as u32, (i + columns) as u32))
             .flat_map(|(near, far)| [[near, far, near + 1], [near + 1, far, far + 1]])
             .collect();
-        Self::mesh(&vertices, &triangles)
+        let mesh = Mesh::new(vertices, triangles, Some(Grid { columns, cell }))?;
+        Ok(Self::of_mesh(Arc::new(mesh), Vec3::ONE))
     }
 
     /// Several shapes fixed together, each at its pose. A compound among them adds its own parts.
@@ -224,6 +225,11 @@ impl Shape {
         self.0.has_mesh
     }
 
+    /// Whether it is a heightfield or holds one.
+    pub(crate) fn has_ground(&self) -> bool {
+        self.0.has_ground
+    }
+
     pub(crate) fn inner_radius(&self) -> f32 {
         self.0.inner
     }
@@ -268,7 +274,15 @@ impl Shape {
     ) -> Self {
         let (bounds, inner) = (convex.bounds(&Frame::IDENTITY), convex.inner_ball().1);
         let digest = digest.finish();
-        Self(Arc::new(Data { geometry, mass, bounds, inner, has_mesh: false, digest }))
+        Self(Arc::new(Data {
+            geometry,
+            mass,
+            bounds,
+            inner,
+            has_mesh: false,
+            has_ground: false,
+            digest,
+        }))
     }
 
     fn of_mesh(mesh: Arc<Mesh>, scale: Vec3) -> Self {
@@ -276,6 +290,7 @@ impl Shape {
         digest.vec3(scale);
         Self(Arc::new(Data {
             bounds: Aabb::of_points(mesh.solid.iter().flat_map(|&t| mesh.corners(t, scale))),
+            has_ground: mesh.grid.is_some(),
             geometry: Geometry::Mesh(mesh, scale),
             mass: MassProperties::ZERO,
             inner: f32::MAX,
@@ -302,6 +317,7 @@ impl Shape {
             bounds: boxes.fold(Aabb::EMPTY, |all, one| all.union(&one)),
             inner: children.iter().map(|child| child.shape.0.inner).fold(f32::MAX, min),
             has_mesh: children.iter().any(|child| child.shape.has_mesh()),
+            has_ground: children.iter().any(|child| child.shape.has_ground()),
             digest: digest.finish(),
             geometry: Geometry::Compound(children, tree),
         })))

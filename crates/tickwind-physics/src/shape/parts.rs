@@ -74,6 +74,39 @@ impl Shape {
         }
     }
 
+    /// Whether a piece is a triangle of a heightfield, and so has solid ground behind it.
+    pub(crate) fn is_ground(&self, id: PartId) -> bool {
+        match self.geometry() {
+            Geometry::Mesh(mesh, _) => mesh.grid.is_some(),
+            Geometry::Compound(children, _) => children[id.child as usize].shape.is_ground(id),
+            _ => false,
+        }
+    }
+
+    /// If a point in the shape's frame is under a heightfield: the triangle above it, the upward
+    /// normal of that, and the depth along the normal.
+    #[inline]
+    pub(crate) fn ground_above(&self, point: Vec3) -> Option<(PartId, Vec3, f32)> {
+        match self.geometry() {
+            Geometry::Mesh(mesh, scale) => {
+                let triangle = mesh.triangle_at(point / scale)?;
+                let [a, b, c] = mesh.corners(triangle, *scale);
+                let up = Some((b - a).cross(c - a))
+                    .filter(|up| up.dot(a - point) > 0.0)?
+                    .try_normalize()?;
+                Some((PartId { child: 0, triangle }, up, up.dot(a - point)))
+            }
+            Geometry::Compound(children, _) if self.has_ground() => {
+                (0..).zip(children).find_map(|(index, child)| {
+                    let (id, up, depth) =
+                        child.shape.ground_above(child.frame.local_point(point))?;
+                    Some((PartId { child: index, ..id }, child.frame.basis * up, depth))
+                })
+            }
+            _ => None,
+        }
+    }
+
     /// The number by which a hit names the piece: the child of a compound, or a mesh's triangle.
     pub(crate) fn part_number(&self, id: PartId) -> u32 {
         if matches!(self.geometry(), Geometry::Compound(..)) { id.child } else { id.triangle }

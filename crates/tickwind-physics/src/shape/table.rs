@@ -1,5 +1,6 @@
 //! Saving shapes. Each is written as the call that made it, so loading checks it all again.
 
+use super::mesh::Grid;
 use super::{Convex, Geometry, Shape};
 use crate::Result;
 use crate::codec::{Reader, Sink};
@@ -15,6 +16,7 @@ const HULL: u8 = 5;
 const MESH: u8 = 6;
 const SCALED: u8 = 7;
 const COMPOUND: u8 = 8;
+const HEIGHTFIELD: u8 = 9;
 
 /// Loading may make this many compound parts and scaled triangles for each byte that it is given.
 const WORK_PER_BYTE: usize = 4096;
@@ -60,6 +62,14 @@ impl ShapeTable {
                     let vertices = input.list(Reader::vec3)?;
                     Shape::mesh(&vertices, &input.list(|r| Ok([r.u32()?, r.u32()?, r.u32()?]))?)?
                 }
+                HEIGHTFIELD => {
+                    let (columns, [cell]) = (input.u32()?, input.floats()?);
+                    Shape::heightfield(
+                        &input.list(|r| Ok(r.floats::<1>()?[0]))?,
+                        columns as usize,
+                        cell,
+                    )?
+                }
                 SCALED => earlier(input)?.scaled(input.vec3()?)?,
                 COMPOUND => Shape::compound(input.list(|r| Ok((earlier(r)?, r.pose()?)))?)?,
                 _ => return Err(input.corrupt("a shape of an unknown kind")),
@@ -83,6 +93,12 @@ impl ShapeTable {
             Geometry::Hull(hull, Vec3::ONE) => {
                 self.bytes.u8(HULL);
                 self.bytes.list(hull.source.iter().copied(), Sink::vec3);
+            }
+            Geometry::Mesh(mesh, Vec3::ONE) if let Some(Grid { columns, cell }) = mesh.grid => {
+                self.bytes.u8(HEIGHTFIELD);
+                self.bytes.u32(columns as u32);
+                self.bytes.floats([cell]);
+                self.bytes.list(mesh.vertices.iter(), |out, vertex| out.floats([vertex.y]));
             }
             Geometry::Mesh(mesh, Vec3::ONE) => {
                 self.bytes.u8(MESH);

@@ -82,7 +82,7 @@ fn pair(a: Vec3, after_a: f32, b: Vec3, after_b: f32) -> Row {
     Row([a.x, a.y, a.z, after_a, b.x, b.y, b.z, after_b])
 }
 
-fn symmetric(m: &Mat3, extra: f32) -> Row {
+pub(super) fn symmetric(m: &Mat3, extra: f32) -> Row {
     Row([m.x_axis.x, m.y_axis.y, m.z_axis.z, m.x_axis.y, m.x_axis.z, m.y_axis.z, extra, 0.0])
 }
 

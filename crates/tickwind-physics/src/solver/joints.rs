@@ -6,6 +6,7 @@
 
 use super::Timing;
 use super::bodies::{Table, Tables};
+use super::twelve::{Mobility, Twelve};
 use crate::body::Body;
 use crate::error::MAX_MAGNITUDE;
 use crate::joint::{AXES, Axis, Joint, JointDef, JointState};
@@ -37,50 +38,65 @@ impl Anchors {
     }
 }
 
-/// The linear and angular velocity of the first body and of the second, or weights on them.
-#[derive(Clone, Copy, Default)]
-struct Twelve([Vec3; 4]);
-
-impl Twelve {
-    #[inline]
-    fn dot(&self, other: &Self) -> f32 {
-        let (p, q) = (&self.0, &other.0);
-        ((p[0] * q[0] + p[1] * q[1]) + (p[2] * q[2] + p[3] * q[3])).element_sum()
-    }
-
-    #[inline]
-    fn add(&mut self, other: &Self, factor: f32) {
-        (0..4).for_each(|i| self.0[i] += other.0[i] * factor);
-    }
-}
-
-struct Line {
-    axis: usize,
+pub(super) struct Line {
+    pub axis: usize,
     /// For a locked axis, its error.
-    value: f32,
+    pub value: f32,
     /// The speed along the line is this, dotted with the velocities.
-    gradient: Twelve,
+    pub gradient: Twelve,
     /// What a unit impulse adds to the velocities.
-    effect: Twelve,
-    mass: f32,
+    pub effect: Twelve,
+    pub mass: f32,
 }
 
 pub(super) struct JointWork {
     def: Arc<JointDef>,
     anchors: Anchors,
-    rows: [u32; 2],
-    moves: [bool; 2],
+    pub rows: [u32; 2],
+    pub moves: [bool; 2],
+    /// Whether its locked axes are left to a [tree](super::trees).
+    pub is_in_tree: bool,
     /// Its efforts are impulses while the step runs.
     pub state: JointState,
     /// The locked ones first.
     lines: ArrayVec<Line, AXES>,
+    locked: usize,
     second_arm: Vec3,
 }
 
 impl JointWork {
     pub fn new(joint: &Joint, anchors: Anchors, rows: [u32; 2], moves: [bool; 2]) -> Self {
         let (def, state) = (joint.def.clone(), joint.state);
-        Self { def, anchors, rows, moves, state, lines: ArrayVec::new(), second_arm: Vec3::ZERO }
+        let (is_in_tree, lines, locked, second_arm) = Default::default();
+        Self { def, anchors, rows, moves, is_in_tree, state, lines, locked, second_arm }
+    }
+
+    pub fn locked(&self) -> &[Line] {
+        &self.lines[..self.locked]
+    }
+
+    /// The lines that are locked, or held by a limit.
+    pub fn taut(&self) -> impl Iterator<Item = &Line> {
+        let loose = self.lines[self.locked..].iter();
+        self.locked().iter().chain(loose.filter(|line| self.state.efforts[line.axis][0] != 0.0))
+    }
+
+    /// For each body, a bound on how much a substep's angular impulse changes as it turns a radian.
+    pub fn leverage(&self, h: f32) -> [f32; 2] {
+        let [.., impulse, moment] = self.total().0;
+        let (impulse, twist) = match self.lines.is_empty() {
+            true => (self.state.force * h, self.state.torque * h),
+            false => (impulse, moment - self.second_arm.cross(impulse)),
+        };
+        self.anchors.arms.map(|arm| arm.length() * impulse.length() + twist.length())
+    }
+
+    fn total(&self) -> Twelve {
+        let mut total = Twelve::default();
+        for line in &self.lines {
+            total.add(&line.gradient, self.state.efforts[line.axis].iter().sum());
+        }
+        total
     }
 
     pub fn prepare(&mut self, tables: Tables, h: f32) {
@@ -110,7 +126,7 @@ impl JointWork {
             self.measure(tables);
         }
         let (mut velocity, axes) = (self.velocities(tables), self.def.axes());
-        for line in self.lines.iter().rev() {
+        for line in self.lines[if self.is_in_tree { self.locked } else { 0 }..].iter().rev() {
             let (efforts, speed) =
                 (&mut self.state.efforts[line.axis], line.gradient.dot(&velocity));
             velocity.add(
@@ -123,24 +139,20 @@ impl JointWork {
 
     pub fn finish(&mut self, timing: &Timing) {
         let tidy = |value: f32| if value.abs() < MAX_MAGNITUDE { value + 0.0 } else { 0.0 };
-        let (state, mut total) = (&mut self.state, Twelve::default());
-        state.efforts =
-            state.efforts.map(|efforts| efforts.map(|impulse| tidy(impulse * timing.inverse_h)));
-        for line in &self.lines {
-            total.add(&line.gradient, state.efforts[line.axis].iter().sum());
-        }
-        let [.., force, moment] = total.0;
+        self.state.efforts = self
+            .state
+            .efforts
+            .map(|efforts| efforts.map(|impulse| tidy(impulse * timing.inverse_h)));
+        let ([.., force, moment], state) = (self.total().0, &mut self.state);
         (state.force, state.torque) =
             (force.map(tidy), (moment - self.second_arm.cross(force)).map(tidy));
         state.twist = tidy(state.twist);
     }
 
-    fn measure(&mut self, tables: Tables) {
+    pub fn measure(&mut self, tables: Tables) {
         let read = |table| self.rows.map(|row| tables.of(table)[row as usize].get().0);
         let (frames, shifts) = (read(Table::Rotation), read(Table::Shift));
-        let inverse_inertia = read(Table::InverseInertia).map(|[xx, yy, zz, xy, xz, yz, ..]| {
-            Mat3::from_cols_array(&[xx, xy, xz, xy, yy, yz, xz, yz, zz])
-        });
+        let mobility = self.rows.map(|row| Mobility::read(tables, row));
         let rotations = frames.map(|row| Quat::from_slice(&row));
         let arms = [0, 1].map(|side| rotations[side] * self.anchors.arms[side]);
         let [a, b] = [0, 1].map(|side| rotations[side] * self.def.poses()[side].rotation);
@@ -150,7 +162,6 @@ impl JointWork {
         let pinned = x.zip(y).zip(z).map(|((x, y), z)| vec3(x, y, z));
         let geometry =
             Geometry { basis: Mat3::from_quat(a), turn: a.conjugate() * b, arms, apart, pinned };
-        let [mass_a, mass_b] = frames.map(|row| Vec3::from_slice(&row[4..]));
 
         self.second_arm = arms[1];
         self.lines.clear();
@@ -158,12 +169,11 @@ impl JointWork {
         let is_locked = |index: &usize| axes[*index].locked_at().is_some();
         let is_loose = |index: &usize| !is_locked(index) && *axes[*index] != Axis::FREE;
         for index in (0..AXES).filter(is_locked).chain((0..AXES).filter(is_loose)) {
-            let (mut value, gradient @ Twelve([p, q, r, s])) = geometry.axis(index);
+            let (mut value, gradient) = geometry.axis(index);
             if index == TWIST {
                 value = unwrapped(value, axes[TWIST], &mut self.state.twist);
             }
-            let effect =
-                Twelve([p * mass_a, inverse_inertia[0] * q, r * mass_b, inverse_inertia[1] * s]);
+            let effect = Mobility::effect(&mobility, &gradient);
             let target = axes[index].locked_at();
             let mut line = Line {
                 axis: index,
@@ -187,9 +197,10 @@ impl JointWork {
                 self.state.efforts[index] = [0.0; 3];
             }
         }
+        self.locked = locked;
     }
 
-    fn velocities(&self, tables: Tables) -> Twelve {
+    pub fn velocities(&self, tables: Tables) -> Twelve {
         let [a, b] = self.rows.map(|row| tables.of(Table::Velocity)[row as usize].get().0);
         Twelve([&a[..], &a[4..], &b[..], &b[4..]].map(Vec3::from_slice))
     }

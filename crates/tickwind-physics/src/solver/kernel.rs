@@ -3,10 +3,9 @@
 //! **Invariant:** tasks run together only within one stage of the [`Schedule`], and no two tasks of a
 //! stage write the same thing, or read what another writes. Each has its own bundles or its own block
 //! of bodies. A constraint is in one bundle, and those of one colour share no body that moves.
+//! Nor do two trees, which share no joint either.
 #![allow(unsafe_code, reason = "this is where tasks are given their parts of the solver's data")]
 
-use super::Colours;
-use super::Timing;
 use super::balls::{Ball, BallBundle};
 use super::bodies::{self, Tables};
 use super::contacts::ContactBundle;
@@ -14,6 +13,8 @@ use super::disjoint::{AssertSync, Disjoint};
 use super::joints::JointWork;
 use super::lanes::Float;
 use super::schedule::{Op, Pass, Schedule, Task};
+use super::trees::Tree;
+use super::{Colours, Softness, Timing};
 use crate::Lanes;
 use crate::contact::Contact;
 use fearless_simd::Level;
@@ -27,6 +28,7 @@ pub(super) struct Job<'a> {
     pub contacts: Disjoint<'a, Contact>,
     pub balls: &'a [Cell<Ball>],
     pub joints: Disjoint<'a, JointWork>,
+    pub trees: Disjoint<'a, Tree>,
     pub colours: &'a Colours,
     pub timing: Timing,
 }
@@ -103,21 +105,19 @@ impl<S: Simd> Kernel for Bundles<S> {
         let parts = unsafe { AssertSync::new(parts) };
         schedule.run(workers, threads, &|task: &Task| {
             let (job, contacts, balls) = parts.get();
-            let (tables, timing, h) = (job.tables, &job.timing, job.timing.h);
+            let (tables, h) = (job.tables, job.timing.h);
             match task.pass {
                 Pass::Accelerate => each!(simd, task, |i| bodies::accelerate(simd, tables, i, h)),
                 Pass::Integrate => each!(simd, task, |i| bodies::integrate(simd, tables, i, h)),
                 Pass::TurnInertia => each!(simd, task, |i| bodies::turn_inertia(simd, tables, i)),
-                Pass::Bounce => each!(simd, task, |i| {
-                    // SAFETY: the bundle is this task's.
-                    unsafe { contacts.get_mut(i) }.bounce(simd, tables, timing)
-                }),
-                // SAFETY: the task is one of the running stage, as it is in the next two arms.
+                // SAFETY: the task is one of the running stage, as it is in the other arms.
                 Pass::Contacts(op) => unsafe { on_contacts(simd, job, task, op, contacts) },
                 // SAFETY: as above.
                 Pass::Balls(op) => unsafe { on_balls(simd, job, task, op, balls) },
                 // SAFETY: as above.
                 Pass::Joints(op) => unsafe { on_joints(job, task, op) },
+                // SAFETY: as above.
+                Pass::Stiffen | Pass::Trees(_) => unsafe { on_trees(job, task) },
             }
         });
     }
@@ -145,7 +145,9 @@ unsafe fn on_contacts<S: Simd>(
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
-        Op::Relax => each!(simd, task, |i| bundle(i).relax(simd, tables, timing)),
+        Op::Relax { is_last } => {
+            each!(simd, task, |i| bundle(i).relax(simd, tables, timing, is_last))
+        }
         Op::Finish => each!(simd, task, |i| {
             // SAFETY: the caller says that nothing else uses this bundle's contacts.
             unsafe { bundle(i).finish(simd, tables, &job.contacts, timing) }
@@ -172,7 +174,7 @@ unsafe fn on_balls<S: Simd>(
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
-        Op::Relax => each!(simd, task, |i| bundle(i).relax(simd, tables)),
+        Op::Relax { .. } => each!(simd, task, |i| bundle(i).relax(simd, tables)),
         Op::Finish => each!(simd, task, |i| bundle(i).finish(simd, job.balls, timing)),
     }
 }
@@ -188,8 +190,29 @@ unsafe fn on_joints(job: &Job, task: &Task, op: Op) {
             Op::Prepare => joint.prepare(job.tables, job.timing.h),
             Op::WarmStart => joint.warm_start(job.tables),
             Op::Push => joint.solve(job.tables, &job.timing, true),
-            Op::Relax => joint.solve(job.tables, &job.timing, false),
+            Op::Relax { .. } => joint.solve(job.tables, &job.timing, false),
             Op::Finish => joint.finish(&job.timing),
+        }
+    }
+}
+
+/// # Safety
+/// Nothing else may be using the task's trees, or their joints.
+unsafe fn on_trees(job: &Job, task: &Task) {
+    // SAFETY: the caller says that it is free, and a tree borrows one joint at a time.
+    let joints =
+        &|index, work: &mut dyn FnMut(&mut JointWork)| work(unsafe { job.joints.get_mut(index) });
+    for index in task.items.clone() {
+        // SAFETY: the caller says that it is free, and the last tree's borrow has ended.
+        let tree = unsafe { job.trees.get_mut(index) };
+        match task.pass {
+            Pass::Trees(Op::Prepare) => tree.factor(job.tables, joints),
+            Pass::Trees(Op::Push) => tree.solve(job.tables, joints, job.timing.joint),
+            Pass::Trees(_) => {
+                tree.factor(job.tables, joints);
+                tree.solve(job.tables, joints, Softness::RIGID);
+            }
+            _ => tree.stiffen(job.tables, joints, job.timing.h),
         }
     }
 }

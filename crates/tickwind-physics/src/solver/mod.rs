@@ -5,6 +5,7 @@
 
 mod balls;
 mod bodies;
+mod bounces;
 mod colouring;
 mod contacts;
 mod disjoint;
@@ -13,6 +14,8 @@ mod kernel;
 mod lanes;
 mod schedule;
 mod tiers;
+mod trees;
+mod twelve;
 
 use crate::broad::{Broad, Proxy};
 use crate::joint::JointState;
@@ -20,6 +23,7 @@ use crate::store::{Slot, Store};
 use crate::{Lanes, Settings};
 use balls::Ball;
 use bodies::{Solved, TABLES, Tables};
+use bounces::Bounces;
 use colouring::{Colouring, Link, OVERFLOW};
 use disjoint::{AssertSync, Disjoint, cells};
 use joints::{Anchors, JointWork};
@@ -30,6 +34,7 @@ use std::f32::consts::{FRAC_PI_4, TAU};
 use tickwind_math::portable::{max, min};
 use tickwind_workers::Workers;
 use tiers::Tiers;
+use trees::Tree;
 
 /// No body moves faster than this, in m/s.
 pub(crate) const MAX_SPEED: f32 = 10_000.0;
@@ -70,6 +75,8 @@ struct Softness {
 }
 
 impl Softness {
+    const RIGID: Self = Self { rate: 0.0, keep: 1.0, leak: 0.0 };
+
     fn new(hertz: f32, damping_ratio: f32, h: f32) -> Self {
         let omega = TAU * hertz;
         let lag = 2.0 * damping_ratio + h * omega;
@@ -125,6 +132,7 @@ pub(crate) struct Solver {
     results: Vec<Solved>,
     depths: Vec<f32>,
     tier: Tier,
+    bounces: Bounces,
 }
 
 /// The bodies and constraints of one batch, which take one number of substeps.
@@ -139,18 +147,23 @@ struct Tier {
     /// The length of each table in `rows`.
     stride: usize,
     colours: Colours,
-    bouncy: bool,
     balls: Vec<Ball>,
     joints: Vec<JointWork>,
     /// Where those two kinds of joint are stored.
     joint_slots: [Vec<Slot>; 2],
+    /// Those after the first `tree_count` are kept for their memory.
+    trees: Vec<Tree>,
+    tree_count: usize,
+    /// For each awake joint of this batch, its place among `joints`.
+    places: Vec<usize>,
+    node_of_row: Vec<usize>,
     schedule: Schedule,
 }
 
 impl Solver {
     pub fn new(most: Lanes) -> Self {
-        let (kernel, tiers, tier) = (kernel::select(most), Tiers::default(), Tier::default());
-        Self { kernel, tiers, results: Vec::new(), depths: Vec::new(), tier }
+        let (tiers, results, depths, tier, bounces) = Default::default();
+        Self { kernel: kernel::select(most), tiers, results, depths, tier, bounces }
     }
 
     pub fn lanes(&self) -> usize {
@@ -166,25 +179,39 @@ impl Solver {
         self.results.resize(active, Solved::default());
         self.depths.clear();
         self.depths.resize(active, 0.0);
-        self.tiers.assign(store, settings.gravity, settings.threads);
+        self.tiers.assign(store, settings, Timing::new(settings, dt, 0).h);
         // Kinematic bodies are in every batch, and take their result from the last, at tier 0.
-        for (number, batch) in self.tiers.batches.iter().enumerate().rev() {
-            let (timing, tier) = (Timing::new(settings, dt, batch.level), &mut self.tier);
+        for number in (0..self.tiers.batches.len()).rev() {
+            let timing = Timing::new(settings, dt, self.tiers.batches[number].level);
+            let tier = &mut self.tier;
             tier.batch = number as u32;
             tier.load_bodies(store, &self.tiers, settings, workers, timing.h);
-            tier.load_contacts(store, &self.tiers, lanes, &mut self.depths);
+            tier.load_contacts(store, &self.tiers, lanes, &mut self.depths, &mut self.bounces);
             tier.load_joints(store, &self.tiers, lanes);
+            tier.load_trees(&self.tiers);
             let threads = tier.plan(timing.substeps, lanes, settings.threads);
             let job = Job {
                 tables: Tables { rows: cells(&mut tier.rows), stride: tier.stride },
                 contacts: Disjoint::new(store.contacts_mut().0),
                 balls: cells(&mut tier.balls),
                 joints: Disjoint::new(&mut tier.joints),
+                trees: Disjoint::new(&mut tier.trees),
                 colours: &tier.colours,
                 timing,
             };
+            self.bounces.begin(job.tables);
             self.kernel.run(&job, &tier.schedule, workers, threads);
-            tier.unload(store, &mut self.results);
+            tier.unload_joints(store);
+            let mut rows = std::mem::take(&mut tier.rows);
+            let tables = Tables { rows: cells(&mut rows), stride: tier.stride };
+            let batch = bounces::Solved { store, tier, tables, timing: &timing };
+            self.bounces.apply(&batch, &mut self.tiers.islands);
+            self.bounces.report(store.contacts_mut().0);
+            for (row, &slot) in tier.bodies.iter().enumerate() {
+                self.results[store.broad[slot].row as usize] =
+                    Solved::read(&rows, tier.stride, row);
+            }
+            tier.rows = rows;
         }
     }
 
@@ -215,25 +242,29 @@ impl Tier {
                 .into_iter()
                 .for_each(|(kind, pass)| schedule.stage(pass, 0..kind.bundle_count()));
         };
-        let by_colour = |schedule: &mut Schedule, kinds: &[(&Colouring, Pass)]| {
-            for (kind, pass) in kinds {
-                kind.stages.iter().for_each(|bundles| schedule.stage(*pass, bundles.clone()));
+        let trees = 0..self.tree_count;
+        let by_colour = |schedule: &mut Schedule, op| {
+            for (kind, pass) in kinds(op) {
+                if matches!(pass, Pass::Contacts(Op::Push | Op::Relax { .. })) {
+                    schedule.stage(Pass::Trees(op), trees.clone());
+                }
+                kind.stages.iter().for_each(|bundles| schedule.stage(pass, bundles.clone()));
             }
         };
         schedule.reset(if threads == 1 { usize::MAX } else { TASK_SIZE / lanes });
+        schedule.stage(Pass::Stiffen, trees.clone());
         at_once(schedule, Op::Prepare);
-        for _ in 0..substeps {
+        schedule.stage(Pass::Trees(Op::Prepare), trees.clone());
+        for substep in 1..=substeps {
             schedule.stage(Pass::Accelerate, blocks.clone());
-            by_colour(schedule, &kinds(Op::WarmStart));
-            by_colour(schedule, &kinds(Op::Push));
+            by_colour(schedule, Op::WarmStart);
+            by_colour(schedule, Op::Push);
             schedule.stage(Pass::Integrate, blocks.clone());
             if work > contacts.links.len() {
                 schedule.stage(Pass::TurnInertia, blocks.clone());
+                schedule.stage(Pass::Stiffen, trees.clone());
             }
-            by_colour(schedule, &kinds(Op::Relax));
-        }
-        if self.bouncy {
-            by_colour(schedule, &[(contacts, Pass::Bounce)]);
+            by_colour(schedule, Op::Relax { is_last: substep == substeps });
         }
         at_once(schedule, Op::Finish);
         threads
@@ -297,13 +328,14 @@ impl Tier {
         tiers: &Tiers,
         lanes: usize,
         depths: &mut [f32],
+        bounces: &mut Bounces,
     ) {
         let id_in = |row: u32| store.bodies[store.broad.active[row as usize]].id;
         let [first, last] = tiers.batches[self.batch as usize].rows.map(id_in);
         let (contacts, broad) = store.contacts_mut();
         let start = contacts.partition_point(|contact| contact.pair.ids.0 < first);
         let end = contacts.partition_point(|contact| contact.pair.ids.0 <= last);
-        self.bouncy = false;
+        bounces.clear();
         self.colours.contacts.links.clear();
         for (index, contact) in (start..).zip(&contacts[start..end]) {
             let Some(link) = self.link(broad, tiers, contact.pair.slots, index) else { continue };
@@ -311,7 +343,9 @@ impl Tier {
                 let depth = &mut depths[broad[contact.pair.slots[0]].row as usize];
                 *depth = contact.points().iter().fold(*depth, |most, p| max(most, -p.separation));
             }
-            self.bouncy |= contact.restitution > 0.0;
+            if contact.restitution > 0.0 {
+                bounces.note(self.colours.contacts.links.len(), contact);
+            }
             self.colours.contacts.links.push(Link {
                 colour: contact.colour,
                 class: contact.count - 1,
@@ -330,17 +364,22 @@ impl Tier {
         self.joint_slots.iter_mut().for_each(Vec::clear);
         self.colours.balls.links.clear();
         self.colours.joints.links.clear();
+        self.places.clear();
         for &slot in &store.joints.awake {
             let joint = &store.joints[slot];
-            let item = if joint.is_ball { self.balls.len() } else { self.joints.len() };
+            let is_in_tree = tiers.trees.holds_joint(store, joint);
+            let is_ball = joint.is_ball && !is_in_tree;
+            self.places.push(self.joints.len());
+            let item = if is_ball { self.balls.len() } else { self.joints.len() };
             let Some(link) = self.link(&store.broad, tiers, joint.slots, item) else { continue };
             let anchors = Anchors::new(&joint.def, joint.slots.map(|slot| &store.bodies[slot]));
-            self.joint_slots[usize::from(!joint.is_ball)].push(slot);
-            if joint.is_ball {
+            self.joint_slots[usize::from(!is_ball)].push(slot);
+            if is_ball {
                 self.balls.push(Ball { anchors, force: joint.state.force });
                 self.colours.balls.links.push(link);
             } else {
                 self.joints.push(JointWork::new(joint, anchors, link.rows, link.moves));
+                self.joints[item].is_in_tree = is_in_tree;
                 self.colours.joints.links.push(link);
             }
         }
@@ -348,10 +387,23 @@ impl Tier {
         self.colours.joints.arrange(self.stride, 1, |_| {});
     }
 
-    fn unload(&self, store: &mut Store, results: &mut [Solved]) {
-        for (row, &slot) in self.bodies.iter().enumerate() {
-            results[store.broad[slot].row as usize] = Solved::read(&self.rows, self.stride, row);
+    fn load_trees(&mut self, tiers: &Tiers) {
+        let tables = Tables { rows: cells(&mut self.rows), stride: self.stride };
+        self.node_of_row.resize(self.stride, 0);
+        self.tree_count = 0;
+        let trees = tiers.trees.order.chunk_by(|a, b| a[0] == b[0]);
+        for order in trees.filter(|order| tiers.of_row[order[0][0] as usize] == self.batch) {
+            self.tree_count += 1;
+            self.trees.resize_with(self.trees.len().max(self.tree_count), Tree::default);
+            let tree = &mut self.trees[self.tree_count - 1];
+            tree.clear();
+            for place in order.iter().map(|&[.., awake]| self.places[awake as usize]) {
+                tree.add(place, &self.joints[place], tables, &mut self.node_of_row);
+            }
         }
+    }
+
+    fn unload_joints(&self, store: &mut Store) {
         for (&slot, ball) in self.joint_slots[0].iter().zip(&self.balls) {
             store.set_joint_state(slot, &JointState { force: ball.force, ..JointState::default() });
         }

@@ -10,10 +10,11 @@ pub(super) enum Pass {
     Accelerate,
     Integrate,
     TurnInertia,
-    Bounce,
+    Stiffen,
     Contacts(Op),
     Balls(Op),
     Joints(Op),
+    Trees(Op),
 }
 
 /// What every kind of constraint does.
@@ -22,7 +23,7 @@ pub(super) enum Op {
     Prepare,
     WarmStart,
     Push,
-    Relax,
+    Relax { is_last: bool },
     Finish,
 }
 

@@ -1,12 +1,14 @@
 //! Extra substeps for the islands that need them.
 //!
 //! An iterative solver passes a load through a light body slowly, so a heavy thing on a light one
-//! wobbles, a slender tower buckles and a welded beam sags. Such an island takes 2 to 32 times the
-//! substeps. It decides that from its own bodies alone, and the extra work is bounded.
+//! wobbles, a slender tower buckles and a welded frame sags. Such an island takes 2 to 32 times the
+//! substeps, as does one that spins too fast for a substep to follow. It decides that from its own bodies alone, and the extra work is bounded.
 //!
 //! The islands of one tier are solved together, in a *batch*. A very large world has several to a
 //! tier, so that each goes through all its substeps while it is in the cache. No bit depends on that.
 
+use super::trees::Survey;
+use crate::Settings;
 use crate::store::{Groups, Store};
 use tickwind_math::Vec3;
 use tickwind_math::portable::{max, min};
@@ -19,6 +21,10 @@ const SLENDERNESS: [f32; 4] = [2.5e3, 7e3, 2e4, 6e4];
 const TOWER_WIDTH: f32 = 3.0;
 /// The same for the number of joints that allow no turning.
 const WELDS: [u32; 4] = [2, 3, 5, 8];
+/// The same for the radians that a ball turns in a substep, and twice those of anything else.
+const TURNS: [f32; 5] = [0.7, 1.4, 2.8, 5.6, 11.2];
+/// The highest tier that is spent on a tree's contacts, motors and limits.
+const TREE_TIER: usize = 2;
 /// An island's bodies, times its multiple of substeps, stay within this.
 const BUDGET: u32 = 1024;
 
@@ -34,6 +40,9 @@ struct Census {
     welds: u32,
     heaviest: f32,
     lightest_bearing: f32,
+    /// Of those in a tree that have a contact, a motor, a spring or a limit.
+    lightest_in_tree: f32,
+    turn: f32,
     thinnest: f32,
     /// Of the lowest and the highest origin.
     heights: [f64; 2],
@@ -45,6 +54,8 @@ impl Census {
         self.welds += other.welds;
         self.heaviest = max(self.heaviest, other.heaviest);
         self.lightest_bearing = min(self.lightest_bearing, other.lightest_bearing);
+        self.lightest_in_tree = min(self.lightest_in_tree, other.lightest_in_tree);
+        self.turn = max(self.turn, other.turn);
         self.thinnest = min(self.thinnest, other.thinnest);
         self.heights =
             [min(self.heights[0], other.heights[0]), max(self.heights[1], other.heights[1])];
@@ -56,8 +67,11 @@ impl Census {
         let is_tower =
             self.lightest_bearing < f32::MAX && self.bodies as f32 <= TOWER_WIDTH * levels;
         let slenderness = if is_tower { levels * levels * levels / self.thinnest } else { 0.0 };
-        let ratio = self.heaviest / self.lightest_bearing;
-        let wanted = (MASS_RATIOS.partition_point(|&step| step <= ratio))
+        let under =
+            |lightest: f32| MASS_RATIOS.partition_point(|&step| step <= self.heaviest / lightest);
+        let wanted = under(self.lightest_bearing)
+            .max(under(self.lightest_in_tree).min(TREE_TIER))
+            .max(TURNS.partition_point(|&step| step <= self.turn))
             .max(SLENDERNESS.partition_point(|&step| step <= slenderness))
             .max(WELDS.partition_point(|&step| step <= self.welds));
         (wanted as u32).min((BUDGET / self.bodies).max(1).ilog2()) as u8
@@ -79,22 +93,26 @@ pub(super) struct Tiers {
     pub batches: Vec<Batch>,
     /// For each active body, its batch.
     pub of_row: Vec<u32>,
+    pub trees: Survey,
+    /// Of the active bodies, by row.
+    pub islands: Groups,
     census: Vec<Census>,
-    groups: Groups,
 }
 
 impl Tiers {
-    /// Sorts the islands into batches. The first is at tier 0, even if it is empty.
-    pub fn assign(&mut self, store: &Store, gravity: Vec3, threads: usize) {
-        self.survey(store, -gravity.normalize_or_zero());
+    /// Sorts the islands into batches. The first is at tier 0, even if it is empty. Its
+    /// substeps are of `h` seconds.
+    pub fn assign(&mut self, store: &Store, settings: &Settings, h: f32) {
+        self.trees.take(store);
+        self.survey(store, -settings.gravity.normalize_or_zero(), h);
         for row in 0..self.census.len() {
-            let (own, group) = (self.census[row], self.groups.find(row as u32) as usize);
+            let (own, group) = (self.census[row], self.islands.find(row as u32) as usize);
             if group != row {
                 self.census[group].absorb(&own);
             }
         }
         let (rows, mut open) = (self.census.len() as u32, [None; MASS_RATIOS.len() + 1]);
-        let size = (BATCH_BODIES * threads as u32).max(rows / MAX_BATCHES);
+        let size = (BATCH_BODIES * settings.threads as u32).max(rows / MAX_BATCHES);
         let size = if rows < 2 * size { u32::MAX } else { size };
         self.batches.clear();
         self.batches.push(Batch { level: 0, rows: [0; 2], bodies: 0 });
@@ -102,7 +120,7 @@ impl Tiers {
         // A group is named by its first row, so that row's batch is known before its others ask.
         self.of_row.clear();
         for row in 0..rows {
-            let group = self.groups.find(row);
+            let group = self.islands.find(row);
             let batch = self.of_row.get(group as usize).copied().unwrap_or_else(|| {
                 let island = &self.census[row as usize];
                 let (level, next) = (island.tier(), self.batches.len() as u32);
@@ -121,31 +139,46 @@ impl Tiers {
     }
 
     /// Takes each body's own census, and groups the bodies into islands.
-    fn survey(&mut self, store: &Store, up: Vec3) {
+    fn survey(&mut self, store: &Store, up: Vec3, h: f32) {
         let broad = &store.broad;
         self.census.clear();
         self.census.extend(broad.active.iter().map(|&slot| &store.bodies[slot]).map(|body| {
+            let spin = if body.is_dynamic() { body.motion.angular_velocity.length() } else { 0.0 };
             Census {
                 bodies: 1,
                 welds: 0,
                 heaviest: body.traits.mass.mass,
                 lightest_bearing: f32::MAX,
+                lightest_in_tree: f32::MAX,
+                turn: spin * h * if body.traits.lever > 0.0 { 2.0 } else { 1.0 },
                 thinnest: 2.0 * body.shape().inner_radius(),
                 heights: [body.motion.pose.position.dot(up.as_dvec3()); 2],
             }
         }));
-        self.groups.reset(self.census.len());
+        self.islands.reset(self.census.len());
         // A body bears load if it is under another, or joined to one.
         let contacts = store.contacts().iter().map(|contact| {
             let rise = contact.normal.dot(up);
             (contact.pair.slots, [rise < -0.3, rise > 0.3], false)
         });
         let joints = store.joints.awake.iter().map(|&slot| &store.joints[slot]);
-        let joints = joints.map(|joint| (joint.slots, [true; 2], joint.is_weld));
+        if !self.trees.order.is_empty() {
+            let loose = joints.clone().filter(|joint| joint.is_loose).map(|joint| joint.slots);
+            for slot in store.contacts().iter().map(|it| it.pair.slots).chain(loose).flatten() {
+                if broad[slot].dynamic && self.trees.holds_body(broad[slot].row) {
+                    let own = &mut self.census[broad[slot].row as usize];
+                    own.lightest_in_tree = own.heaviest;
+                }
+            }
+        }
+        let joints = joints.map(|joint| {
+            let is_iterated = !self.trees.holds_joint(store, joint);
+            (joint.slots, [is_iterated; 2], joint.is_weld && is_iterated)
+        });
         contacts.chain(joints).for_each(|([a, b], bears, is_weld)| {
             if broad[a].dynamic && broad[b].dynamic {
                 let rows = [broad[a].row, broad[b].row];
-                self.groups.join(rows[0], rows[1]);
+                self.islands.join(rows[0], rows[1]);
                 self.census[rows[0] as usize].welds += u32::from(is_weld);
                 for (row, _) in rows.into_iter().zip(bears).filter(|(_, bears)| *bears) {
                     let own = &mut self.census[row as usize];

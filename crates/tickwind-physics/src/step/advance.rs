@@ -12,6 +12,9 @@ use tickwind_math::{DVec3, Vec3};
 
 /// A body may sleep while its farthest point moves slower than this, in m/s.
 const SLEEP_SPEED: f32 = 0.03;
+/// A slow body's wait for sleep pauses while it is accelerated by more than this many m/s², the
+/// same from one step to the next. It is then at the turn of a roll or a swing, and not shivering.
+const STEADY_ACCELERATION: f32 = 0.005;
 /// Seconds for which all of an island must be that slow before it sleeps.
 pub(super) const SLEEP_DELAY: f32 = 0.5;
 /// The fewest bodies that are worth a thread.
@@ -88,7 +91,11 @@ fn solved_motion(store: &Store, solver: &Solver, slot: Slot, dt: f32) -> Motion 
         // Being pushed out of an overlap moves a body without giving it any velocity.
         let creep = (solved.shift.length() + solved.swing) / dt;
         if body.def().can_sleep && max(speed, 0.5 * creep) < SLEEP_SPEED {
-            new.rest = min(old.rest + dt, SLEEP_DELAY);
+            let turning = new.angular_velocity.distance(old.angular_velocity) * body.traits.reach;
+            let acceleration = (new.velocity.distance(old.velocity) + turning) / dt;
+            new.acceleration = if acceleration > STEADY_ACCELERATION { acceleration } else { 0.0 };
+            let is_steady = (new.acceleration - old.acceleration).abs() < 0.05 * new.acceleration;
+            new.rest = if is_steady { old.rest } else { min(old.rest + dt, SLEEP_DELAY) };
         }
     } else {
         if old.velocity != Vec3::ZERO {

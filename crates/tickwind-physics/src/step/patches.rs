@@ -4,7 +4,7 @@ use crate::BodyKind;
 use crate::body::Body;
 use crate::contact::Pair;
 use crate::geometry::{Frame, nearest};
-use crate::narrow::{self, Approach, CONTACT_MARGIN, Manifold, Search, Touch};
+use crate::narrow::{self, Approach, CONTACT_MARGIN, Manifold, ManifoldPoint, Search, Touch};
 use crate::shape::{Convex, Part, PartId};
 use crate::store::{Slot, Store};
 use tickwind_math::Vec3;
@@ -62,6 +62,11 @@ fn touching_parts(
     }
     let margin = CONTACT_MARGIN + approach.swing;
     let mut test = |own: Part| {
+        if let Some(patch) =
+            b.shape().has_ground().then(|| buried(&own, b, other, &frame_b)).flatten()
+        {
+            return found(patch);
+        }
         let mut meeting = Meeting::new(&own, u32::MAX, frame_b, approach);
         let around = own.convex.bounds(&meeting.local).swept(meeting.approach.travel).grown(margin);
         let reach = own.convex.outer_radius() + margin + 0.5 * approach.travel.length();
@@ -82,6 +87,29 @@ fn touching_parts(
     let around_b = b.shape().bounds(&frame_a.local_frame(&frame_b));
     let around_b = around_b.swept(frame_a.local_vector(-approach.travel)).grown(margin);
     a.shape().parts_near(&around_b, &mut |id| test(a.shape().part(id, &frame_a)));
+}
+
+/// What lifts a piece whose centre is under a heightfield, if it reaches the surface. A capsule
+/// has a centre at each end.
+fn buried(own: &Part, body: &Body, other: Slot, frame: &Frame) -> Option<Patch> {
+    let centre = own.frame.point(match own.convex {
+        Convex::Capsule { .. } => own.convex.support(own.frame.local_vector(-frame.basis.y_axis)),
+        _ => own.convex.inner_ball().0,
+    });
+    let (id, up, depth) = body.shape().ground_above(frame.local_point(centre))?;
+    let normal = frame.basis * up;
+    let [below, above] =
+        [-normal, normal].map(|way| way.dot(own.convex.extreme(&own.frame, way) - centre));
+    let points =
+        [ManifoldPoint { position: centre, separation: -depth - below }].into_iter().collect();
+    let manifold = Manifold { normal, points, on_surface: true, curved: false };
+    (above > depth).then_some(Patch {
+        other,
+        parts: [own.id, id],
+        manifold,
+        advance: Vec3::ZERO,
+        shields: false,
+    })
 }
 
 /// One piece of the owner, as seen from one child of the other body. A mesh's triangles share this.

@@ -41,6 +41,8 @@ impl World {
         }
         for &joint in &store.joints.awake {
             let [a, b] = store.joints[joint].slots.map(|slot| &store.broad[slot]);
+            restless[if a.dynamic { a.row } else { b.row } as usize] |=
+                store.joints[joint].is_driven();
             if a.dynamic && b.dynamic {
                 groups.join(a.row, b.row);
             } else if a.active && b.active {

@@ -103,8 +103,14 @@ fn sweep_ball(
             (Frame::at(part.frame.local_point(start)), part.frame.local_vector(direction));
         let hit =
             narrow::cast(&Convex::Sphere { radius }, &ball, &part.convex, heading, length, 0.0);
-        // A heart that is already inside was put there, and is left to the contacts.
+        // A heart that is already inside was put there, and is left to the contacts. So is
+        // one that is coming up out of the ground.
         let Some((distance, gap)) = hit.filter(|(_, gap)| gap.distance > -radius) else { return };
+        if other.shape().is_ground(id)
+            && other.shape().ground_above(frame.local_point(start)).is_some()
+        {
+            return;
+        }
         let (free, by, normal) = (distance / length, (other.id, id), part.frame.basis * gap.normal);
         let excess = -path.dot(normal) * (1.0 - free);
         if excess > 0.01 * radius

@@ -442,3 +442,50 @@ fn its_weight_tips_a_plank() {
         assert!(walker.state.grounded && (walker.feet().y < 0.3) == tips, "{}", walker.feet());
     }
 }
+
+#[test]
+fn it_stands_in_a_steep_gully_and_can_jump_out() {
+    for (build, left, right) in [(BUILDS[0], 55.0, 70.0), (BUILDS[1], 50.0, 90.0)] {
+        let sides = [-left, right].map(|degrees| build(tilted(floor(), degrees)));
+        let mut walker = Walker::new(sides, vec3(-0.4, 2.0, 0.0));
+        walker.walk(0.0, 0.0, 2.0);
+        assert!(walker.walk(0.0, 2.0, 1.0).iter().all(|(_, grounded)| *grounded), "{right}");
+        assert_near(walker.feet().z, 2.0, 0.01, right);
+    }
+}
+
+#[test]
+fn it_comes_straight_up_out_of_ground_that_cuts_through_it() {
+    for (ground, deepest) in [(level_mesh(0.7), 17), (as_mesh(level_mesh(2.0)), 14)] {
+        for depth in 1..=deepest {
+            let mut walker = Walker::new([ground.clone()], vec3(0.2, -0.1 * depth as f32, 0.1));
+            walker.walk(0.0, 0.0, 0.2);
+            assert_near(walker.feet().distance(vec3(0.2, 0.005, 0.1)), 0.0, 0.01, depth);
+        }
+    }
+}
+
+#[test]
+fn no_wall_is_so_thin_and_fast_that_it_passes_through() {
+    for (build, speed) in BUILDS.into_iter().flat_map(|build| [(build, 15.0), (build, 90.0)]) {
+        let wall = build(fixed(cuboid(0.01, 2.0, 2.0), -3.1, 2.0, 0.0));
+        let mut walker = Walker::new([floor(), kinematic(wall, Vec3::X * speed)], Vec3::Y * 0.005);
+        walker.walk(0.0, 0.0, 0.7);
+        assert_near(walker.feet().x - walker.world.at(1).x, 0.315, 0.01, speed);
+    }
+}
+
+#[test]
+fn it_neither_drives_nor_brakes_a_raft_by_leaning_on_its_rail() {
+    for (speed, walk) in [(0.0, 2.0), (12.0, -2.0), (12.0, 2.0)] {
+        let rails = [-1.5, 1.5].map(|x| (cuboid(0.05, 0.6, 1.0), Pose::at(x, 0.7, 0.0)));
+        let shape =
+            Shape::compound([(cuboid(2.0, 0.1, 1.0), Pose::IDENTITY)].into_iter().chain(rails));
+        let raft = dynamic(shape.unwrap(), 0.0, 0.1, 0.0);
+        let raft = raft.with(|def| (def.friction, def.velocity.x) = (0.0, speed));
+        let mut walker = Walker::new([floor(), raft], Vec3::Y * 0.205);
+        walker.walk(walk, 0.0, 4.0);
+        assert_near(walker.world.get(1).velocity().x, speed, 0.05, (speed, walk));
+        assert_near((walker.feet().x - walker.world.at(1).x).abs(), 1.145, 0.02, (speed, walk));
+    }
+}

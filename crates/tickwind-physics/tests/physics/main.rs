@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bodies;
+mod bounces;
 mod characters;
 mod determinism;
 mod events;
@@ -9,6 +10,7 @@ mod geometry;
 mod history;
 mod impacts;
 mod joints;
+mod loads;
 mod mechanics;
 mod rest;
 mod stage;

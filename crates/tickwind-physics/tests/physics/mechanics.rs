@@ -250,3 +250,12 @@ fn a_rod_that_bounces_end_on_comes_straight_back() {
     assert!(world.run(1.0).get(1).velocity().y > 3.0);
     assert_near(world.get(1).angular_velocity().length(), 0.0, 0.02, "spin");
 }
+
+#[test]
+fn a_small_ball_rolls_on_at_any_speed() {
+    for (radius, speed) in [(0.1, 25.0), (0.02, 30.0), (0.008, 5.0)] {
+        let ball = dynamic(sphere(radius), -90.0, radius, 0.0).with(|def| def.velocity.x = speed);
+        let mut world = world_of([floor(), ball]);
+        assert_near(world.run(4.0).get(1).velocity().x / speed, 5.0 / 7.0, 0.01, radius);
+    }
+}

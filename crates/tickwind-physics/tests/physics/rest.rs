@@ -156,3 +156,59 @@ fn a_mesh_holds_a_ball_with_two_normals_at_once() {
         "in the groove",
     );
 }
+
+#[test]
+fn nothing_sleeps_at_the_top_of_a_gentle_slope() {
+    for (shape, friction, share) in [(sphere(0.2), 0.6, 5.0 / 7.0), (cube(0.2), 0.0, 1.0)] {
+        for degrees in [0.15_f32, 0.6] {
+            let body = dynamic(shape.clone(), 0.0, 0.2, 0.0).with(|def| def.friction = friction);
+            let mut world = world_of([floor(), body].map(|def| tilted(def, degrees)));
+            let speed = 8.0 * share * G * sin(degrees.to_radians());
+            assert_near(world.run(8.0).get(1).velocity().x / speed, -1.0, 0.03, (&shape, degrees));
+        }
+    }
+}
+
+#[test]
+fn flat_and_long_things_come_to_rest_on_a_large_ball() {
+    let disc = Shape::cylinder(0.5, 0.04).unwrap();
+    for (shape, radius) in [(cuboid(0.9, 0.04, 0.3), 500.0), (disc, 60.0), (cube(0.3), 8.0)] {
+        let body = dynamic(shape, 0.05, 0.5, 0.0)
+            .with(|def| def.pose.rotation = Quat::from_rotation_x(0.1));
+        let mut world = world_of([fixed(sphere(radius), 0.0, -radius, 0.0), body]);
+        assert!(world.run(5.0).get(1).is_asleep() && world.at(1).length() < 0.4, "{radius}");
+    }
+}
+
+#[test]
+fn what_starts_partly_in_a_heightfield_comes_up_and_what_is_under_it_falls() {
+    let heights: Vec<f32> = (0..81).map(|i| 0.05 * sin(i as f32)).collect();
+    let field = Shape::heightfield(&heights, 9, 0.7).unwrap();
+    let wrapped = Shape::compound([(field.scaled(vec3(2.0, 1.0, 3.0)).unwrap(), Pose::IDENTITY)]);
+    for ground in [field, wrapped.unwrap()] {
+        for (kind, y) in (0..6).flat_map(|kind| [(kind, -0.1), (kind, -2.0)]) {
+            let body = dynamic(random_convex(kind, 0.8, &mut Rng::new(1)), 0.2, y, 0.3);
+            let world = world_of([fixed(ground.clone(), 0.0, 0.0, 0.0), body]);
+            let mut world = World::load(&world.save(), Settings::default()).unwrap();
+            assert_eq!(world.run(1.0).at(1).y > 0.1, y > -1.0, "{kind}: {}", world.at(1));
+        }
+    }
+}
+
+#[test]
+fn a_tray_of_one_sheet_keeps_its_hollow_and_a_closed_box_its_mass() {
+    let closed = cuboid(0.5, 0.3, 0.5).triangles();
+    let solid = |triangles: Vec<[Vec3; 3]>| {
+        let indices: Vec<_> =
+            (0..triangles.len() as u32).map(|i| [3 * i, 3 * i + 1, 3 * i + 2]).collect();
+        Shape::mesh(&triangles.concat(), &indices).unwrap().decompose(0.02, 32).unwrap()
+    };
+    for wind in [|[a, b, c]: [Vec3; 3]| [a, b, c], |[a, b, c]: [Vec3; 3]| [c, b, a]] {
+        let mass = solid(closed.iter().copied().map(wind).collect()).mass_properties(1.0).mass;
+        assert_near(mass, 0.6, 0.001, "closed");
+        let open = closed.iter().filter(|corners| corners.iter().any(|corner| corner.y < 0.0));
+        let tray = dynamic(solid(open.copied().map(wind).collect()), 0.0, 0.3, 0.0);
+        let mut world = world_of([floor(), tray, dynamic(sphere(0.1), 0.1, 0.9, 0.0)]);
+        assert_near(world.run(2.0).at(2).y, 0.1, 0.01, "open");
+    }
+}

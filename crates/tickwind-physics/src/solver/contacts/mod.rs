@@ -3,7 +3,6 @@
 //! Lever arms are fixed for the step, and separations follow the bodies to first order. Unlike
 //! turning the anchors with the bodies, that is exact for anything that rolls.
 
-mod bounce;
 mod friction;
 
 use super::bodies::{Table, Tables};
@@ -20,7 +19,7 @@ use tickwind_math::Vec3;
 /// Overlapping bodies are parted no faster than this, in m/s.
 const MAX_PUSH_SPEED: f32 = 3.0;
 /// Surfaces nearer than this many metres are touching, even if they do not press.
-const TOUCHING: f32 = 0.001;
+pub(super) const TOUCHING: f32 = 0.001;
 /// Surfaces that have touched stay so until they are this far apart, which keeps events steady.
 const PARTED: f32 = 0.005;
 /// A contact's points are passed over again while a pass changes a speed by more than this many m/s.
@@ -81,8 +80,6 @@ struct Point<S: Simd> {
     first_separation: Float<S>,
     /// From the centre of friction.
     radius: Float<S>,
-    /// The speed along the normal when the step began.
-    approach: Float<S>,
 }
 
 #[derive(Clone, Copy)]
@@ -98,7 +95,6 @@ pub(super) struct ContactBundle<S: Simd> {
     linear_response: Float<S>,
     /// 1 where the other body is not dynamic.
     grounded: Float<S>,
-    restitution: Float<S>,
     total_impulse: Float<S>,
     friction: Friction<S>,
     points: [Point<S>; 4],
@@ -108,15 +104,8 @@ impl<S: Simd> ContactBundle<S> {
     pub fn empty(simd: S) -> Self {
         let (o, v) = (splat(simd, 0.0), Vector::zero(simd));
         let lever = Lever { torque: [v; 2], spin: [v; 2] };
-        let point = Point {
-            lever,
-            mass: o,
-            impulse: o,
-            separation: o,
-            first_separation: o,
-            radius: o,
-            approach: o,
-        };
+        let point =
+            Point { lever, mass: o, impulse: o, separation: o, first_separation: o, radius: o };
         Self {
             members: Members::default(),
             count: 0,
@@ -125,7 +114,6 @@ impl<S: Simd> ContactBundle<S> {
             inverse_mass: [v; 2],
             linear_response: o,
             grounded: o,
-            restitution: o,
             total_impulse: o,
             friction: Friction::none(simd),
             points: [point; 4],
@@ -149,7 +137,7 @@ impl<S: Simd> ContactBundle<S> {
             let c = contact_at(link as usize);
             let (n, o, d, grounded) =
                 (c.normal, c.offset, c.drag, members.moves[1] >> lane & 1 == 0);
-            rows[0][lane] = [n.x, n.y, n.z, o.x, o.y, o.z, c.friction, c.restitution];
+            rows[0][lane] = [n.x, n.y, n.z, o.x, o.y, o.z, c.friction, 0.0];
             rows[1][lane] = [d.x, d.y, d.z, c.twist, c.count.into(), grounded.into(), 0.0, 0.0];
             self.count = self.count.max(c.count.into());
         }
@@ -161,8 +149,7 @@ impl<S: Simd> ContactBundle<S> {
         let inertia = [Symmetric::of(&a), Symmetric::of(&b)];
         self.linear_response =
             normal.dot(normal.times(self.inverse_mass[0] + self.inverse_mass[1]));
-        (self.normal, self.restitution, self.grounded, self.total_impulse) =
-            (normal, shape[7], carried[5], zero);
+        (self.normal, self.grounded, self.total_impulse) = (normal, carried[5], zero);
         self.point_count = carried[4];
 
         let (mut arms, mut exists, mut lowest) = ([normal; 4], [zero; 4], splat(simd, f32::MAX));
@@ -186,7 +173,6 @@ impl<S: Simd> ContactBundle<S> {
         let (friction, drag) = (&mut self.friction, Vector::<S>::of(&carried) * splat(simd, h));
         friction.impulse = [drag.dot(friction.tangents[0]), drag.dot(friction.tangents[1])];
         (friction.coefficient, friction.twist_impulse) = (shape[6], carried[3] * h);
-        self.note_approach(simd, tables);
     }
 
     /// Applies the impulses of the last substep again, as a first guess at this one's.
@@ -232,9 +218,12 @@ impl<S: Simd> ContactBundle<S> {
 
     /// Takes back the speed that pushing apart gave, so that it adds no energy, and applies
     /// friction. The separations found here also serve the next substep's push.
+    ///
+    /// The last of a step brakes no point that is still apart. Its normal holds only for the path of
+    /// this step, and in the next the bodies may pass each other.
     #[inline(always)]
-    pub fn relax(&mut self, simd: S, tables: Tables, timing: &Timing) {
-        let zero = splat(simd, 0.0);
+    pub fn relax(&mut self, simd: S, tables: Tables, timing: &Timing, is_last: bool) {
+        let (zero, horizon) = (splat(simd, 0.0), if is_last { TOUCHING } else { f32::MAX });
         let [a, b] = self.members.gather(simd, tables, Table::Shift);
         let shift = [Twist::<S>::of(&a), Twist::<S>::of(&b)];
         let moved = shift[0].linear - shift[1].linear;
@@ -249,7 +238,9 @@ impl<S: Simd> ContactBundle<S> {
             #[inline(always)]
             |point, speed| {
                 let bias = max::<S>(point.separation, zero) * timing.inverse_h;
-                point.impulse - point.mass * (speed + bias)
+                let excess = point.mass * (speed + bias);
+                point.impulse
+                    - point.separation.simd_gt(horizon).select(max::<S>(excess, zero), excess)
             },
         );
         self.rub(simd, &mut velocity, moved, timing.h);
