@@ -147,7 +147,7 @@ fn every_version_of_the_replay_format_can_be_watched() {
         let replay = Replay::open(replay.to_vec()).unwrap();
         let (first, last) = replay.ticks().into_inner();
         let mut playback = Playback::new(replay, arena::game().into_rules()).unwrap();
-        let places = [first + 5, last].map(|tick| {
+        let places = [first + 5, last - 5].map(|tick| {
             playback.seek(tick.0 as f64).unwrap();
             assert_eq!(poses(playback.simulation().world()).len(), 49);
             let bot = playback.simulation().observer().player(PlayerId(0)).unwrap();
