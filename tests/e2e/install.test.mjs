@@ -131,6 +131,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
     writeFileSync(join(game, "assets/ribbon.glb"), rig());
     await joins(2);
     assert.deepEqual([count(/assets have changed/), count(/code has changed/)], [1, 0]);
+    assert.equal(await playerIn("first"), player);
 
     writeFileSync(file, `${code} fn oops() -> u8 { "text" }`);
     await until("the page to show the error", () => page.getByText(/mismatched types[^]*src.lib\.rs/).isVisible());

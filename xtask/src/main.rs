@@ -23,6 +23,7 @@ Usage: cargo xtask COMMAND
   web [--package NAME]    build a game for the browser, into target/web/NAME
       [--example NAME]    or one of that package's examples
   test [e2e]              install what the tests need and run them all, or only those in tests/e2e
+  machines                compare the bits on Arm, on an old x86-64 and in a release build as wasm
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
   lint                    check formatting, clippy, rustdoc, ESLint and the dependency rules
   ports                   check that everything compiles for Windows and macOS
@@ -53,6 +54,7 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
         }
         ["test"] => test::everything(&workspace),
         ["test", "e2e"] => test::end_to_end(&workspace),
+        ["machines"] => test::machines(&workspace),
         ["soak"] | ["soak", _] => test::soak(&workspace, &words[1..]),
         ["ports"] => ports::check(&workspace),
         ["lint"] => lint::everything(&workspace),

@@ -4,6 +4,7 @@ use crate::target::{ARM, ARM_LINKER, Target};
 use crate::{ARENA, command::Run, packages, web, workspace::Workspace};
 use anyhow::{Result, ensure};
 use std::{fs, path::PathBuf, process::Command};
+use tickwind_build::Profile;
 
 /// Without `xtask`, whose dependencies would be built again with the others' features.
 const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
@@ -69,20 +70,39 @@ fn drive_from_outside(workspace: &Workspace) -> Result<()> {
         web::build_example(workspace, package, name)?;
     }
 
-    Command::new("node")
-        .current_dir(&workspace.root)
+    run_tests(workspace, scripts)
+        .env("EXAMPLES_WEB", workspace.target.join("web"))
+        .env("ARENA_BIN", workspace.program("debug", ARENA))
+        .env("ARENA_WEB", web::build(workspace, ARENA)?)
+        .env("SAME_BITS_WASM", web::compile_example(workspace, ARENA, "same_bits", Profile::Quick)?)
+        .run()
+}
+
+/// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.
+pub fn machines(workspace: &Workspace) -> Result<()> {
+    packages::install_system()?;
+    workspace.cargo("build --all-targets").args(PRODUCT).run()?;
+    let folder = workspace.root.join("tests/e2e");
+    packages::install_npm(&folder)?;
+    run_tests(workspace, vec![folder.join("machines.mjs")])
+        .env(
+            "SAME_BITS_WASM",
+            web::compile_example(workspace, ARENA, "same_bits", Profile::Release)?,
+        )
+        .envs(build_for_arm(workspace)?.map(|program| ("ARM_SAME_BITS", program)))
+        .run()
+}
+
+fn run_tests(workspace: &Workspace, scripts: Vec<PathBuf>) -> Command {
+    let mut node = Command::new("node");
+    node.current_dir(&workspace.root)
         .args(["--test", "--test-concurrency=1"])
         .args(["spec", "./tests/e2e/skipped.mjs"].map(|name| format!("--test-reporter={name}")))
         .args(["--test-reporter-destination=stdout"; 2])
         .args(scripts)
         .env("TICKWIND_BIN", workspace.program("debug", "tickwind"))
-        .env("EXAMPLES_BIN", workspace.target.join("debug/examples"))
-        .env("EXAMPLES_WEB", workspace.target.join("web"))
-        .env("ARENA_BIN", workspace.program("debug", ARENA))
-        .env("ARENA_WEB", web::build(workspace, ARENA)?)
-        .env("SAME_BITS_WASM", web::compile_example(workspace, ARENA, "same_bits")?)
-        .envs(build_for_arm(workspace)?.map(|program| ("ARM_SAME_BITS", program)))
-        .run()
+        .env("EXAMPLES_BIN", workspace.target.join("debug/examples"));
+    node
 }
 
 /// The determinism check as an Arm program, on a machine that can build and emulate one.

@@ -16,9 +16,16 @@ pub fn build_example(workspace: &Workspace, package: &str, name: &str) -> Result
     Ok(web::build(&Project::find(workspace, Some(package), Some(name))?, Purpose::Testing)?.folder)
 }
 
-/// Compiles an example as for players, with no window, and gives its wasm file.
-pub fn compile_example(workspace: &Workspace, package: &str, name: &str) -> Result<PathBuf> {
-    web::compile(&Project::find(workspace, Some(package), Some(name))?, Profile::Release, Some(&[]))
+/// Compiles an example, and gives its wasm file. A release build leaves out the window, whose
+/// dependencies only the other has already built.
+pub fn compile_example(
+    workspace: &Workspace,
+    package: &str,
+    name: &str,
+    profile: Profile,
+) -> Result<PathBuf> {
+    let features = (profile == Profile::Release).then_some(&[][..]);
+    web::compile(&Project::find(workspace, Some(package), Some(name))?, profile, features)
 }
 
 /// The kilobytes that a browser with WebGPU fetches of the arena, as `tickwind build` makes it.

@@ -3,6 +3,8 @@
 /** How many frames WebGPU has to draw before a crash is no longer put down to it. */
 const WEBGPU_TRIAL_FRAMES = 60;
 const DEV_POLL_MS = 150;
+/** A hidden page has no frames, and reads its socket on a timer that is shorter than this. */
+const HIDDEN_RELOAD_MS = 2000;
 /** While a build runs on a machine with no more cores than this, frames are this far apart. */
 const [FEW_CORES, BUILDING_FRAME_MS] = [4, 500];
 
@@ -99,25 +101,44 @@ async function offersWebgpu() {
 async function follow(version) {
   const state = await fetch("dev.json").then((response) => response.json()).catch(() => null);
   const latest = new URLSearchParams(location.search).has("solo") ? state?.started : state?.client;
-  if (latest && version && latest !== version) return location.reload();
   isBuilding = state?.building === true;
+  if (!isBuilding) drawHeldFrame();
+  if (latest && version && latest !== version) return reloadOnceHeard();
   const text = state?.note ?? "Waiting for the server; see the terminal.";
   // Left alone otherwise, so that a part of it can be selected and copied.
   if (note.textContent !== text) note.textContent = text;
   setTimeout(follow, DEV_POLL_MS, latest ?? version);
 }
 
+const requestFrame = requestAnimationFrame.bind(globalThis);
 let isBuilding = false;
+let drawHeldFrame = () => {};
+
+/** The game reads its socket in a frame, and has to find there the ticket back to its seat. */
+async function reloadOnceHeard() {
+  await new Promise((resolve) => {
+    requestFrame(() => requestFrame(resolve));
+    setTimeout(resolve, HIDDEN_RELOAD_MS);
+  });
+  location.reload();
+}
 
 /** Draws seldom during a build, which would otherwise get only half of a small machine. */
 function yieldToBuilds() {
-  const request = requestAnimationFrame;
   let timer = 0;
-  globalThis.requestAnimationFrame = (draw) => {
+  const drop = () => {
     clearTimeout(timer);
-    return request((time) => {
-      if (isBuilding) timer = setTimeout(() => draw(performance.now()), BUILDING_FRAME_MS);
-      else draw(time);
+    drawHeldFrame = () => {};
+  };
+  globalThis.requestAnimationFrame = (draw) => {
+    drop();
+    return requestFrame((time) => {
+      if (!isBuilding) return draw(time);
+      drawHeldFrame = () => {
+        drop();
+        draw(performance.now());
+      };
+      timer = setTimeout(drawHeldFrame, BUILDING_FRAME_MS);
     });
   };
 }
