@@ -3,8 +3,8 @@
 /** How many frames WebGPU has to draw before a crash is no longer put down to it. */
 const WEBGPU_TRIAL_FRAMES = 60;
 const DEV_POLL_MS = 150;
-/** A hidden page has no frames, and reads its socket on a timer that is shorter than this. */
-const HIDDEN_RELOAD_MS = 2000;
+/** Where the game keeps the ticket back to its seat, and how long a page that has none waits for it. */
+const [JOURNEY_KEY, TICKET_WAIT_MS] = ["tickwind-journey", 3000];
 /** While a build runs on a machine with no more cores than this, frames are this far apart. */
 const [FEW_CORES, BUILDING_FRAME_MS] = [4, 500];
 
@@ -100,10 +100,11 @@ async function offersWebgpu() {
  */
 async function follow(version) {
   const state = await fetch("dev.json").then((response) => response.json()).catch(() => null);
-  const latest = new URLSearchParams(location.search).has("solo") ? state?.started : state?.client;
-  isBuilding = state?.building === true;
+  const isSolo = new URLSearchParams(location.search).has("solo");
+  const latest = isSolo ? state?.started : state?.client;
+  if (latest && version && latest !== version) return reloadWithTicket(isSolo);
+  isBuilding = state?.building ?? isBuilding;
   if (!isBuilding) drawHeldFrame();
-  if (latest && version && latest !== version) return reloadOnceHeard();
   const text = state?.note ?? "Waiting for the server; see the terminal.";
   // Left alone otherwise, so that a part of it can be selected and copied.
   if (note.textContent !== text) note.textContent = text;
@@ -114,16 +115,24 @@ const requestFrame = requestAnimationFrame.bind(globalThis);
 let isBuilding = false;
 let drawHeldFrame = () => {};
 
-/** The game reads its socket in a frame, and has to find there the ticket back to its seat. */
-async function reloadOnceHeard() {
-  await new Promise((resolve) => {
-    requestFrame(() => requestFrame(resolve));
-    setTimeout(resolve, HIDDEN_RELOAD_MS);
-  });
+/**
+ * The old server's last word is a ticket, which the game may not have read yet.
+ * @param {boolean} isSolo
+ */
+async function reloadWithTicket(isSolo) {
+  isBuilding = true;
+  drawHeldFrame();
+  const deadline = performance.now() + (isSolo ? 0 : TICKET_WAIT_MS);
+  while (performance.now() < deadline && !sessionStorage.getItem(JOURNEY_KEY)) {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
   location.reload();
 }
 
-/** Draws seldom during a build, which would otherwise get only half of a small machine. */
+/**
+ * Holds frames back during a build. On a small machine they would take half of it. And once the old
+ * game has its ticket it must not run at all, or it would use that up before the new one loads.
+ */
 function yieldToBuilds() {
   let timer = 0;
   const drop = () => {
@@ -133,14 +142,23 @@ function yieldToBuilds() {
   globalThis.requestAnimationFrame = (draw) => {
     drop();
     return requestFrame((time) => {
-      if (!isBuilding) return draw(time);
+      const hasTicket = () => isBuilding && sessionStorage.getItem(JOURNEY_KEY) !== null;
+      if (!isBuilding || (navigator.hardwareConcurrency > FEW_CORES && !hasTicket())) return draw(time);
       drawHeldFrame = () => {
+        if (hasTicket()) return;
         drop();
         draw(performance.now());
       };
       timer = setTimeout(drawHeldFrame, BUILDING_FRAME_MS);
     });
   };
+}
+
+/** A ticket that is sent as a datagram can be lost as its server exits. One on a WebSocket is not. */
+function preferWebSocket() {
+  const address = new URL(location.href);
+  if (!address.searchParams.has("transport")) address.searchParams.set("transport", "websocket");
+  history.replaceState(null, "", address);
 }
 
 /** Has `tickwind dev` build a client for this browser. It never returns, since the page then reloads. */
@@ -150,8 +168,11 @@ async function askForWebgl() {
   await new Promise(() => {});
 }
 
-if (build.dev) follow();
-if (build.dev && navigator.hardwareConcurrency <= FEW_CORES) yieldToBuilds();
+if (build.dev) {
+  preferWebSocket();
+  yieldToBuilds();
+  follow();
+}
 try {
   if (!globalThis.WebAssembly) throw new Error("This browser has no WebAssembly.");
   const hasWebgpu = await offersWebgpu();
