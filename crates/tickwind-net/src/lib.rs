@@ -26,7 +26,7 @@ mod token;
 pub use client::{Client, ClientEvent, ClientSettings, ClientStats, Recovery, Status};
 pub use connection::{Connection, ConnectionLimits, Fate, MAX_DATAGRAM, PayloadId, Violation};
 pub use names::{MAIN_ROOM, check_room_name, plain_text};
-pub use prediction::{AlwaysPredicted, Correction};
+pub use prediction::{AlwaysPredicted, Cause, Correction};
 pub use replication::{AlwaysVisible, Interest, Team, TeamOnly, Zone};
 pub use server::{
     Handover, JoinRequest, PeerId, PlayerStats, Refusal, RoomRule, Server, ServerEvent,

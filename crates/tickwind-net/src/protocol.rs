@@ -2,6 +2,7 @@
 
 use crate::connection::FIRST_FOREIGN_TAG;
 use crate::plain_text;
+use crate::prediction::Place;
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
 use tickwind_sim::{Message, Packed, PlayerId, Rules};
@@ -10,7 +11,7 @@ use tickwind_wire::{
 };
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 4;
+pub(crate) const VERSION: u32 = 5;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.
@@ -189,8 +190,8 @@ pub(crate) struct Claim {
     pub based_on: Tick,
     /// Of the set, at the newest tick of the inputs.
     pub hash: u32,
-    /// Roughly where the player's entity is then, for when the hash cannot be expected to match.
-    pub place: [i8; 3],
+    /// At that tick.
+    pub place: Place,
 }
 
 /// A client's only payload: the inputs that the server is not known to have.

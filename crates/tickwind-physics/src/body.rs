@@ -4,8 +4,9 @@ use crate::codec::{Reader, Sink};
 use crate::error::{Result, check_pose, check_range, check_vector, invalid};
 use crate::geometry::{Aabb, Frame};
 use crate::narrow::CONTACT_MARGIN;
+use crate::shape::PartId;
 use crate::store::Slot;
-use crate::{MassProperties, Shape};
+use crate::{Combine, MassProperties, Material, Shape};
 use std::sync::Arc;
 use tickwind_math::glam::BVec3;
 use tickwind_math::portable::{max, min};
@@ -30,33 +31,6 @@ pub enum BodyKind {
     Kinematic,
     /// Gravity, forces, contacts and joints.
     Dynamic,
-}
-
-/// How two bodies' coefficients become one. Where their rules differ, the later in this list wins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Combine {
-    /// √(a·b).
-    GeometricMean,
-    /// The greater.
-    Max,
-    /// (a + b) / 2.
-    Average,
-    /// The lesser.
-    Min,
-    /// a·b.
-    Multiply,
-}
-
-impl Combine {
-    pub(crate) fn apply(self, a: f32, b: f32) -> f32 {
-        match self {
-            Self::GeometricMean => (a * b).sqrt(),
-            Self::Max => max(a, b),
-            Self::Average => (a + b) / 2.0,
-            Self::Min => min(a, b),
-            Self::Multiply => a * b,
-        }
-    }
 }
 
 /// Everything about a body that its owner chooses.
@@ -85,6 +59,16 @@ pub struct BodyDef {
     pub restitution: f32,
     /// The default is the greater.
     pub restitution_rule: Combine,
+    /// What slows a round shape as it rolls, as a share of its load: about 0.002 for steel on steel,
+    /// 0.02 for a tyre on a road and 0.2 in sand. The greater of two counts. The default is 0.
+    pub rolling_resistance: f32,
+    /// How fast its surface moves over it, as a conveyor belt's does, in m/s along its own axes.
+    pub surface_velocity: Vec3,
+    /// Whether it is solid only to what comes down on it from its own +Y, as a platform that is
+    /// jumped through from below.
+    pub one_way: bool,
+    /// Whether its contacts are shown to [`World::step_editing`](crate::World::step_editing).
+    pub custom_contacts: bool,
     /// The rate at which velocity decays, in 1/s. The default is 0.
     pub linear_damping: f32,
     /// The same for angular velocity.
@@ -105,6 +89,8 @@ pub struct BodyDef {
     pub sensor: bool,
     /// If false, the body keeps its whole island awake. The default is true.
     pub can_sleep: bool,
+    /// Whether it was made by [`Character::body`](crate::Character::body).
+    pub(crate) is_character: bool,
 }
 
 impl BodyDef {
@@ -122,6 +108,10 @@ impl BodyDef {
             friction_rule: Combine::GeometricMean,
             restitution: 0.0,
             restitution_rule: Combine::Max,
+            rolling_resistance: 0.0,
+            surface_velocity: Vec3::ZERO,
+            one_way: false,
+            custom_contacts: false,
             linear_damping: 0.0,
             angular_damping: 0.0,
             gravity_scale: 1.0,
@@ -132,6 +122,7 @@ impl BodyDef {
             ccd: false,
             sensor: false,
             can_sleep: true,
+            is_character: false,
         }
     }
 
@@ -148,13 +139,18 @@ impl BodyDef {
         self
     }
 
+    #[inline]
+    fn material(&self) -> Material {
+        let Self { friction, restitution, rolling_resistance, surface_velocity, .. } = *self;
+        Material { friction, restitution, rolling_resistance, surface_velocity }
+    }
+
     fn validate(&self) -> Result {
         check_pose(&self.pose)?;
         check_vector("velocity", self.velocity)?;
         check_vector("angular_velocity", self.angular_velocity)?;
         check_range("density", self.density, 1e-6..=1e9)?;
-        check_range("friction", self.friction, 0.0..=1e3)?;
-        check_range("restitution", self.restitution, 0.0..=1.0)?;
+        self.material().validate()?;
         check_range("linear_damping", self.linear_damping, 0.0..=1e6)?;
         check_range("angular_damping", self.angular_damping, 0.0..=1e6)?;
         check_range("gravity_scale", self.gravity_scale, -1e3..=1e3)?;
@@ -177,7 +173,17 @@ impl BodyDef {
         out.u8(self.friction_rule as u8);
         out.u8(self.restitution_rule as u8);
         out.flags([tx, ty, tz, rx, ry, rz]);
-        out.flags([self.ccd, self.sensor, self.can_sleep, self.mass.is_some()]);
+        let has_surface = self.rolling_resistance != 0.0 || self.surface_velocity != Vec3::ZERO;
+        out.flags([
+            self.ccd,
+            self.sensor,
+            self.can_sleep,
+            self.mass.is_some(),
+            has_surface,
+            self.one_way,
+            self.custom_contacts,
+            self.is_character,
+        ]);
         out.u32(self.layers);
         out.u32(self.mask);
         out.floats([self.density, self.friction, self.restitution]);
@@ -186,6 +192,10 @@ impl BodyDef {
             out.floats([mass.mass]);
             out.vec3(mass.centre);
             out.floats(mass.inertia.to_cols_array());
+        }
+        if has_surface {
+            out.floats([self.rolling_resistance]);
+            out.vec3(self.surface_velocity);
         }
     }
 
@@ -197,8 +207,17 @@ impl BodyDef {
         (def.friction_rule, def.restitution_rule) = (input.choice(rules)?, input.choice(rules)?);
         let [tx, ty, tz, rx, ry, rz] = input.flags()?;
         (def.lock_translation, def.lock_rotation) = ([tx, ty, tz].into(), [rx, ry, rz].into());
-        let has_mass;
-        [def.ccd, def.sensor, def.can_sleep, has_mass] = input.flags()?;
+        let (has_mass, has_surface);
+        [
+            def.ccd,
+            def.sensor,
+            def.can_sleep,
+            has_mass,
+            has_surface,
+            def.one_way,
+            def.custom_contacts,
+            def.is_character,
+        ] = input.flags()?;
         (def.layers, def.mask) = (input.u32()?, input.u32()?);
         [def.density, def.friction, def.restitution] = input.floats()?;
         [def.linear_damping, def.angular_damping, def.gravity_scale] = input.floats()?;
@@ -206,6 +225,9 @@ impl BodyDef {
             let ([mass], centre) = (input.floats()?, input.vec3()?);
             let inertia = Mat3::from_cols_array(&input.floats_within(f32::MAX)?);
             def.mass = Some(MassProperties { mass, centre, inertia });
+        }
+        if has_surface {
+            ([def.rolling_resistance], def.surface_velocity) = (input.floats()?, input.vec3()?);
         }
         Ok(def)
     }
@@ -369,6 +391,18 @@ impl Body {
         self.def().kind == BodyKind::Dynamic
     }
 
+    /// A character that has been made kinematic is only a capsule.
+    #[inline]
+    pub fn is_character(&self) -> bool {
+        self.def().is_character && self.is_dynamic()
+    }
+
+    #[inline]
+    pub fn material_of(&self, part: PartId) -> Material {
+        let own = self.shape().has_materials().then(|| self.shape().material_of(part));
+        own.flatten().copied().unwrap_or_else(|| self.def().material())
+    }
+
     /// Whether a step has anything to do for it.
     pub fn is_active(&self) -> bool {
         let Motion { velocity, angular_velocity, island, stops, .. } = self.motion;
@@ -444,6 +478,12 @@ impl<'a> BodyRef<'a> {
     /// What moves it.
     pub fn kind(&self) -> BodyKind {
         self.0.def().kind
+    }
+
+    /// Whether it is a [`Character`](crate::Character)'s capsule. Between steps, the velocity of one is
+    /// only the change that its next move has yet to take in.
+    pub fn is_character(&self) -> bool {
+        self.0.is_character()
     }
 
     /// Its geometry.

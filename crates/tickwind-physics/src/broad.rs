@@ -43,6 +43,9 @@ pub(crate) struct Proxy {
     pub dynamic: bool,
     /// Its contacts cannot be reused in this step.
     pub remeasure: bool,
+    /// It has [`custom_contacts`](crate::BodyDef::custom_contacts).
+    pub custom: bool,
+    pub character: bool,
     /// Its pairs must be found again.
     dirty: bool,
     listed: bool,
@@ -63,6 +66,8 @@ impl Proxy {
         active: false,
         dynamic: false,
         remeasure: false,
+        custom: false,
+        character: false,
         dirty: false,
         listed: false,
         fast: false,
@@ -112,8 +117,9 @@ impl Broad {
             let (kind, bounds) = (body.def().kind, body.bounds_at(&body.motion.pose));
             (proxy.id, proxy.active, proxy.dynamic) =
                 (body.id, body.is_active(), body.is_dynamic());
+            (proxy.custom, proxy.character) = (body.def().custom_contacts, body.is_character());
             (proxy.bounds, proxy.swept, proxy.remeasure) =
-                (bounds, bounds, kind == BodyKind::Kinematic);
+                (bounds, bounds, kind == BodyKind::Kinematic || proxy.custom);
             proxy.fast = kind == BodyKind::Kinematic && body.top_speed() > FAST;
             let moving = proxy.active || kind == BodyKind::Kinematic;
             proxy.home = Some(if moving { Home::Moving } else { Home::Still });
@@ -173,7 +179,7 @@ impl Broad {
         let slot = self.active[row];
         let proxy = &mut self.proxies[slot.index()];
         (proxy.row, proxy.travel, proxy.swing, proxy.remeasure) =
-            (row as u32, travel, swing, remeasure);
+            (row as u32, travel, swing, remeasure || proxy.custom);
         proxy.swept = proxy.bounds.swept(travel).grown(swing);
         let swept = proxy.swept;
         self.cover(slot, &swept);

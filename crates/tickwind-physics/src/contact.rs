@@ -44,6 +44,11 @@ pub(crate) struct Contact {
     /// Friction acts once for the whole contact: a force across the normal and a torque about it.
     pub drag: Vec3,
     pub twist: f32,
+    /// Rolling resistance times the radius of what rolls, in metres, and the torque that it exerts.
+    pub rolling: f32,
+    pub roll: Vec3,
+    /// How fast friction carries the owner past the other body.
+    pub belt: Vec3,
     /// The impulse along the normal over the whole of the last step.
     pub total_impulse: f32,
     /// How many more metres the bodies may shift before the contact must be measured afresh.
@@ -59,24 +64,40 @@ impl Contact {
         &self.points[..self.count as usize]
     }
 
+    /// Whether it has neither rolling resistance nor a moving surface, as most have not.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.rolling == 0.0 && self.belt == Vec3::ZERO
+    }
+
     #[inline]
     pub fn encode(&self, out: &mut impl Sink) {
         out.u64(self.pair.ids.0.0);
         out.u64(self.pair.ids.1.0);
-        out.u32(u32::from_le_bytes([self.count, self.colour, self.touching.into(), 0]));
+        let is_plain = self.is_plain();
+        out.u32(u32::from_le_bytes([
+            self.count,
+            self.colour,
+            self.touching.into(),
+            (!is_plain).into(),
+        ]));
         let (n, o, d) = (self.normal, self.offset, self.drag);
         out.floats([n.x, n.y, n.z, o.x, o.y, o.z, d.x, d.y, d.z, self.twist]);
         out.floats([self.friction, self.restitution, self.total_impulse, self.slack]);
         for &ContactPoint { arm, separation, force } in self.points() {
             out.floats([arm.x, arm.y, arm.z, separation, force]);
         }
+        if !is_plain {
+            let (r, b) = (self.roll, self.belt);
+            out.floats([self.rolling, r.x, r.y, r.z, b.x, b.y, b.z]);
+        }
     }
 
     /// The slots are left for the caller to fill in.
     pub fn decode(input: &mut Reader) -> Result<Self> {
         let pair = Pair { ids: (BodyId(input.u64()?), BodyId(input.u64()?)), ..Pair::default() };
-        let [count, colour, touching, spare] = input.bytes()?;
-        let known = (1..=4).contains(&count) && touching <= 1 && spare == 0;
+        let [count, colour, touching, has_extras] = input.bytes()?;
+        let known = (1..=4).contains(&count) && touching <= 1 && has_extras <= 1;
         input.require(known && pair.ids.0 != pair.ids.1, "a contact is impossible")?;
         let (normal, offset, drag) = (input.vec3()?, input.vec3()?, input.vec3()?);
         let [twist, friction, restitution, total_impulse, slack] = input.floats()?;
@@ -88,6 +109,13 @@ impl Contact {
             let (arm, [separation, force]) = (input.vec3()?, input.floats()?);
             *point = ContactPoint { arm, separation, force };
         }
+        let [rolling, extras @ ..] = if has_extras == 1 { input.floats()? } else { [0.0; 7] };
+        let [roll, belt] = [&extras[..], &extras[3..]].map(Vec3::from_slice);
+        let is_plain = rolling == 0.0 && belt == Vec3::ZERO;
+        input.require(
+            rolling >= 0.0 && is_plain == (has_extras == 0),
+            "a contact's material is impossible",
+        )?;
         Ok(Self {
             pair,
             normal,
@@ -97,6 +125,9 @@ impl Contact {
             restitution,
             drag,
             twist,
+            rolling,
+            roll,
+            belt,
             total_impulse,
             slack,
             count,

@@ -30,7 +30,7 @@
 //! ```
 //!
 //! Units are metres, kilograms, seconds and radians. To read the engine, start at
-//! [`World::step_observed`].
+//! `run_step` in `step/mod.rs`.
 
 mod body;
 mod broad;
@@ -42,6 +42,7 @@ mod error;
 mod event;
 mod geometry;
 mod joint;
+mod material;
 mod narrow;
 mod query;
 mod settings;
@@ -51,14 +52,15 @@ mod step;
 mod store;
 mod world;
 
-pub use body::{BodyDef, BodyId, BodyKind, BodyRef, Combine};
-pub use character::{Character, CharacterMove, CharacterState};
+pub use body::{BodyDef, BodyId, BodyKind, BodyRef};
+pub use character::{Balance, Character, CharacterMove, CharacterState};
 pub use error::{Error, Result};
 pub use event::{Event, Impact};
 pub use joint::{Axis, Frames, JointDef, JointId, JointRef, Motor, Spring};
+pub use material::{Combine, Material};
 pub use query::{Filter, Hit, Query};
 pub use settings::{Lanes, Settings};
 pub use shape::{MassProperties, Shape, ShapeKind};
-pub use step::Phase;
+pub use step::{ContactEdit, Phase};
 pub use tickwind_math as math;
 pub use world::{ContactInfo, IslandState, World, WorldCopy, WorldSnapshot};

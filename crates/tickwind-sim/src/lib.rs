@@ -30,14 +30,14 @@ mod viewpoint;
 
 pub use assets::{AssetError, Assets, ModelId};
 pub use body::{
-    Axis, Body, BodyKind, Broke, Character, Collider, Combine, Filter, Force, Geometry, Hit,
-    Impact, Joint, Teleports, Touch, Velocity, Walker,
+    Axis, Body, BodyKind, Broke, Character, Collider, Combine, Contact, Filter, Force, Geometry,
+    Hit, Impact, Joint, Surface, Surfaces, Teleports, Touch, Velocity, Walker,
 };
 pub use context::{Authority, Observer, Predicted};
 pub use message::{Message, Outgoing, Packed, To};
 pub use order::Order;
 pub use pacer::{Due, Pacer};
-pub use player::{Owner, Player, PlayerId, Remote};
+pub use player::{Owner, Passable, Player, PlayerId, Remote};
 pub use random::Seed;
 pub use registry::{ComponentInfo, Declaration, Registry, RegistryError};
 pub use rules::{Phase, Rules};

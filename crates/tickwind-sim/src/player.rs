@@ -39,6 +39,11 @@ pub struct Owner(pub PlayerId);
 #[derive(Component, Clone, Copy, Debug)]
 pub struct Remote;
 
+/// On a client, marks a [`Remote`] body that nothing collides with, since it has surely left the place
+/// where it was last seen.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct Passable;
+
 /// What a player's screen showed when this tick's input was made.
 #[derive(Component, Debug, Default)]
 pub(crate) struct Sight {

@@ -298,6 +298,11 @@ impl Simulation {
         &self.game.physics
     }
 
+    /// Makes the bodies follow the edits that have been made to components since the last tick.
+    pub fn settle_bodies(&mut self) {
+        self.game.settle_bodies();
+    }
+
     /// Lays another world's island over the same entities' bodies here.
     pub fn restore_island(&mut self, island: &physics::IslandState) -> Result<(), physics::Error> {
         self.game.settle_bodies();

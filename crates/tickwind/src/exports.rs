@@ -44,7 +44,7 @@ pub mod nav {
 /// Servers, clients, their settings and tokens.
 pub mod net {
     pub use tickwind_net::{
-        AlwaysPredicted, AlwaysVisible, Client, ClientEvent, ClientSettings, ClientStats,
+        AlwaysPredicted, AlwaysVisible, Cause, Client, ClientEvent, ClientSettings, ClientStats,
         Connection, ConnectionLimits, Correction, Fate, Interest, MAIN_ROOM, MAX_DATAGRAM,
         PayloadId, PeerId, PlayerStats, Server, ServerEvent, ServerSettings, Status, Team,
         TeamOnly, Transmit, Violation, Zone, check_room_name, plain_text, reason, sign_token,
@@ -54,10 +54,10 @@ pub mod net {
 /// The physics world beneath a game's bodies.
 pub mod physics {
     pub use tickwind_physics::{
-        Axis, BodyDef, BodyId, BodyKind, BodyRef, Character, CharacterMove, CharacterState,
-        Combine, ContactInfo, Error, Event, Filter, Frames, Hit, IslandState, JointDef, JointId,
-        JointRef, Lanes, MassProperties, Motor, Query, Result, Settings, Shape, ShapeKind, Spring,
-        World, catalogue,
+        Axis, Balance, BodyDef, BodyId, BodyKind, BodyRef, Character, CharacterMove,
+        CharacterState, Combine, ContactEdit, ContactInfo, Error, Event, Filter, Frames, Hit,
+        IslandState, JointDef, JointId, JointRef, Lanes, MassProperties, Material, Motor, Query,
+        Result, Settings, Shape, ShapeKind, Spring, World, catalogue,
     };
 }
 
@@ -70,11 +70,11 @@ pub mod sim {
     };
     pub use tickwind_sim::{
         AssetError, Assets, Audience, Authority, Axis, Body, BodyKind, Broke, Character, Collider,
-        Combine, ComponentInfo, Declaration, Desync, Due, Encoder, Filter, Force, Geometry, Hit,
-        Impact, Joint, Message, ModelId, Observer, Order, Outgoing, Owner, Pacer, Packed, Phase,
-        Plain, Player, PlayerId, PluginState, Predicted, Rate, Registry, RegistryError, Remote,
-        Role, Rules, Seed, Share, Simulation, Teleports, To, Touch, Velocity, Viewpoint, Walker,
-        blend, files,
+        Combine, ComponentInfo, Contact, Declaration, Desync, Due, Encoder, Filter, Force,
+        Geometry, Hit, Impact, Joint, Message, ModelId, Observer, Order, Outgoing, Owner, Pacer,
+        Packed, Phase, Plain, Player, PlayerId, PluginState, Predicted, Rate, Registry,
+        RegistryError, Remote, Role, Rules, Seed, Share, Simulation, Surface, Surfaces, Teleports,
+        To, Touch, Velocity, Viewpoint, Walker, blend, files,
     };
 }
 

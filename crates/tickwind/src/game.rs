@@ -95,6 +95,15 @@ impl Game {
         self.rules(|rules| rules.on_leave(farewell))
     }
 
+    /// Adds a function that may change or drop each contact of a body that has
+    /// [`custom_contacts`](tickwind_sim::Body::custom_contacts). See [`Rules::on_contact`].
+    pub fn on_contact(
+        self,
+        edit: impl Fn(&tickwind_ecs::World, &mut tickwind_sim::Contact) + Send + Sync + 'static,
+    ) -> Self {
+        self.rules(|rules| rules.on_contact(edit))
+    }
+
     /// Adds a function that is given each `T` from [`Frame::send`] and its sender's entity, on the
     /// server: once each, in order.
     pub fn on_message<T: Component>(

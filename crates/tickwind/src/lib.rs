@@ -59,7 +59,7 @@ pub mod prelude {
         Player, PlayerId, Predicted, Rate, Share, To, Touch, Velocity, Walker,
     };
     pub use tickwind_sim::{Broke, Force, Impact};
-    pub use tickwind_sim::{Declaration, Geometry, Plain};
+    pub use tickwind_sim::{Declaration, Geometry, Plain, Surface, Surfaces};
     pub use tickwind_transport::Conditions;
     pub use tickwind_view::{
         Anchor, Camera, Color, Drawing, Emitter, Facing, Finish, Label, Lighting, Panel,

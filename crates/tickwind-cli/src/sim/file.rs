@@ -40,6 +40,8 @@ pub struct Body {
     pub friction: Option<f32>,
     pub restitution: Option<f32>,
     #[serde(default)]
+    pub rolling_resistance: f32,
+    #[serde(default)]
     pub ccd: bool,
 }
 

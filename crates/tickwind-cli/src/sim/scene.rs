@@ -85,7 +85,7 @@ impl Scene {
         def.density = body.density.unwrap_or(def.density);
         def.friction = body.friction.unwrap_or(def.friction);
         def.restitution = body.restitution.unwrap_or(def.restitution);
-        def.ccd = body.ccd;
+        (def.rolling_resistance, def.ccd) = (body.rolling_resistance, body.ccd);
         let id = self.world.add(def)?;
         body.name.iter().try_for_each(|name| self.name(name, id))
     }

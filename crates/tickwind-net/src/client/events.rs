@@ -1,6 +1,6 @@
 //! What a client reports.
 
-use crate::Correction;
+use crate::{Cause, Correction};
 use std::time::Duration;
 use tickwind_ecs::Entity;
 use tickwind_sim::{Message, PlayerId};
@@ -86,8 +86,30 @@ pub struct ClientStats {
     pub corrections: u64,
     /// How many of those were in the player's own entities.
     pub own_corrections: u64,
+    corrections_by_cause: [u64; Cause::ALL.len()],
+    /// The sum of their [distances](Correction::distance), in metres.
+    pub corrected_distance: f64,
+    /// The greatest of those.
+    pub largest_correction: f32,
     /// The latest of them.
     pub last_correction: Option<Correction>,
     /// Ticks that were run again, after a correction or a change of the predicted set.
     pub replayed_ticks: u64,
+}
+
+impl ClientStats {
+    /// How many corrections had this cause.
+    pub fn corrections_from(&self, cause: Cause) -> u64 {
+        self.corrections_by_cause[cause as usize]
+    }
+
+    pub(super) fn count(&mut self, correction: &Correction) {
+        self.corrections += 1;
+        self.own_corrections += u64::from(correction.owned);
+        self.corrections_by_cause[correction.cause as usize] += 1;
+        self.corrected_distance += f64::from(correction.distance);
+        self.largest_correction =
+            tickwind_math::portable::max(self.largest_correction, correction.distance);
+        self.last_correction = Some(correction.clone());
+    }
 }

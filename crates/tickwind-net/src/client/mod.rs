@@ -308,9 +308,7 @@ impl Client {
 
     fn report(&mut self, now: Duration, correction: Option<crate::Correction>) {
         if let Some(correction) = correction.filter(|_| self.assigned) {
-            self.stats.corrections += 1;
-            self.stats.own_corrections += u64::from(correction.owned);
-            self.stats.last_correction = Some(correction.clone());
+            self.stats.count(&correction);
             self.events.push(ClientEvent::Reconciled(correction));
         }
         if let Some(me) = self.me().filter(|_| self.ready && !self.assigned) {

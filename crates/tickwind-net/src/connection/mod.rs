@@ -2,6 +2,7 @@
 
 mod acks;
 mod fragments;
+mod parity;
 mod stream;
 
 use acks::{Arrivals, LossMeter, Report};
@@ -184,7 +185,7 @@ impl Connection {
             send(packet);
         } else {
             let mut datagram = BitWriter::new();
-            fragments::split(packet, |index, piece| {
+            fragments::split(packet, self.loss.share(), |index, piece| {
                 datagram.clear();
                 datagram.bits(FRAGMENT.into(), 8);
                 [sequence, packet.len() as u64, index as u64]

@@ -2,9 +2,10 @@
 
 use super::effort::{self, Effort};
 use super::hasher::SetHasher;
-use super::reach::{AlwaysPredicted, Reach, Search};
-use super::sync::{is_owned, rough_place, state_syncs};
-use super::sync_writer::SyncWriter;
+use super::pacing::{BackOff, Need, SMALL_SYNC};
+use super::search::{AlwaysPredicted, Chooser, Search, body_of};
+use super::sync::{Place, is_owned, state_syncs};
+use super::sync_writer::{Contents, Request, SyncWriter};
 use crate::protocol::{Claim, SYNC};
 use crate::tick_map::TickMap;
 use crate::{Fate, PayloadId};
@@ -20,14 +21,10 @@ const REVIEW_EVERY: Duration = Duration::from_millis(66);
 const STILLNESS: Duration = Duration::from_secs(1);
 /// How far ahead a touch is foreseen, on top of the client's own lead.
 const FORESIGHT: Duration = Duration::from_millis(120);
-/// The least time between two syncs, so that a crowd costs a bounded share of the tick.
-const MIN_SPACING: Duration = Duration::from_millis(33);
-/// A sync of at most this many bytes is sent again while an earlier one is still on its way.
-const SMALL_SYNC: usize = 1000;
-/// How far out a player may be among bodies that it cannot predict, in steps of 1/32 m, and for
-/// how long, since the rest of its state may have drifted too.
-const TOLERANCE: u8 = 2;
-const TOLERATED_FOR: Duration = Duration::from_secs(1);
+/// How many metres out a player may be before a sync is urgent.
+const TOLERANCE: f32 = 0.01;
+/// A right claim vouches for the client's state for this long.
+const VOUCHES_FOR: Duration = Duration::from_millis(50);
 /// How long a player's effects are remembered, to confirm or cancel those that it predicted.
 pub(super) const EFFECT_MEMORY: Duration = Duration::from_millis(500);
 /// The most syncs remembered for a client that acknowledges none, and the most effects.
@@ -40,8 +37,8 @@ struct Sent {
     set: Vec<Entity>,
     /// The hash of that set, and the tick at which it was worked out.
     hash: (u32, Tick),
-    /// In order.
-    digests: Vec<u64>,
+    contents: Contents,
+    is_exact: bool,
     bytes: usize,
     lost: bool,
 }
@@ -87,7 +84,9 @@ pub(crate) struct CheckContext<'a> {
     pub round_trip: Duration,
     /// How many ticks of input the client has sent ahead.
     pub lead: u64,
+    /// The budget of a set, in awake bodies, and the most bytes in one sync.
     pub most: usize,
+    pub most_bytes: usize,
 }
 
 pub(crate) struct PredictionChecker {
@@ -96,9 +95,10 @@ pub(crate) struct PredictionChecker {
     owned: (Vec<Entity>, Option<Tick>),
     /// In order.
     set: Vec<Entity>,
-    /// Whether the set holds all that is within reach. If not, the client meets the rest at their
-    /// rounded poses, and is held to a tolerance instead of to every bit.
-    complete: bool,
+    /// Whether the set holds all that is within reach. If not, it is sent roughly.
+    is_exact: bool,
+    has_company: bool,
+    back_off: BackOff,
     review_due: bool,
     /// Whether the server has effort to spare for this player in this tick.
     has_turn: bool,
@@ -110,6 +110,10 @@ pub(crate) struct PredictionChecker {
     held: Option<Tick>,
     /// Whether the last claim checked was wrong, or said that the client had nothing.
     wrong: bool,
+    /// Whether it had the player's own things about where they are.
+    is_in_place: bool,
+    /// The tick of the last claim that was right.
+    agreed_at: Tick,
     effects: VecDeque<(Tick, Entity, Message)>,
     /// Claims found wrong.
     pub mismatches: u64,
@@ -124,13 +128,17 @@ impl PredictionChecker {
             player,
             owned,
             set,
-            complete: true,
+            is_exact: true,
+            has_company: false,
+            back_off: BackOff::default(),
             review_due: true,
             has_turn: false,
             sent,
             claims,
             held: None,
             wrong: true,
+            is_in_place: false,
+            agreed_at: Tick(0),
             effects,
             mismatches: 0,
             bytes: 0,
@@ -183,29 +191,44 @@ impl PredictionChecker {
         // A world in which nothing shared has changed for a while has the same sets, unless it hides some.
         let is_still = tick.since(game.checking.changed) > rules.ticks_in(STILLNESS);
         let is_in_view = || self.set.iter().all(|member| (game.sees)(member.index()));
-        self.review_due |= (turn && !(is_still && is_in_view())) || self.set.is_empty();
+        self.review_due |=
+            (turn && !(is_still && self.is_exact && is_in_view())) || self.set.is_empty();
         self.has_turn = game.checking.effort.admits(self.player);
         if !self.has_turn || !std::mem::take(&mut self.review_due) {
             return false;
         }
-        // A newcomer must be known a round trip before the touch, and its sync may need a second try.
-        let horizon =
-            (FORESIGHT + game.round_trip * 2).as_secs_f32() + game.lead as f32 * rules.dt();
+        self.choose(game)
+    }
+
+    /// Says whether the set has changed.
+    fn choose(&mut self, game: &mut CheckContext<'_>) -> bool {
+        let (simulation, rules) = (game.simulation, game.simulation.rules());
+        let lag = (FORESIGHT + game.round_trip).as_secs_f32() + game.lead as f32 * rules.dt();
         let visible = |entity: Entity| (game.sees)(entity.index());
-        let reach = Reach {
+        let chooser = Chooser {
             simulation,
             player: self.player,
             owned: &self.owned.0,
-            horizon,
+            // A newcomer must be known a round trip before the touch, and its sync may need a second try.
+            horizon: lag + game.round_trip.as_secs_f32(),
+            lag,
             most: game.most,
             visible: &visible,
             before: &self.set,
         };
         let search = &mut game.checking.search;
-        self.complete = reach.closure(search);
-        game.checking.effort.spend(search.effort);
+        let is_tried = self.back_off.allows_exact(simulation.tick());
+        self.is_exact = is_tried && chooser.choose_all_in_reach(search).is_some();
+        if !self.is_exact {
+            if is_tried {
+                self.back_off.note_refusal(simulation.tick(), rules);
+            }
+            chooser.choose_nearby(search);
+        }
+        game.checking.effort.spend(std::mem::take(&mut search.effort));
         let changed = self.set != search.set;
         self.set.clone_from(&search.set);
+        self.has_company = search.has_company;
         changed
     }
 
@@ -215,7 +238,9 @@ impl PredictionChecker {
             claim.and_then(|claim| self.sent.iter().position(|sent| sent.tick == claim.based_on));
         let (Some(claim), Some(basis)) = (claim, basis) else {
             // An old claim that was overtaken says nothing. No claim at all asks for a sync.
-            self.wrong |= claim.is_none_or(|claim| Some(claim.based_on) >= self.held);
+            if claim.is_none_or(|claim| Some(claim.based_on) >= self.held) {
+                (self.wrong, self.is_in_place, self.agreed_at) = (true, false, Tick(0));
+            }
             return;
         };
         self.sent.drain(..basis);
@@ -227,73 +252,132 @@ impl PredictionChecker {
             }
             self.wrong = hash.0 != claim.hash;
             self.mismatches += u64::from(self.wrong);
-            if !self.wrong || self.complete {
-                return;
-            }
-            let mut axes = rough_place(simulation, self.player).into_iter().zip(claim.place);
-            let close = axes
-                .all(|(actual, claimed)| actual.wrapping_sub(claimed).unsigned_abs() <= TOLERANCE);
-            let last_sync = self.sent.back().map_or(claim.based_on, |last| last.tick);
-            let recent = about.since(last_sync) < simulation.rules().ticks_in(TOLERATED_FOR);
-            self.wrong = !close || !recent;
+            self.agreed_at = if self.wrong { Tick(0) } else { about };
+            self.is_in_place = !self.wrong
+                || Place::of(simulation.world(), self.player).distance(claim.place) <= TOLERANCE;
+            self.back_off.note_check(about, claim.based_on, !self.wrong, simulation.rules());
         }
     }
 
-    /// Sends a sync if the client needs one and is not about to get one that may do. Says whether
-    /// that has changed the set.
+    /// Whether the client needs a sync, and is not about to get one that may do.
+    fn is_due(&self, game: &CheckContext<'_>) -> bool {
+        let Some(last) = self.sent.back() else { return true };
+        let (simulation, rules, world) =
+            (game.simulation, game.simulation.rules(), game.simulation.world());
+        let is_others = |it: &&Entity| world.contains(**it) && !is_owned(world, **it, self.player);
+        let (age, unanswered) = (simulation.tick().since(last.tick), Some(last.tick) != self.held);
+        let is_overdue = age > 2 * game.lead + rules.ticks_in(game.round_trip * 2 + FORESIGHT);
+        let is_cheap = !last.is_exact || last.bytes <= SMALL_SYNC;
+        let is_wrong = self.wrong && (!unanswered || is_cheap || is_overdue);
+        let regrouped = last.set != self.set
+            && last.set.iter().filter(is_others).ne(self.set.iter().filter(is_others));
+        let is_lost = last.lost && unanswered;
+        // It is made exact again as soon as that can be done.
+        let is_promoted = self.is_exact && !last.is_exact;
+        if !(is_wrong || regrouped || is_lost || is_promoted) {
+            return false;
+        }
+        let is_astir = || {
+            let mut others = self.set.iter().filter(is_others);
+            others.any(|&it| body_of(simulation, it).is_none_or(|body| !body.is_asleep()))
+        };
+        let need = match () {
+            () if is_wrong && !self.is_in_place => Need::Urgent,
+            () if self.is_exact && (regrouped || !self.has_company) => Need::Urgent,
+            () if self.is_exact || regrouped || is_lost || is_astir() => Need::Relaxed,
+            () => Need::Idle,
+        };
+        age >= need.spacing(rules, (!last.is_exact).then_some(last.bytes))
+    }
+
+    /// Sends a sync if one is due. Says whether that has changed the set.
     pub fn correct(
         &mut self,
         game: &mut CheckContext<'_>,
         send: impl FnOnce(&[u8]) -> PayloadId,
     ) -> bool {
-        let (simulation, player) = (game.simulation, self.player);
-        let (tick, world) = (simulation.tick(), simulation.world());
-        let is_others =
-            |entity: &&Entity| world.contains(**entity) && !is_owned(world, **entity, player);
-        let due = self.sent.back().is_none_or(|last| {
-            let unanswered = Some(last.tick) != self.held;
-            let worth_repeating = !unanswered
-                || last.bytes <= SMALL_SYNC
-                || tick.since(last.tick)
-                    > 2 * game.lead + simulation.rules().ticks_in(game.round_trip * 2 + FORESIGHT);
-            let regrouped = last.set != self.set
-                && last.set.iter().filter(is_others).ne(self.set.iter().filter(is_others));
-            ((last.lost && unanswered) || (self.wrong && worth_repeating) || regrouped)
-                && tick.since(last.tick) >= simulation.rules().ticks_in(MIN_SPACING)
-        });
-        if !due || !self.has_turn {
+        if !self.has_turn || !self.is_due(game) {
             return false;
         }
-        game.checking.effort.spend(effort::SYNC + effort::SYNCED_ENTITY * self.set.len());
+        let (simulation, tick) = (game.simulation, game.simulation.tick());
+        let mut has_changed = self.trim_set(game);
+        if !self.gather(game) {
+            self.back_off.note_refusal(tick, simulation.rules());
+            has_changed |= self.choose(game);
+            if !self.is_due(game) {
+                return has_changed;
+            }
+            self.gather(game);
+        }
 
-        // The set was chosen up to a few ticks ago, and nothing hidden since may be sent.
-        let chosen = self.set.len();
-        self.set.retain(|&entity| world.contains(entity) && (game.sees)(entity.index()));
-        let kept = self.set.len();
-        self.set.extend(&self.owned.0);
-        self.set.sort_unstable();
-        self.set.dedup();
-        let base = self.sent.front().filter(|sent| Some(sent.tick) == self.held);
         let SharedChecking { writer, hasher, payload, .. } = game.checking;
-        writer.gather(simulation, player, &self.set, hasher, game.sees);
-        let mut digests: Vec<_> = writer.digests().collect();
-        digests.sort_unstable();
-
         let hash = hasher.hash(simulation, &self.owned.0, &self.set);
         payload.clear();
         payload.bits(SYNC.into(), 8);
-        (tick, self.held.unwrap_or_default(), hash).write(payload);
-        writer.write_parts(base.map_or(&[], |base| &base.digests), payload);
+        (tick, self.held.unwrap_or_default(), hash, [self.is_exact, self.has_company])
+            .write(payload);
+        writer.write(payload);
         Vec::from_iter(self.effects.iter().cloned()).write(payload);
         state_syncs(simulation, &self.owned.0, &self.set).write(payload);
         let (id, bytes) = (send(payload.as_bytes()), payload.as_bytes().len());
         if self.sent.len() == MAX_REMEMBERED {
             self.sent.remove(1);
+            self.agreed_at = Tick(0);
         }
-        let (set, hash) = (self.set.clone(), (hash, tick));
-        self.sent.push_back(Sent { tick, id, set, hash, digests, bytes, lost: false });
+        let (set, hash, contents, is_exact) =
+            (self.set.clone(), (hash, tick), writer.contents(), self.is_exact);
+        self.sent.push_back(Sent { tick, id, set, hash, contents, is_exact, bytes, lost: false });
+        if is_exact {
+            self.back_off.note_sent(tick, bytes);
+        }
         self.bytes += bytes as u64;
         self.wrong = false;
+        has_changed
+    }
+
+    /// The set was chosen up to a few ticks ago, and nothing hidden since may be sent. Says whether it
+    /// has changed.
+    fn trim_set(&mut self, game: &CheckContext<'_>) -> bool {
+        let (world, chosen) = (game.simulation.world(), self.set.len());
+        self.set.retain(|&entity| world.contains(entity) && (game.sees)(entity.index()));
+        let kept = self.set.len();
+        self.set.extend(&self.owned.0);
+        self.set.sort_unstable();
+        self.set.dedup();
         kept != chosen || kept != self.set.len()
+    }
+
+    /// Has the writer gather the set. False if it was to be exact, and is not worth its bytes.
+    fn gather(&self, game: &mut CheckContext<'_>) -> bool {
+        let (simulation, tick) = (game.simulation, game.simulation.tick());
+        let SharedChecking { writer, hasher, effort, .. } = game.checking;
+        effort.spend(effort::SYNC + effort::SYNCED_ENTITY * self.set.len());
+        // Any of the syncs that are on their way may be the one that the client has when this arrives.
+        let vouched = tick.since(self.agreed_at) < simulation.rules().ticks_in(VOUCHES_FOR).max(1)
+            && self.agreed_at > Tick(0)
+            && self.sent.iter().all(|sent| sent.is_exact);
+        let is_agreed = |it: Entity| {
+            vouched && self.sent.iter().all(|sent| sent.set.binary_search(&it).is_ok())
+        };
+        let base = self.sent.front().filter(|sent| Some(sent.tick) == self.held);
+        let request = Request {
+            simulation,
+            player: self.player,
+            set: &self.set,
+            sees: game.sees,
+            is_agreed: &is_agreed,
+            base: base.map_or(&[], |base| &base.contents),
+        };
+        if !self.is_exact {
+            writer.gather_rough(&request, hasher);
+            return true;
+        }
+        // With company it will soon be wrong again.
+        let may_be_large = !self.has_company && self.back_off.allows_large(tick);
+        writer.gather_exact(
+            &request,
+            hasher,
+            if may_be_large { game.most_bytes.max(SMALL_SYNC) } else { SMALL_SYNC },
+        )
     }
 }

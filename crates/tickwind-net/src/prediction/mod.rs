@@ -5,17 +5,27 @@
 //! the set with each input. The server gets that hash before it runs the same tick, compares the
 //! two straight afterwards ([`PredictionChecker`]), and sends another sync only if they differ or the set has
 //! changed. While they agree nothing is sent and nothing is replayed.
+//!
+//! Where that cannot last, as in a heap that others are shoving, the client predicts only what is
+//! [`nearby`], from a stream of small, rough syncs.
 
 mod checker;
+mod correction;
 mod effects;
 mod effort;
 mod hasher;
+mod nearby;
+mod pacing;
 mod predictor;
 mod reach;
+mod search;
 mod sync;
+mod sync_reader;
 mod sync_writer;
 
 pub(crate) use checker::{CheckContext, PredictionChecker, SharedChecking};
-pub use predictor::Correction;
-pub(crate) use predictor::{Opened, Predictor};
-pub use reach::AlwaysPredicted;
+pub use correction::{Cause, Correction};
+pub(crate) use predictor::Predictor;
+pub use search::AlwaysPredicted;
+pub(crate) use sync::Place;
+pub(crate) use sync_reader::Opened;

@@ -1,65 +1,29 @@
 //! A client's simulation: running ahead, taking in syncs, and replaying.
 
 use super::checker::EFFECT_MEMORY;
+use super::correction::{Audit, Correction};
 use super::effects::Effects;
 use super::hasher::SetHasher;
-use super::sync::{Group, Part, Sync, is_owned, rough_place, visible_kinds};
+use super::sync::{Place, State, Sync, is_owned};
+use super::sync_reader::{Opened, SyncReader};
 use crate::ClientEvent;
-use crate::protocol::{Claim, MAX_TICK};
+use crate::protocol::Claim;
 use crate::replication::{Kinds, Mirror};
 use crate::tick_map::TickMap;
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
-use std::fmt;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick, World};
-use tickwind_physics::IslandState;
-use tickwind_sim::blend::{Blender, Timeline};
-use tickwind_sim::{Order, Outgoing, Owner, Packed, PlayerId, Remote, SharedType, Simulation};
-use tickwind_wire::{BitReader, BitWriter, Bytes, DecodeError, decode, digest};
+use tickwind_sim::blend::{Blend, Blender, Timeline};
+use tickwind_sim::{
+    Body, BodyKind, Character, Order, Outgoing, Owner, Packed, Passable, PlayerId, Remote,
+    Simulation,
+};
+use tickwind_wire::DecodeError;
 
 /// How far back a client can rewind, which bounds both its round trip and any one replay.
 const HISTORY: Duration = Duration::from_millis(1500);
-/// The most syncs whose groups are kept for the server to refer to.
-const MAX_HELD: usize = 128;
-
-/// A bit of the predicted state that turned out to differ from the server's.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Correction {
-    /// The tick at which it was found.
-    pub tick: Tick,
-    /// The entity that differed; the player's own, if one of those did.
-    pub entity: Entity,
-    /// Whether the player owns that entity.
-    pub owned: bool,
-    /// The component and field, such as `Pose.position.x`, or `existence`.
-    pub field: String,
-    /// What the client had.
-    pub predicted: String,
-    /// What the server had.
-    pub actual: String,
-}
-
-impl fmt::Display for Correction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { tick, entity, field, predicted, actual, .. } = self;
-        write!(f, "tick {tick}, entity {entity}, {field}: {predicted} for {actual}")
-    }
-}
-
-/// A sync whose groups have all been found and decoded.
-pub(crate) struct Opened {
-    sync: Sync,
-    groups: Vec<Group>,
-    /// In order.
-    set: Vec<Entity>,
-}
-
-impl Opened {
-    pub fn tick(&self) -> Tick {
-        self.sync.tick
-    }
-}
+/// A remote body that is faster than this many m/s has left the place where the client has it.
+const PASSABLE_SPEED: f32 = 1.0;
 
 pub(crate) struct Predictor {
     pub simulation: Simulation,
@@ -68,9 +32,7 @@ pub(crate) struct Predictor {
     player: PlayerId,
     /// The last sync taken in and its set, unless the clock has since gone far back.
     basis: Option<(Tick, Vec<Entity>)>,
-    newest_sync: Tick,
-    /// The groups of recent syncs, by digest.
-    held: BTreeMap<Tick, BTreeMap<u64, Bytes>>,
+    syncs: SyncReader,
     /// The input and the resulting hash of each tick in the history.
     ticks: TickMap<(Option<Packed>, u32)>,
     hasher: SetHasher,
@@ -86,15 +48,14 @@ impl Predictor {
     pub fn new(mut simulation: Simulation, player: PlayerId) -> Self {
         simulation.set_history(simulation.rules().ticks_in(HISTORY) as usize);
         let blender = Blender::new(simulation.rules().clone());
-        let (held, ticks, hasher, owned, stale, copied, effects) = Default::default();
+        let (syncs, ticks, hasher, owned, stale, copied, effects) = Default::default();
         Self {
             simulation,
             blender,
             replayed_ticks: 0,
             player,
             basis: None,
-            newest_sync: Tick(0),
-            held,
+            syncs,
             ticks,
             hasher,
             owned,
@@ -114,7 +75,7 @@ impl Predictor {
         let recorded = self.ticks.get(self.simulation.tick()).map(|tick| tick.1);
         Some(Claim {
             based_on,
-            place: rough_place(&self.simulation, self.player),
+            place: Place::of(self.simulation.world(), self.player),
             hash: recorded.unwrap_or_else(|| self.hash()),
         })
     }
@@ -148,8 +109,8 @@ impl Predictor {
 
     /// Takes note of a sync as a client that simulates would, and does nothing with it.
     pub fn pretend(&mut self, sync: Tick) {
-        self.newest_sync = self.newest_sync.max(sync);
-        self.basis = Some((self.newest_sync, Vec::new()));
+        self.syncs.newest = self.syncs.newest.max(sync);
+        self.basis = Some((self.syncs.newest, Vec::new()));
     }
 
     /// Runs the next tick with `input`.
@@ -186,7 +147,12 @@ impl Predictor {
         if !self.is_running() {
             self.gather_stale(mirror);
         }
-        let oldest = self.simulation.world().oldest_tick();
+        let (world, dt) = (self.simulation.world(), self.simulation.rules().dt());
+        let mut passable = world.query::<Entity>().with::<Passable>();
+        let stopped =
+            passable.iter().filter(|&entity| !is_passable(world, &self.blender, entity, dt));
+        self.stale.extend(stopped.map(|entity| (entity.index(), Kinds::NONE)));
+        let oldest = world.oldest_tick();
         self.ticks.retain(|tick| tick >= oldest);
         while self.copied.pop_front_if(|copied| copied.0 <= oldest).is_some() {}
         self.effects.forget_before(oldest - self.simulation.rules().ticks_in(EFFECT_MEMORY));
@@ -229,42 +195,23 @@ impl Predictor {
                     }
                     let changed = kinds.iter().map_while(|kind| rules.shared().get(kind));
                     changed.for_each(|shared| shared.copy(from, world, told));
+                    match (
+                        is_passable(world, &self.blender, told, rules.dt()),
+                        world.has::<Passable>(told),
+                    ) {
+                        (true, false) => _ = world.insert(told, Passable),
+                        (false, true) => _ = world.remove::<Passable>(told),
+                        _ => {}
+                    }
                 }
                 (held, None) => _ = held.map(|held| world.despawn_alone(held)),
             }
         }
     }
 
-    /// Decodes a sync and keeps its groups. `None` if a later one has already come.
+    /// Decodes a sync. `None` if a later one has already come.
     pub fn open(&mut self, payload: &[u8]) -> Result<Option<Opened>, DecodeError> {
-        let sync: Sync = decode(payload)?;
-        if sync.tick <= self.newest_sync || sync.tick >= MAX_TICK {
-            return Ok(None);
-        }
-        let (mut kept, mut groups) = (BTreeMap::new(), Vec::new());
-        for part in &sync.parts {
-            let bytes = match part {
-                Part::Sent(bytes) => Some(bytes),
-                Part::Held(digest) => self.held.get(&sync.base).and_then(|held| held.get(digest)),
-            };
-            let bytes = bytes.ok_or(DecodeError::Invalid("a group that is not held"))?;
-            if kept.insert(digest(bytes), bytes.clone()).is_none() {
-                groups.push(decode::<Group>(bytes)?);
-            }
-        }
-        let mut set: Vec<_> =
-            groups.iter().flat_map(|group| &group.entities).map(|entity| entity.0).collect();
-        set.sort_unstable();
-        if set.last().is_some_and(|last| last.index() >= Entity::INDEX_LIMIT) {
-            return Err(DecodeError::Invalid("an entity index out of range"));
-        }
-        self.held.retain(|&tick, _| tick >= sync.base);
-        if let Some(&second) = self.held.keys().nth(1).filter(|_| self.held.len() >= MAX_HELD) {
-            self.held.remove(&second);
-        }
-        self.held.insert(sync.tick, kept);
-        self.newest_sync = sync.tick;
-        Ok(Some(Opened { sync, groups, set }))
+        self.syncs.open(self.simulation.rules(), payload)
     }
 
     /// Makes the server's state of an earlier tick the client's, and replays up to the present.
@@ -290,9 +237,11 @@ impl Predictor {
             involved.iter().filter_map(|&entity| self.blender.drawn(world, entity)).collect();
         self.blender.touch_changes(world, tick);
 
-        let rewound = self.is_running() && self.simulation.rewind_to(tick).is_ok();
-        let correction = if rewound { self.find_correction(&opened) } else { None };
-        if !rewound {
+        let (was_running, mut audit) = (self.is_running(), Audit::new(world, self.player));
+        let rewound = was_running && self.simulation.rewind_to(tick).is_ok();
+        if rewound {
+            audit.compare(&self.simulation, &opened);
+        } else {
             self.simulation.jump_to(tick);
         }
         while let Some((_, index)) = self.copied.pop_back_if(|copied| copied.0 > tick || !rewound) {
@@ -300,7 +249,7 @@ impl Predictor {
         }
         self.blender.rewind_to(Timeline::Local, if rewound { tick } else { Tick(0) });
         self.review_effects(&opened.sync, rewound, events);
-        self.adopt(opened, mirror, events);
+        self.adopt(&opened, mirror, events);
 
         for replayed in (tick.0 + 1..=present.0.min(tick.0 + self.history())).map(Tick) {
             let Some((input, _)) = self.ticks.get(replayed) else { break };
@@ -314,7 +263,7 @@ impl Predictor {
                 self.blender.fade_from(self.simulation.world(), drawn, fade.0, fade.1)
             });
         }
-        correction
+        audit.conclude(self.simulation.world(), &opened, rewound).filter(|_| was_running)
     }
 
     /// Doubts what the rewind has undone. Up to the sync's tick, the server's list of the player's
@@ -334,12 +283,8 @@ impl Predictor {
     }
 
     /// Lays a sync over the world, which is at the sync's tick.
-    fn adopt(
-        &mut self,
-        Opened { sync, groups, set }: Opened,
-        mirror: &mut Mirror,
-        events: &mut Vec<ClientEvent>,
-    ) {
+    fn adopt(&mut self, opened: &Opened, mirror: &mut Mirror, events: &mut Vec<ClientEvent>) {
+        let Opened { sync, set, .. } = opened;
         let (rules, world) = (self.simulation.rules().clone(), self.simulation.world_mut());
         let former = self.basis.take().map(|basis| basis.1).unwrap_or_default();
         self.stale.extend(former.iter().map(|entity| (entity.index(), Kinds::ALL)));
@@ -352,11 +297,12 @@ impl Predictor {
                 }
             }
         }
-        for (entity, owned, components) in groups.iter().flat_map(|group| &group.entities) {
-            if !world.contains(*entity) {
-                world.spawn_as(*entity, ());
+        for member in sync.members.iter().filter(|member| !matches!(member.state, State::Agreed)) {
+            let entity = member.entity;
+            if !world.contains(entity) {
+                world.spawn_as(entity, ());
                 // If it was despawned here by mistake, its descendants went with it.
-                let (mut line, mut seen) = (mirror.world.children(*entity), BTreeSet::new());
+                let (mut line, mut seen) = (mirror.world.children(entity), BTreeSet::new());
                 while let Some(child) = line.pop() {
                     if seen.insert(child) {
                         self.stale.push((child.index(), Kinds::ALL));
@@ -364,95 +310,33 @@ impl Predictor {
                     }
                 }
             }
-            world.remove::<Remote>(*entity);
-            let input = &mut BitReader::new(components);
-            let read = visible_kinds(&rules, *owned)
-                .iter()
-                .try_for_each(|kind| rules.shared()[kind].read(world, *entity, input));
+            world.remove::<Remote>(entity);
+            world.remove::<Passable>(entity);
+            let read = opened.read(&rules, member, world);
             events.extend(read.err().map(|cause| {
                 ClientEvent::Error(format!("the server's state of entity {entity} is bad: {cause}"))
             }));
         }
         set.iter()
             .for_each(|&entity| self.blender.adopt(Timeline::Local, world, entity, sync.tick));
-        let read = self.simulation.read_state_syncs(&set, &sync.states);
+        let read = self.simulation.read_state_syncs(set, &sync.states);
         events.extend(read.err().map(|cause| {
             ClientEvent::Error(format!("the server's state of a plugin is bad: {cause}"))
         }));
-        self.basis = Some((sync.tick, set));
+        self.basis = Some((sync.tick, set.clone()));
 
         // An island may rest on something remote, so that has to be in place first.
         self.copy_remote(mirror);
-        for island in groups.iter().filter_map(|group| group.island.as_ref()) {
-            // If what it rests on has yet to arrive, it goes without its contacts until the next sync.
-            _ = IslandState::from_bytes(island)
-                .and_then(|island| self.simulation.restore_island(&island));
-        }
-    }
-
-    /// The first difference between a sync and the world, which is at the sync's tick. Other
-    /// players' entities are left out: they follow a guess at an input, and are not expected exact.
-    fn find_correction(&self, opened: &Opened) -> Option<Correction> {
-        let (world, rules, tick) =
-            (self.simulation.world(), self.simulation.rules(), opened.sync.tick);
-        let correction = |entity, owned, (field, predicted, actual)| Correction {
-            tick,
-            entity,
-            owned,
-            field,
-            predicted,
-            actual,
-        };
-        let refused = world
-            .find(&Owner(self.player))
-            .into_iter()
-            .find(|entity| opened.set.binary_search(entity).is_err());
-        let refused = refused.map(|entity| {
-            correction(entity, true, ("existence".into(), "alive".into(), "gone".into()))
-        });
-
-        let mut actual = World::new();
-        let mut entities: Vec<_> = opened.groups.iter().flat_map(|group| &group.entities).collect();
-        entities.retain(|&&(entity, owned, _)| {
-            world.contains(entity)
-                && !world.has::<Remote>(entity)
-                && (owned || !world.has::<Owner>(entity))
-        });
-        entities.sort_by_key(|entity| !entity.1);
-        refused.or_else(|| {
-            entities.into_iter().find_map(|&(entity, owned, ref components)| {
-                actual.spawn_as(entity, ());
-                let input = &mut BitReader::new(components);
-                let found = visible_kinds(rules, owned).iter().find_map(|kind| {
-                    let shared = &*rules.shared()[kind];
-                    shared.read(&mut actual, entity, input).ok()?;
-                    (shared.digest(world, entity) != shared.digest(&actual, entity))
-                        .then(|| describe(shared, entity, [world, &actual]))
-                });
-                found.map(|found| correction(entity, owned, found))
-            })
-        })
+        opened.restore_islands(&mut self.simulation);
     }
 }
 
-/// The first field in which a component differs between two worlds, and its two values.
-fn describe(
-    shared: &dyn SharedType,
-    entity: Entity,
-    worlds: [&World; 2],
-) -> (String, String, String) {
-    let [predicted, actual] = worlds.map(|world| {
-        let mut out = BitWriter::new();
-        _ = shared.write(world, entity, &mut out);
-        shared.schema().fields(out.as_bytes()).unwrap_or_default()
+/// Whether a remote entity is a dynamic body or a character, and was last seen moving fast.
+fn is_passable(world: &World, blender: &Blender, entity: Entity, dt: f32) -> bool {
+    let is_fast = blender.poses(Timeline::Remote).last_move(entity).is_some_and(|span| {
+        span.from.distance_to(span.to) > PASSABLE_SPEED * dt * span.end.since(span.start) as f32
     });
-    let differing =
-        predicted.into_iter().zip(actual).find(|(predicted, actual)| predicted != actual);
-    differing.map_or_else(Default::default, |(predicted, actual)| {
-        (
-            shared.name().to_owned() + predicted.path.trim_start_matches("Some"),
-            predicted.value,
-            actual.value,
-        )
-    })
+    is_fast
+        && (world.has::<Character>(entity)
+            || world.get::<Body>(entity).is_some_and(|body| body.kind == BodyKind::Dynamic))
 }

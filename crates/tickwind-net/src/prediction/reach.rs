@@ -1,14 +1,11 @@
-//! Which entities a client should predict: its own, and all that they could soon touch.
+//! The set that a client can predict exactly: its own entities, and all that they could soon touch.
 
 use super::effort;
-use tickwind_ecs::{Component, Entity};
-use tickwind_math::{DVec3, portable};
+use super::search::{Chooser, Search, body_of, island_of};
+use smallvec::SmallVec;
+use tickwind_ecs::Entity;
+use tickwind_math::portable;
 use tickwind_physics::{BodyId, BodyKind, Filter};
-use tickwind_sim::{Owner, PlayerId, Simulation, Walker};
-
-/// Has every client that can see an entity predict it, near or far, as suits the ball of a match.
-#[derive(Component, Clone, Copy, Debug)]
-pub struct AlwaysPredicted;
 
 /// A player's own things are assumed able to set off at this many m/s at any moment.
 const SUDDEN_SPEED: f32 = 8.0;
@@ -17,81 +14,40 @@ const MARGIN: f32 = 0.75;
 /// A member stays until it is this many metres beyond reach, so that the set does not flicker.
 const HYSTERESIS: f32 = 2.0;
 
-/// The entities in the island of `entity`, in order; none if it is in none, and `None` if there
-/// are more than `most`.
-pub(super) fn island_of(
-    simulation: &Simulation,
-    entity: Entity,
-    most: usize,
-) -> Option<impl Iterator<Item = Entity> + Clone> {
-    let bodies = simulation.physics().island_bodies(BodyId(entity.index().into()));
-    (bodies.len() <= most)
-        .then(|| bodies.filter_map(|id| simulation.world().entity_at(id.0 as u32)))
-}
-
-pub(super) struct Reach<'a> {
-    pub simulation: &'a Simulation,
-    pub player: PlayerId,
-    /// In order.
-    pub owned: &'a [Entity],
-    /// How many seconds ahead a touch must be foreseen.
-    pub horizon: f32,
-    /// The most entities besides the player's own.
-    pub most: usize,
-    pub visible: &'a dyn Fn(Entity) -> bool,
-    /// The last answer, in order.
-    pub before: &'a [Entity],
-}
-
-/// The working memory of a search, and its answer.
 #[derive(Default)]
-pub(crate) struct Search {
-    /// In order.
-    pub(super) set: Vec<Entity>,
-    /// The set, in the order of their turns to look around.
-    queue: Vec<Entity>,
-    group: Vec<Entity>,
-    /// What plugins say belongs with one member.
-    companions: Vec<Entity>,
-    /// What one member can reach, with the bits of each one's distance.
-    near: Vec<(u32, Entity)>,
+pub(super) struct Scratch {
     /// How many metres each island could be shoved, in order of its first body.
     shoves: Vec<(BodyId, f32)>,
     /// The members that were asleep, and safe from any shove, when their turn came.
     undisturbed: Vec<Entity>,
-    /// The most entities that the set may hold.
-    limit: usize,
-    refused_any: bool,
-    /// What the search cost, as [`effort`] counts.
-    pub(super) effort: usize,
+    /// The first bodies of the islands that other players steer, and that are on no course to touch.
+    passed_over: Vec<BodyId>,
 }
 
-impl Reach<'_> {
-    /// Leaves the set in `search`, and says whether it holds all that is within reach. Islands join
-    /// whole, nearest first, while they fit and are wholly in view.
-    pub fn closure(&self, search: &mut Search) -> bool {
-        let world = self.simulation.world();
-        search.set.clear();
-        search.shoves.clear();
-        search.undisturbed.clear();
-        search.set.extend(self.owned);
-        search.queue.clone_from(&search.set);
-        let owned = search.set.len();
-        (search.limit, search.refused_any, search.effort) = (self.most + owned, false, 0);
-        (0..owned).for_each(|at| self.admit(search.queue[at], search));
-        let mut pinned = world.query::<Entity>().with::<AlwaysPredicted>();
-        pinned.iter().for_each(|entity| self.admit(entity, search));
+impl Chooser<'_> {
+    /// Leaves in `search` all that is within reach, in whole islands. `None` if that is over the budget
+    /// or partly hidden.
+    ///
+    /// What another player steers cannot be foreseen, so it joins only when it is about to touch.
+    pub fn choose_all_in_reach(&self, search: &mut Search) -> Option<()> {
+        self.begin(search);
+        search.reach.shoves.clear();
+        search.reach.undisturbed.clear();
+        search.reach.passed_over.clear();
+        self.roots().try_for_each(|root| self.admit_island(root, true, search))?;
+        let mut roots: SmallVec<[Entity; 8]> = self.roots().collect();
+        roots.sort_unstable();
+        for pinned in self.pinned().into_iter().filter(|&it| (self.visible)(it)) {
+            self.admit_island(pinned, true, search)?;
+        }
 
         let mut next = 0;
-        while next < search.queue.len() && search.set.len() < search.limit {
-            self.admit_companions(search.queue[next], search);
-            self.look_around(search.queue[next], next < owned, search);
+        while let Some(&member) = search.queue.get(next) {
+            self.look_around(member, roots.binary_search(&member).is_ok(), search);
             for at in 0..search.near.len() {
-                if search.set.len() == search.limit {
-                    search.refused_any = true;
-                    break;
-                } else if search.set.binary_search(&search.near[at].1).is_err() {
-                    self.admit(search.near[at].1, search);
+                let (_, entity, is_on_course) = search.near[at];
+                if !search.holds(entity) {
+                    self.admit_island(entity, is_on_course, search)?;
                 }
             }
             next += 1;
@@ -99,110 +55,104 @@ impl Reach<'_> {
                 self.requeue_the_shoved(search);
             }
         }
-        let joined =
-            if self.simulation.physics().joints().len() > 0 { &search.queue[..] } else { &[] };
-        let joints = joined.iter().flat_map(|&it| self.simulation.observer().joints_of(it));
-        search.set.extend(joints.filter(|&joint| (self.visible)(joint)));
-        search.set.sort_unstable();
-        search.set.dedup();
-        !search.refused_any && next == search.queue.len()
-    }
-
-    fn admit_companions(&self, member: Entity, search: &mut Search) {
-        let world = self.simulation.observer();
-        world.rules().list_companions(world, member, &mut search.companions);
-        while let Some(companion) = search.companions.pop() {
-            if world.contains(companion) && search.set.binary_search(&companion).is_err() {
-                self.admit(companion, search);
-            }
-        }
+        Some(())
     }
 
     /// Gives another turn to each sleeper that a later member has turned out to be able to shove.
     fn requeue_the_shoved(&self, search: &mut Search) {
-        let Search { queue, undisturbed, shoves, .. } = search;
+        let Scratch { undisturbed, shoves, .. } = &mut search.reach;
         let is_shoved = |it: &mut Entity| self.shove_at(shoves, BodyId(it.index().into())).is_ok();
-        queue.extend(undisturbed.extract_if(.., is_shoved));
+        search.queue.extend(undisturbed.extract_if(.., is_shoved));
+    }
+
+    fn first_of_island(&self, body: BodyId) -> BodyId {
+        self.simulation.physics().island_bodies(body).next().unwrap_or(body)
     }
 
     /// Where the island of `body` is in `shoves`, or else where it belongs and its first body.
     fn shove_at(&self, shoves: &[(BodyId, f32)], body: BodyId) -> Result<usize, (usize, BodyId)> {
-        let first = self.simulation.physics().island_bodies(body).next().unwrap_or(body);
+        let first = self.first_of_island(body);
         shoves.binary_search_by_key(&first, |shove| shove.0).map_err(|at| (at, first))
     }
 
-    /// Adds `entity` with its island, or else nothing.
-    fn admit(&self, entity: Entity, search: &mut Search) {
-        let Search { set, queue, group, limit, refused_any, .. } = search;
-        let Some(island) = island_of(self.simulation, entity, *limit) else {
-            return *refused_any = true;
-        };
-        let members = island.chain([entity]);
-        // Another player's input steers what that player owns, so it is needed to predict it.
-        let drivers = members.clone().filter_map(|member| {
-            let owner = self.simulation.world().get::<Owner>(member)?.0;
-            (owner != self.player).then(|| self.simulation.observer().player(owner))?
-        });
-        group.clear();
-        group.extend(members.chain(drivers.filter(|&driver| (self.visible)(driver))));
-        group.retain(|member| set.binary_search(member).is_err());
-        group.sort_unstable();
-        group.dedup();
-        if set.len() + group.len() > *limit || !group.iter().all(|&it| (self.visible)(it)) {
-            return *refused_any = true;
+    /// Adds `entity` with its island. What another player steers is added only if it `is_wanted`.
+    fn admit_island(&self, entity: Entity, is_wanted: bool, search: &mut Search) -> Option<()> {
+        let id = BodyId(entity.index().into());
+        let first = self.first_of_island(id);
+        if !is_wanted && search.reach.passed_over.contains(&first) {
+            return Some(());
+        } else if self.is_too_many(search, self.simulation.physics().island_bodies(id).len()) {
+            return None;
         }
-        queue.extend_from_slice(group);
-        group.iter().for_each(|&it| set.insert(set.partition_point(|&held| held < it), it));
+        search.group.clear();
+        search.group.extend(island_of(self.simulation, entity));
+        let in_island = search.group.len();
+        search.group.extend((in_island == 0).then_some(entity));
+        let is_company = self.complete_group(search);
+        if is_company && !is_wanted {
+            search.reach.passed_over.push(first);
+            return Some(());
+        }
+        let (start, brought) = (search.queue.len(), search.group.len() > in_island.max(1));
+        self.admit_group(search, is_company).then_some(())?;
+        // What it has brought along may be in other islands.
+        for at in (start..search.queue.len()).filter(|_| brought) {
+            let mate = island_of(self.simulation, search.queue[at]).find(|&it| !search.holds(it));
+            mate.map_or(Some(()), |mate| self.admit_island(mate, true, search))?;
+        }
+        Some(())
     }
 
     /// Lists the newcomers whose bounding boxes `member` can reach, nearest first.
     ///
     /// What it strikes may go as far as it has left to go, and strike something else. So a push is
     /// foreseen along a row of sleeping crates, far faster than any of them moves.
-    fn look_around(&self, member: Entity, owned: bool, search: &mut Search) {
-        let Search { set, near, shoves, undisturbed, effort: spent, .. } = search;
+    fn look_around(&self, member: Entity, is_steered: bool, search: &mut Search) {
+        let Search { set, near, reach: Scratch { shoves, undisturbed, .. }, effort: spent, .. } =
+            search;
         near.clear();
         let (world, physics) = (self.simulation.world(), self.simulation.physics());
-        let Some(body) = physics.body(BodyId(member.index().into())) else { return };
+        let Some(body) = body_of(self.simulation, member) else { return };
         let shove = self.shove_at(shoves, body.id()).map_or(0.0, |at| shoves[at].1);
         if body.kind() == BodyKind::Static {
             return;
-        } else if body.is_asleep() && !owned && shove == 0.0 {
+        } else if body.is_asleep() && !is_steered && shove == 0.0 {
             return undisturbed.push(member);
         }
-        let speed = world.get::<Walker>(member).map_or(body.velocity().length(), |walker| {
-            walker.walk.length() + walker.velocity.length()
-        });
-        let travel = portable::max(speed * self.horizon, shove);
-        let sudden = if owned { SUDDEN_SPEED * self.horizon } else { 0.0 };
-        let (from, to) = body.bounds();
-        let centre = (from + to) / 2.0;
-        let reach = from.distance(to) as f32 / 2.0 + portable::max(travel, sudden) + MARGIN;
+        let own = self.course_of(member, body);
+        let walk =
+            world.get::<tickwind_sim::Walker>(member).map_or(0.0, |walker| walker.walk.length());
+        let travel =
+            portable::max(portable::max(own.velocity.length(), walk) * self.horizon, shove);
+        let sudden = if is_steered { SUDDEN_SPEED * self.horizon } else { 0.0 };
+        let centre = (own.low + own.high) / 2.0;
+        let reach =
+            own.low.distance(own.high) as f32 / 2.0 + portable::max(travel, sudden) + MARGIN;
 
         let far = f64::from(reach + HYSTERESIS);
         let filter = Filter::default().without(BodyKind::Static).with_sensors();
         physics.bodies_in_box(centre - far, centre + far, &filter, |other| {
-            let (index, (low, high)) = (other.id().0 as u32, other.bounds());
             *spent += 1;
+            let Some(entity) = world.entity_at(other.id().0 as u32) else { return };
             // What the player can neither see nor touch, as in another zone, has no say in the set.
-            if world.entity_at(index).is_some_and(|it| !(self.visible)(it))
-                && !body.collides_with(other)
-            {
+            if !(self.visible)(entity) && !body.collides_with(other) {
                 return;
             }
-            let left = travel - (low - to).max(from - high).max(DVec3::ZERO).length() as f32;
-            if left > 0.0 && other.kind() == BodyKind::Dynamic {
+            let course = self.course_of(entity, other);
+            let left = travel - own.gap(&course, 0.0);
+            if left > 0.0 && other.kind() == BodyKind::Dynamic && !other.is_character() {
                 match self.shove_at(shoves, other.id()) {
                     Ok(at) => shoves[at].1 = portable::max(shoves[at].1, left),
                     Err((at, first)) => shoves.insert(at, (first, left)),
                 }
             }
-            if set.binary_search_by_key(&index, |held| held.index()).is_err()
-                && let Some(entity) = world.entity_at(index)
-            {
-                let distance = centre.distance(centre.clamp(low, high)) as f32;
+            if set.binary_search(&entity).is_err() {
+                let distance = centre.distance(centre.clamp(course.low, course.high)) as f32;
                 let stays = distance <= far as f32 && self.before.binary_search(&entity).is_ok();
-                near.extend((distance <= reach || stays).then_some((distance.to_bits(), entity)));
+                if distance <= reach || stays {
+                    let is_on_course = self.is_on_course(&own, (entity, &course), self.horizon);
+                    near.push((distance.to_bits(), entity, is_on_course));
+                }
             }
         });
         near.sort_unstable();
@@ -214,7 +164,7 @@ impl Reach<'_> {
 mod tests {
     use super::*;
     use tickwind_math::{Pose, Vec3, vec3};
-    use tickwind_sim::{Assets, Body, Collider, Rules, Velocity};
+    use tickwind_sim::{Assets, Body, Collider, PlayerId, Rules, Simulation, Velocity};
 
     #[test]
     fn a_shove_is_foreseen_through_a_sleeper_whose_turn_came_before_the_shovers() {
@@ -232,9 +182,10 @@ mod tests {
         let set_of = |simulation: &Simulation| {
             let (player, owned, mut search) = (PlayerId(0), &[own], Search::default());
             let visible = &|_| true;
-            let reach =
-                Reach { simulation, player, owned, horizon: 0.3, most: 9, visible, before: &[] };
-            assert!(reach.closure(&mut search));
+            let (horizon, lag) = (0.3, 0.2);
+            let chooser =
+                Chooser { simulation, player, owned, horizon, lag, most: 9, visible, before: &[] };
+            chooser.choose_all_in_reach(&mut search).unwrap();
             search.set
         };
         assert_eq!(set_of(&simulation), [own, plank, shover]);

@@ -25,6 +25,8 @@ const PROMPT: Duration = Duration::from_millis(500);
 const TICK_OVERHEAD: f64 = 20.0;
 /// The share that syncs may take.
 const SYNC_SHARE: f64 = 0.6;
+/// One sync takes no more than that share of this long.
+const LONGEST_SYNC: Duration = Duration::from_millis(600);
 /// The share that messages are sure of. They also get what a snapshot leaves.
 const MESSAGE_SHARE: f64 = 0.3;
 
@@ -306,6 +308,8 @@ impl Session {
             round_trip: self.connection.round_trip(),
             lead: self.inputs.lead(simulation.tick()),
             most: settings.max_predicted,
+            most_bytes: (settings.bytes_per_second as f64 * SYNC_SHARE * LONGEST_SYNC.as_secs_f64())
+                as usize,
         };
         self.set_changed |= self.checker.review(game);
         // What the client may see is known only as of a snapshot.

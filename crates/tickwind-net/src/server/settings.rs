@@ -20,7 +20,8 @@ pub struct ServerSettings {
     pub bytes_per_second: u64,
     /// Who sees what.
     pub interest: Interest,
-    /// The most entities that a client predicts besides its own. 64 unless set.
+    /// The most that a client predicts besides its own entities, in awake bodies. A sleeper, or an entity
+    /// with no dynamic body, counts as a quarter. 256 unless set.
     pub max_predicted: usize,
     /// A bound on the work of choosing and sending all predicted sets, in bodies looked at a second.
     /// Beyond it players take turns, and are corrected later. A million, about a tenth of a core,
@@ -63,7 +64,7 @@ impl Default for ServerSettings {
             snapshot_rate: None,
             bytes_per_second: 256_000,
             interest: Interest::default(),
-            max_predicted: 64,
+            max_predicted: 256,
             prediction_effort: 1_000_000,
             threads: 2,
             token_key: None,

@@ -1,7 +1,7 @@
 //! One move of a character: get clear, walk, fall, find the ground, and ride it.
 
 use super::surroundings::{ANGLE_TOLERANCE, Ground, SKIN, Surroundings, TOLERANCE, Touch};
-use super::{Character, CharacterState};
+use super::{Character, CharacterState, MAX_WALLS};
 use crate::store::Slot;
 use arrayvec::ArrayVec;
 use tickwind_math::portable::{cos, max, min};
@@ -16,24 +16,18 @@ const LANDING: f32 = 0.05;
 /// Paths shorter than this many metres are not worth a cast.
 const NEGLIGIBLE: f32 = 1e-6;
 
-/// A wall or ceiling that the character ran into.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Bump {
-    pub slot: Slot,
-    pub point: Vec3,
-    pub normal: Vec3,
-    /// The character's wanted speed into it, in m/s.
-    pub speed: f32,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct Outcome {
     /// How far the feet moved.
     pub offset: Vec3,
+    /// As in a [`Stride`](super::Stride).
+    pub travel: Vec3,
+    pub velocity: Vec3,
     pub ground: Option<Ground>,
-    pub bumps: ArrayVec<Bump, MAX_SLIDES>,
-    /// Whether it walked or landed, rather than only standing or being carried.
-    pub stirred: bool,
+    /// What was under it when the move began.
+    pub below: Option<Ground>,
+    /// The first wall or ceiling that it ran into, and the normal there.
+    pub hit: Option<(Slot, Vec3)>,
 }
 
 pub(super) struct Mover<'a> {
@@ -41,12 +35,20 @@ pub(super) struct Mover<'a> {
     character: &'a Character,
     dt: f32,
     feet: Vec3,
-    bumps: ArrayVec<Bump, MAX_SLIDES>,
+    hit: Option<(Slot, Vec3)>,
+    /// The normals of the dynamic bodies that have been in its way.
+    pressed: ArrayVec<Vec3, MAX_SLIDES>,
 }
 
 impl<'a> Mover<'a> {
     pub fn new(around: &'a Surroundings<'a>, character: &'a Character, dt: f32) -> Self {
-        Self { around, character, dt, feet: Vec3::ZERO, bumps: ArrayVec::new() }
+        Self { around, character, dt, feet: Vec3::ZERO, hit: None, pressed: ArrayVec::new() }
+    }
+
+    /// How far it gets along `path`, sliding along whatever it meets.
+    pub fn drift(mut self, path: Vec3) -> Vec3 {
+        self.slide(path, None);
+        self.feet
     }
 
     pub fn run(mut self, state: &mut CharacterState, walk: Vec3, gravity: Vec3) -> Outcome {
@@ -56,6 +58,8 @@ impl<'a> Mover<'a> {
         let below =
             below.or_else(|| (state.velocity.y <= 0.0).then(|| self.settle(snap, f32::MAX))?);
         let footing = below.filter(|_| state.velocity.y <= 0.0);
+        let start = self.feet;
+        self.pressed.clear();
         let ground = match footing {
             Some(footing) => {
                 state.velocity = self.slip(state, &footing, gravity);
@@ -63,25 +67,47 @@ impl<'a> Mover<'a> {
             }
             None => None,
         };
-        let ride = below.map_or(Vec3::ZERO, |on| self.around.ride(on.slot, self.feet, self.dt));
+        let ride = below.map_or(Vec3::ZERO, |on| self.around.ride(&on, self.feet, self.dt));
         if state.grounded && ground.is_none() {
             // It leaves with the speed of what it stood on.
             state.velocity += ride / self.dt;
         }
         let ground = if footing.is_some() { ground } else { self.fly(state, walk, gravity) };
-        let stirred = walk != Vec3::ZERO || footing.is_none();
+        let mut carried = Vec3::ZERO;
         if let Some(on) = ground.or(footing) {
-            let ride = self.around.ride(on.slot, self.feet, self.dt);
-            self.slide(ride, Some(on.slot));
+            carried = self.around.ride(&on, self.feet, self.dt);
+            self.slide(carried, Some(on.slot));
         }
         self.give_way(ground.map(|ground| ground.slot));
 
+        let (mut travel, carried) = ((self.feet - start) / self.dt, carried / self.dt);
+        let wanted = match ground {
+            Some(ground) => {
+                if footing.is_none() && state.balance.is_thrown {
+                    state.velocity -= level(carried);
+                }
+                travel = carried + along_ground(travel - carried, ground.normal);
+                walk + state.velocity + carried
+            }
+            None => walk + state.velocity - gravity * (0.5 * self.dt),
+        };
+        let velocity = travel + self.withheld(wanted - travel, ground);
         let normal = ground.map_or(Vec3::ZERO, |ground| ground.normal);
         if !normal.abs_diff_eq(state.ground_normal, ANGLE_TOLERANCE) {
             state.ground_normal = normal;
         }
         state.grounded = ground.is_some();
-        Outcome { offset: self.feet, ground, bumps: self.bumps, stirred }
+        Outcome { offset: self.feet, travel, velocity, ground, below, hit: self.hit }
+    }
+
+    /// As much of the `missing` velocity as dynamic bodies have stood in the way of.
+    fn withheld(&self, missing: Vec3, ground: Option<Ground>) -> Vec3 {
+        let mut withheld = Vec3::ZERO;
+        for &normal in &self.pressed {
+            let normal = if ground.is_some() { level(normal).normalize_or_zero() } else { normal };
+            withheld += normal * min((missing - withheld).dot(normal), 0.0);
+        }
+        ground.map_or(withheld, |ground| along_ground(withheld, ground.normal))
     }
 
     /// Pushes out of whatever has come inside the skin. What cannot yield is left for last, so that
@@ -125,8 +151,8 @@ impl<'a> Mover<'a> {
 
     /// The level velocity with which it slides on walkable ground.
     fn slip(&self, state: &CharacterState, ground: &Ground, gravity: Vec3) -> Vec3 {
-        if ground.normal.y >= cos(self.character.min_slide) - ANGLE_TOLERANCE {
-            return Vec3::ZERO;
+        if !slides_on(self.character, ground) {
+            return if state.balance.is_thrown { level(state.velocity) } else { Vec3::ZERO };
         }
         level(state.velocity + gravity.reject_from_normalized(ground.normal) * self.dt)
     }
@@ -146,7 +172,7 @@ impl<'a> Mover<'a> {
             return walked;
         }
 
-        let (plain, plain_bumps) = (self.feet, self.bumps.take());
+        let (plain, plain_hit) = (self.feet, self.hit.take());
         let highest = ground.point.y + self.character.step_height + TOLERANCE;
         let lift = Vec3::Y * (highest + SKIN - start.y);
         self.feet = start + lift * self.around.cast(start, lift, None).map_or(1.0, |hit| hit.0);
@@ -155,7 +181,7 @@ impl<'a> Mover<'a> {
         if stepped.is_some() && (self.feet - plain).dot(path) > 0.01 * path.length_squared() {
             return stepped;
         }
-        (self.feet, self.bumps) = (plain, plain_bumps);
+        (self.feet, self.hit) = (plain, plain_hit);
         walked
     }
 
@@ -164,14 +190,14 @@ impl<'a> Mover<'a> {
     fn stride(&mut self, wanted: Vec3, mut floor: Vec3) -> bool {
         let (mut path, mut walls) = (wanted, ArrayVec::<Vec3, MAX_SLIDES>::new());
         for _ in 0..MAX_SLIDES {
-            let sloped = path - Vec3::Y * (path.dot(floor) / floor.y);
+            let sloped = along_ground(path, floor);
             let Some((free, touch)) = self.advance(sloped, None) else { break };
             path *= 1.0 - free;
             if self.around.is_walkable(touch.normal) {
                 floor = touch.normal;
                 continue;
             }
-            self.note(&touch, wanted / self.dt);
+            self.hit.get_or_insert((touch.slot, touch.normal));
             // Under a sloping ceiling, what stops it is the wedge between that and the floor.
             let facing = touch.normal - floor * (touch.normal.y / floor.y);
             walls.push(level(facing).normalize_or(-path.normalize_or_zero()));
@@ -205,12 +231,14 @@ impl<'a> Mover<'a> {
                 state.velocity = self.slip(state, &ground, Vec3::ZERO);
                 return Some(ground);
             }
-            self.note(&touch, state.velocity);
+            self.hit.get_or_insert((touch.slot, touch.normal));
             if planes.try_push(touch.normal).is_err() {
                 break;
             }
             path = along_walls(path * (1.0 - free), &planes);
-            state.velocity = along_walls(state.velocity, &planes);
+            if !self.around.is_dynamic(touch.slot) {
+                state.velocity = along_walls(state.velocity, &planes);
+            }
         }
         None
     }
@@ -233,24 +261,46 @@ impl<'a> Mover<'a> {
         }
         let hit = self.around.cast(self.feet, path, ignored);
         self.feet += path * hit.map_or(1.0, |(free, _)| min(free, 1.0));
-        hit
-    }
-
-    fn note(&mut self, touch: &Touch, velocity: Vec3) {
-        if !self.bumps.is_full() && self.bumps.iter().all(|bump| bump.slot != touch.slot) {
-            let (point, speed) =
-                (self.around.centre_of(self.feet, touch), max(-velocity.dot(touch.normal), 0.0));
-            self.bumps.push(Bump { slot: touch.slot, point, normal: touch.normal, speed });
+        if let Some((_, Touch { slot, normal, .. })) = hit
+            && self.around.is_dynamic(slot)
+            && !self.around.is_walkable(normal)
+        {
+            _ = self.pressed.try_push(normal);
         }
+        hit
     }
 }
 
-fn level(v: Vec3) -> Vec3 {
+/// The normals of what a character cannot move or step onto, where a move has ended.
+pub(super) fn walls_at(
+    around: &Surroundings,
+    character: &Character,
+    outcome: &Outcome,
+) -> ArrayVec<Vec3, MAX_WALLS> {
+    let fixed = around.touches(outcome.offset).filter(|touch| !around.is_dynamic(touch.slot));
+    let normals = fixed.filter_map(|Touch { point, normal, .. }| match outcome.ground {
+        Some(_) if point.y < outcome.offset.y + character.step_height => None,
+        Some(_) if normal.y > 0.0 => level(normal).try_normalize(),
+        _ => Some(normal),
+    });
+    normals.take(MAX_WALLS).collect()
+}
+
+pub(super) fn slides_on(character: &Character, ground: &Ground) -> bool {
+    ground.normal.y < cos(character.min_slide) - ANGLE_TOLERANCE
+}
+
+pub(super) fn level(v: Vec3) -> Vec3 {
     vec3(v.x, 0.0, v.z)
 }
 
+/// The level part of `v`, rising as ground with this normal does.
+pub(super) fn along_ground(v: Vec3, normal: Vec3) -> Vec3 {
+    level(v) - Vec3::Y * (level(v).dot(normal) / normal.y)
+}
+
 /// What is left of `path` when it may go into none of the planes, of which the last is the newest.
-fn along_walls(path: Vec3, planes: &[Vec3]) -> Vec3 {
+pub(super) fn along_walls(path: Vec3, planes: &[Vec3]) -> Vec3 {
     let Some((&newest, earlier)) = planes.split_last() else { return path };
     let enters = |path: Vec3, plane: &Vec3| path.dot(*plane) < -1e-4 * path.length();
     let slid = path - newest * min(path.dot(newest), 0.0);

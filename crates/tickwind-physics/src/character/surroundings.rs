@@ -2,11 +2,12 @@
 //!
 //! Positions here are offsets from where the character's feet were when the move began.
 
-use super::Character;
+use super::{Character, Stride};
 use crate::World;
 use crate::geometry::{Aabb, Frame, nearest};
-use crate::narrow::{self, Gap, Manifold};
+use crate::narrow::{self, Gap};
 use crate::shape::{Convex, Face, Part};
+use crate::step::{ONE_WAY_DEPTH, ONE_WAY_SLOPE};
 use crate::store::Slot;
 use arrayvec::ArrayVec;
 use std::cell::Cell;
@@ -28,6 +29,8 @@ struct Obstacle<'a> {
     part: Part<'a>,
     /// Around the piece and its skin.
     bounds: Aabb,
+    /// The direction from which alone it is solid, if its body is one-way.
+    top: Option<Vec3>,
 }
 
 /// Where the capsule meets an obstacle.
@@ -48,6 +51,7 @@ pub(super) struct Ground {
     pub point: Vec3,
     /// Of the surface. On the edge of a stair that is the tread's, not the contact's.
     pub normal: Vec3,
+    obstacle: usize,
 }
 
 pub(super) struct Surroundings<'a> {
@@ -85,8 +89,39 @@ impl<'a> Surroundings<'a> {
     ) -> Self {
         let (store, radius) = (&world.store, character.radius);
         let origin = store.bodies[slot].motion.pose.position;
+        let mut surroundings = Self::empty(world, origin, character);
+        let room = Vec3::new(
+            travel + radius,
+            3.0 * travel + character.step_height + radius,
+            travel + radius,
+        );
+        let bounds = Aabb::around(surroundings.centre, surroundings.half + room);
+        surroundings.collect(slot, &bounds, dt);
+        let speeds = surroundings
+            .obstacles
+            .iter()
+            .map(|o| (store.bodies[o.slot].velocity_at(origin) + surroundings.belt_of(o)).length());
+        let ride = speeds.fold(0.0, max) * dt;
+        if ride > 0.5 * radius {
+            surroundings.collect(slot, &bounds.grown(ride), dt);
+        }
+        surroundings
+    }
+
+    /// Collects what does not move, within `travel` metres of the end of a stride.
+    pub fn gather_still(world: &'a World, stride: &Stride, travel: f32) -> Self {
+        let mut surroundings = Self::empty(world, stride.end, &stride.character);
+        let bounds = Aabb::around(surroundings.centre, surroundings.half + travel + 2.0 * SKIN);
+        surroundings.collect(stride.slot, &bounds, 0.0);
+        let broad = &world.store.broad;
+        surroundings.obstacles.retain(|it| !broad[it.slot].dynamic && !broad[it.slot].active);
+        surroundings
+    }
+
+    fn empty(world: &'a World, origin: DVec3, character: &Character) -> Self {
+        let radius = character.radius;
         let half = Vec3::new(radius, character.height / 2.0, radius);
-        let mut surroundings = Self {
+        Self {
             world,
             origin,
             capsule: Convex::Capsule { radius, half_height: half.y - radius },
@@ -94,23 +129,7 @@ impl<'a> Surroundings<'a> {
             half,
             min_ground_y: max(cos(character.max_climb) - ANGLE_TOLERANCE, 0.01),
             obstacles: SPARE.take(),
-        };
-        let room = Vec3::new(
-            travel + radius,
-            3.0 * travel + character.step_height + radius,
-            travel + radius,
-        );
-        let bounds = Aabb::around(surroundings.centre, half + room);
-        surroundings.collect(slot, &bounds, dt);
-        let speeds = surroundings
-            .obstacles
-            .iter()
-            .map(|o| store.bodies[o.slot].velocity_at(origin).length());
-        let ride = speeds.fold(0.0, max) * dt;
-        if ride > 0.5 * radius {
-            surroundings.collect(slot, &bounds.grown(ride), dt);
         }
-        surroundings
     }
 
     /// Lists what is within `bounds`, or is kinematic and will pass through them in `dt` seconds.
@@ -123,10 +142,11 @@ impl<'a> Surroundings<'a> {
             }
             let body = &store.bodies[slot];
             let frame = Frame::seen_from(&body.motion.pose, self.origin);
+            let top = body.def().one_way.then_some(frame.basis.y_axis);
             body.shape().parts_near(&bounds.transformed(&frame.inverse()), &mut |id| {
                 let part = body.shape().part(id, &frame);
                 let bounds = part.convex.bounds(&part.frame).grown(SKIN + 4.0 * TOLERANCE);
-                self.obstacles.push(Obstacle { slot, part, bounds });
+                self.obstacles.push(Obstacle { slot, part, bounds, top });
             });
         };
         store.broad.overlapping(&bounds.placed(self.origin), |slot| {
@@ -156,8 +176,25 @@ impl<'a> Surroundings<'a> {
         self.world.store.bodies[slot].def().kind == crate::BodyKind::Static
     }
 
+    /// Whether a dynamic body is near, and so may press the character against something.
+    pub fn has_dynamic(&self) -> bool {
+        self.obstacles.iter().any(|obstacle| self.is_dynamic(obstacle.slot))
+    }
+
+    /// How far the coming step will carry `feet` that stand on `ground`.
+    pub fn ride(&self, ground: &Ground, feet: Vec3, dt: f32) -> Vec3 {
+        let belt = self.belt_of(&self.obstacles[ground.obstacle]);
+        self.travel_of(ground.slot, feet, dt) + belt.reject_from_normalized(ground.normal) * dt
+    }
+
+    fn belt_of(&self, obstacle: &Obstacle) -> Vec3 {
+        let body = &self.world.store.bodies[obstacle.slot];
+        let belt = body.material_of(obstacle.part.id).surface_velocity;
+        if belt == Vec3::ZERO { belt } else { body.motion.pose.rotation * belt }
+    }
+
     /// How far the coming step will carry a point that is fixed to a body.
-    pub fn ride(&self, slot: Slot, point: Vec3, dt: f32) -> Vec3 {
+    fn travel_of(&self, slot: Slot, point: Vec3, dt: f32) -> Vec3 {
         let body = &self.world.store.bodies[slot];
         let (arm, spin) =
             (point + (self.origin - body.centre()).as_vec3(), body.motion.angular_velocity);
@@ -172,7 +209,7 @@ impl<'a> Surroundings<'a> {
         self.within(Aabb::around(feet + self.centre, self.half)).filter_map(move |(index, part)| {
             let gap =
                 narrow::exact_gap(&self.capsule, &self.placed(feet, part), &part.convex, near);
-            (gap.distance <= near).then(|| self.touch(index, &gap))
+            (gap.distance <= near).then(|| self.touch(index, &gap))?
         })
     }
 
@@ -180,20 +217,18 @@ impl<'a> Surroundings<'a> {
     /// shift that keeps clear of it.
     pub fn shoves(&self, feet: Vec3, dt: f32) -> impl Iterator<Item = (Slot, Vec3)> {
         let broad = &self.world.store.broad;
-        let moving =
-            self.obstacles.iter().filter(|it| broad[it.slot].active && !broad[it.slot].dynamic);
-        moving.filter_map(move |&Obstacle { slot, ref part, .. }| {
+        let moving = self.obstacles.iter().enumerate();
+        let moving = moving.filter(|(_, it)| broad[it.slot].active && !broad[it.slot].dynamic);
+        moving.filter_map(move |(index, &Obstacle { slot, ref part, .. })| {
             let frame = self.placed(feet, part);
             let nearest = narrow::exact_gap(&self.capsule, &frame, &part.convex, f32::MAX).point?;
             let (way, length) =
-                self.ride(slot, part.frame.point(nearest), dt).normalize_and_length();
+                self.travel_of(slot, part.frame.point(nearest), dt).normalize_and_length();
             let heading = part.frame.local_vector(-way);
             let (free, gap) =
                 narrow::cast(&self.capsule, &frame, &part.convex, heading, length, SKIN)?;
-            Some((
-                slot,
-                part.frame.basis * gap.normal * (-heading.dot(gap.normal) * (length - free)),
-            ))
+            let normal = self.touch(index, &gap)?.normal;
+            Some((slot, normal * (-heading.dot(gap.normal) * (length - free))))
         })
     }
 
@@ -201,9 +236,9 @@ impl<'a> Surroundings<'a> {
     /// Left to itself, each would push it out over its own nearest edge, and into the next.
     pub fn way_out_of_sheet(&self, feet: Vec3) -> Option<f32> {
         let (height, radius) = (2.0 * self.half.y, self.half.x);
-        self.obstacles.iter().find_map(|Obstacle { slot, part, bounds }| {
+        self.obstacles.iter().find_map(|Obstacle { slot, part, bounds, top }| {
             let Convex::Triangle { corners } = part.convex else { return None };
-            if bounds.max.y < feet.y + radius || bounds.min.y > feet.y + height {
+            if top.is_some() || bounds.max.y < feet.y + radius || bounds.min.y > feet.y + height {
                 return None;
             }
             let corners @ [a, b, c] = corners.map(|corner| part.frame.point(corner) - feet);
@@ -236,7 +271,7 @@ impl<'a> Surroundings<'a> {
                     .is_none()
             };
             let grazes = heading.dot(gap.normal) > -0.1 && (intrusion < 0.5 * TOLERANCE || clear());
-            (!grazes).then(|| (distance / length, self.touch(index, &gap)))
+            Some((distance / length, (!grazes).then(|| self.touch(index, &gap))??))
         });
         hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
@@ -247,7 +282,7 @@ impl<'a> Surroundings<'a> {
         let grounds = under.filter_map(|touch| {
             let rounded = || self.is_walkable(touch.normal) && !self.is_seam(feet, &touch);
             let normal = self.top_face(&touch).or_else(|| rounded().then_some(touch.normal))?;
-            Some(Ground { slot: touch.slot, point: touch.point, normal })
+            Some(Ground { slot: touch.slot, point: touch.point, normal, obstacle: touch.obstacle })
         });
         grounds.min_by(|a, b| b.normal.y.total_cmp(&a.normal.y)).or_else(|| self.gully(feet))
     }
@@ -268,6 +303,7 @@ impl<'a> Surroundings<'a> {
                 slot: low.slot,
                 point: low.point,
                 normal,
+                obstacle: low.obstacle,
             })
         })
     }
@@ -278,22 +314,6 @@ impl<'a> Surroundings<'a> {
             !self.is_walkable(other.normal)
                 && other.normal.dot(touch.point - other.point) < 0.5 * TOLERANCE
         })
-    }
-
-    /// The middle of the line along which the capsule's side meets a flat obstacle.
-    pub fn centre_of(&self, feet: Vec3, touch: &Touch) -> Vec3 {
-        let part = &self.obstacles[touch.obstacle].part;
-        let (normal, point) =
-            (part.frame.local_vector(touch.normal), part.frame.local_point(touch.point));
-        let gap = Gap { normal, distance: touch.gap, point: Some(point) };
-        let manifold =
-            Manifold::new(&self.capsule, &self.placed(feet, part), &part.convex, &gap, 4.0 * SKIN);
-        let sum: Vec3 = manifold.points.iter().map(|point| point.position).sum();
-        if manifold.points.is_empty() {
-            touch.point
-        } else {
-            part.frame.point(sum / manifold.points.len() as f32)
-        }
     }
 
     /// The normal of the obstacle's upward face, if the touch is on that face or its rim.
@@ -315,10 +335,12 @@ impl<'a> Surroundings<'a> {
         part.frame.local_frame(&Frame::at(feet + self.centre))
     }
 
-    fn touch(&self, obstacle: usize, gap: &Gap) -> Touch {
-        let Obstacle { slot, part, .. } = &self.obstacles[obstacle];
+    /// `None` where the capsule passes through a one-way body.
+    fn touch(&self, obstacle: usize, gap: &Gap) -> Option<Touch> {
+        let Obstacle { slot, part, top, .. } = &self.obstacles[obstacle];
         let (point, normal) =
             (part.frame.point(gap.point.unwrap_or_default()), part.frame.basis * gap.normal);
-        Touch { slot: *slot, obstacle, point, normal, gap: gap.distance }
+        top.is_none_or(|top| top.dot(normal) > ONE_WAY_SLOPE && gap.distance > -ONE_WAY_DEPTH)
+            .then_some(Touch { slot: *slot, obstacle, point, normal, gap: gap.distance })
     }
 }

@@ -4,6 +4,7 @@ mod convex;
 mod decompose;
 mod hull;
 mod mass;
+mod materials;
 mod mesh;
 mod parts;
 mod ray;
@@ -20,6 +21,7 @@ use crate::codec::Sink;
 use crate::error::{MAX_SIZE, Result, check_pose, check_range, check_size, check_within, invalid};
 use crate::geometry::{Aabb, Frame, Tree};
 use hull::Hull;
+use materials::Materials;
 use mesh::{Grid, Mesh};
 use std::sync::Arc;
 use tickwind_math::portable::{max, min};
@@ -41,6 +43,9 @@ struct Data {
     inner: f32,
     has_mesh: bool,
     has_ground: bool,
+    /// A compound's are its children's.
+    materials: Option<Box<Materials>>,
+    has_materials: bool,
     digest: u64,
 }
 
@@ -164,6 +169,9 @@ impl Shape {
     /// Round shapes must stay round, and a compound takes only an equal scale on all axes.
     pub fn scaled(&self, scale: Vec3) -> Result<Self> {
         scale.to_array().into_iter().try_for_each(|factor| check_size("a scale", factor))?;
+        if let Some(Materials { bare, palette, of_parts }) = self.materials() {
+            return bare.scaled(scale)?.with_materials(palette, of_parts);
+        }
         let reach = self.0.bounds.min.abs().max(self.0.bounds.max.abs());
         check_within("the scaled size", reach * scale, MAX_SIZE)?;
         let (round, uniform) = (scale.x == scale.z, scale == Vec3::splat(scale.x));
@@ -281,6 +289,8 @@ impl Shape {
             inner,
             has_mesh: false,
             has_ground: false,
+            materials: None,
+            has_materials: false,
             digest,
         }))
     }
@@ -295,6 +305,8 @@ impl Shape {
             mass: MassProperties::ZERO,
             inner: f32::MAX,
             has_mesh: true,
+            materials: None,
+            has_materials: false,
             digest: digest.finish(),
         }))
     }
@@ -318,6 +330,8 @@ impl Shape {
             inner: children.iter().map(|child| child.shape.0.inner).fold(f32::MAX, min),
             has_mesh: children.iter().any(|child| child.shape.has_mesh()),
             has_ground: children.iter().any(|child| child.shape.has_ground()),
+            materials: None,
+            has_materials: children.iter().any(|child| child.shape.has_materials()),
             digest: digest.finish(),
             geometry: Geometry::Compound(children, tree),
         })))

@@ -1,9 +1,9 @@
 //! Saving shapes. Each is written as the call that made it, so loading checks it all again.
 
 use super::mesh::Grid;
-use super::{Convex, Geometry, Shape};
-use crate::Result;
+use super::{Convex, Geometry, Materials, Shape};
 use crate::codec::{Reader, Sink};
+use crate::{Material, Result};
 use std::collections::BTreeMap;
 use tickwind_math::{Pose, Vec3};
 
@@ -17,6 +17,7 @@ const MESH: u8 = 6;
 const SCALED: u8 = 7;
 const COMPOUND: u8 = 8;
 const HEIGHTFIELD: u8 = 9;
+const WITH_MATERIALS: u8 = 10;
 
 /// Loading may make this many compound parts and scaled triangles for each byte that it is given.
 const WORK_PER_BYTE: usize = 4096;
@@ -70,6 +71,8 @@ impl ShapeTable {
                         cell,
                     )?
                 }
+                WITH_MATERIALS => earlier(input)?
+                    .with_materials(&input.list(Material::decode)?, &input.list(Reader::u8)?)?,
                 SCALED => earlier(input)?.scaled(input.vec3()?)?,
                 COMPOUND => Shape::compound(input.list(|r| Ok((earlier(r)?, r.pose()?)))?)?,
                 _ => return Err(input.corrupt("a shape of an unknown kind")),
@@ -89,6 +92,13 @@ impl ShapeTable {
             return;
         }
         match shape.geometry() {
+            _ if let Some(Materials { bare, palette, of_parts }) = shape.materials() => {
+                self.add(bare);
+                self.bytes.u8(WITH_MATERIALS);
+                self.bytes.u32(self.indices[&bare.digest()]);
+                self.bytes.list(palette.iter(), |out, material| material.encode(out));
+                self.bytes.list(of_parts.iter().copied(), Sink::u8);
+            }
             Geometry::Primitive(convex) => write_primitive(convex, &mut self.bytes),
             Geometry::Hull(hull, Vec3::ONE) => {
                 self.bytes.u8(HULL);

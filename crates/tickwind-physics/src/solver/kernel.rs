@@ -12,6 +12,7 @@ use super::contacts::ContactBundle;
 use super::disjoint::{AssertSync, Disjoint};
 use super::joints::JointWork;
 use super::lanes::Float;
+use super::legs::Legs;
 use super::schedule::{Op, Pass, Schedule, Task};
 use super::trees::Tree;
 use super::{Colours, Softness, Timing};
@@ -20,6 +21,7 @@ use crate::contact::Contact;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
+use std::sync::{Mutex, PoisonError};
 use tickwind_workers::Workers;
 
 /// Everything that one step's passes work on.
@@ -29,6 +31,7 @@ pub(super) struct Job<'a> {
     pub balls: &'a [Cell<Ball>],
     pub joints: Disjoint<'a, JointWork>,
     pub trees: Disjoint<'a, Tree>,
+    pub legs: Mutex<&'a mut [Legs]>,
     pub colours: &'a Colours,
     pub timing: Timing,
 }
@@ -118,6 +121,7 @@ impl<S: Simd> Kernel for Bundles<S> {
                 Pass::Joints(op) => unsafe { on_joints(job, task, op) },
                 // SAFETY: as above.
                 Pass::Stiffen | Pass::Trees(_) => unsafe { on_trees(job, task) },
+                Pass::Legs(op) => on_legs(job, op),
             }
         });
     }
@@ -213,6 +217,15 @@ unsafe fn on_trees(job: &Job, task: &Task) {
                 tree.solve(job.tables, joints, Softness::RIGID);
             }
             _ => tree.stiffen(job.tables, joints, job.timing.h),
+        }
+    }
+}
+
+fn on_legs(job: &Job, op: Op) {
+    for legs in job.legs.lock().unwrap_or_else(PoisonError::into_inner).iter_mut() {
+        match op {
+            Op::WarmStart => legs.warm_start(job.tables),
+            _ => legs.solve(job.tables),
         }
     }
 }

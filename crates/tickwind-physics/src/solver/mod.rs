@@ -12,6 +12,7 @@ mod disjoint;
 mod joints;
 mod kernel;
 mod lanes;
+mod legs;
 mod schedule;
 mod tiers;
 mod trees;
@@ -19,7 +20,7 @@ mod twelve;
 
 use crate::broad::{Broad, Proxy};
 use crate::joint::JointState;
-use crate::store::{Slot, Store};
+use crate::store::{Groups, Slot, Store};
 use crate::{Lanes, Settings};
 use balls::Ball;
 use bodies::{Solved, TABLES, Tables};
@@ -29,6 +30,7 @@ use disjoint::{AssertSync, Disjoint, cells};
 use joints::{Anchors, JointWork};
 use kernel::{Job, Kernel};
 use lanes::{MAX_LANES, Row};
+use legs::{Legs, Support};
 use schedule::{Op, Pass, Schedule};
 use std::f32::consts::{FRAC_PI_4, TAU};
 use tickwind_math::portable::{max, min};
@@ -151,6 +153,7 @@ struct Tier {
     joints: Vec<JointWork>,
     /// Where those two kinds of joint are stored.
     joint_slots: [Vec<Slot>; 2],
+    legs: Vec<Legs>,
     /// Those after the first `tree_count` are kept for their memory.
     trees: Vec<Tree>,
     tree_count: usize,
@@ -189,6 +192,7 @@ impl Solver {
             tier.load_contacts(store, &self.tiers, lanes, &mut self.depths, &mut self.bounces);
             tier.load_joints(store, &self.tiers, lanes);
             tier.load_trees(&self.tiers);
+            tier.load_legs(store, &mut self.tiers.islands, settings, timing.h);
             let threads = tier.plan(timing.substeps, lanes, settings.threads);
             let job = Job {
                 tables: Tables { rows: cells(&mut tier.rows), stride: tier.stride },
@@ -196,6 +200,7 @@ impl Solver {
                 balls: cells(&mut tier.balls),
                 joints: Disjoint::new(&mut tier.joints),
                 trees: Disjoint::new(&mut tier.trees),
+                legs: tier.legs.as_mut_slice().into(),
                 colours: &tier.colours,
                 timing,
             };
@@ -242,11 +247,14 @@ impl Tier {
                 .into_iter()
                 .for_each(|(kind, pass)| schedule.stage(pass, 0..kind.bundle_count()));
         };
-        let trees = 0..self.tree_count;
+        let (trees, legs) = (0..self.tree_count, 0..self.legs.len().min(1));
         let by_colour = |schedule: &mut Schedule, op| {
             for (kind, pass) in kinds(op) {
                 if matches!(pass, Pass::Contacts(Op::Push | Op::Relax { .. })) {
                     schedule.stage(Pass::Trees(op), trees.clone());
+                }
+                if matches!(pass, Pass::Contacts(_)) {
+                    schedule.stage(Pass::Legs(op), legs.clone());
                 }
                 kind.stages.iter().for_each(|bundles| schedule.stage(pass, bundles.clone()));
             }
@@ -400,6 +408,29 @@ impl Tier {
             for place in order.iter().map(|&[.., awake]| self.places[awake as usize]) {
                 tree.add(place, &self.joints[place], tables, &mut self.node_of_row);
             }
+        }
+    }
+
+    fn load_legs(&mut self, store: &Store, islands: &mut Groups, settings: &Settings, h: f32) {
+        self.legs.clear();
+        for (row, &slot) in
+            (0..).zip(&self.bodies).filter(|(_, slot)| store.broad[**slot].character)
+        {
+            let body = &store.bodies[slot];
+            let Some(stride) = store.stride_of(body.id) else {
+                self.legs.push(Legs::planted(row));
+                continue;
+            };
+            let ground = stride.ground.and_then(|(id, _)| store.slot(id).ok()).filter(|&ground| {
+                let [own, other] = [slot, ground].map(|slot| &store.broad[slot]);
+                other.dynamic && other.active && islands.find(own.row) == islands.find(other.row)
+            });
+            let support = ground.map(|ground| Support {
+                row: self.rows_of_active[store.broad[ground].row as usize],
+                arm: (body.centre() - store.bodies[ground].centre()).as_vec3(),
+                mass: min(body.traits.mass.mass, store.bodies[ground].traits.mass.mass),
+            });
+            self.legs.push(Legs::new(row, stride, support, settings.gravity.length(), h));
         }
     }
 

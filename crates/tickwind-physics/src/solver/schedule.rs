@@ -15,6 +15,8 @@ pub(super) enum Pass {
     Balls(Op),
     Joints(Op),
     Trees(Op),
+    /// All of them as one item, since several may stand on one body.
+    Legs(Op),
 }
 
 /// What every kind of constraint does.

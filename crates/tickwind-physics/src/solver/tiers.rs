@@ -38,6 +38,8 @@ const MAX_BATCHES: u32 = 32;
 struct Census {
     bodies: u32,
     welds: u32,
+    /// Of the one body. It is not kept up for an island.
+    mass: f32,
     heaviest: f32,
     lightest_bearing: f32,
     /// Of those in a tree that have a contact, a motor, a spring or a limit.
@@ -142,13 +144,19 @@ impl Tiers {
     fn survey(&mut self, store: &Store, up: Vec3, h: f32) {
         let broad = &store.broad;
         self.census.clear();
-        self.census.extend(broad.active.iter().map(|&slot| &store.bodies[slot]).map(|body| {
+        self.census.extend(broad.active.iter().map(|&slot| {
+            let body = &store.bodies[slot];
+            // A character's weight reaches other bodies through its legs, unless it hangs from them.
+            let is_borne = broad[slot].character && store.joints.of_body(slot).next().is_none();
+            let is_cornered = broad[slot].character
+                && store.stride_of(body.id).is_some_and(|stride| !stride.walls.is_empty());
             let spin = if body.is_dynamic() { body.motion.angular_velocity.length() } else { 0.0 };
             Census {
                 bodies: 1,
                 welds: 0,
-                heaviest: body.traits.mass.mass,
-                lightest_bearing: f32::MAX,
+                mass: body.traits.mass.mass,
+                heaviest: if is_borne { 0.0 } else { body.traits.mass.mass },
+                lightest_bearing: if is_cornered { body.traits.mass.mass } else { f32::MAX },
                 lightest_in_tree: f32::MAX,
                 turn: spin * h * if body.traits.lever > 0.0 { 2.0 } else { 1.0 },
                 thinnest: 2.0 * body.shape().inner_radius(),
@@ -167,7 +175,7 @@ impl Tiers {
             for slot in store.contacts().iter().map(|it| it.pair.slots).chain(loose).flatten() {
                 if broad[slot].dynamic && self.trees.holds_body(broad[slot].row) {
                     let own = &mut self.census[broad[slot].row as usize];
-                    own.lightest_in_tree = own.heaviest;
+                    own.lightest_in_tree = own.mass;
                 }
             }
         }
@@ -182,7 +190,7 @@ impl Tiers {
                 self.census[rows[0] as usize].welds += u32::from(is_weld);
                 for (row, _) in rows.into_iter().zip(bears).filter(|(_, bears)| *bears) {
                     let own = &mut self.census[row as usize];
-                    own.lightest_bearing = own.heaviest;
+                    own.lightest_bearing = own.mass;
                 }
             }
         });

@@ -40,7 +40,9 @@ impl World {
             |(slots, out)| {
                 for (&slot, outcome) in slots.iter().zip(out) {
                     let mut motion = solved_motion(store, solver, slot, dt);
-                    if store.broad[slot].dynamic {
+                    if store.broad[slot].character {
+                        motion.pose = store.bodies[slot].motion.pose;
+                    } else if store.broad[slot].dynamic {
                         sweep::hold_back(store, solver, rules, slot, &mut motion);
                     }
                     *outcome =
@@ -49,12 +51,31 @@ impl World {
             },
         );
 
+        for stride in store.strides.iter().filter(|stride| store.broad[stride.slot].active) {
+            let row = store.broad[stride.slot].row;
+            let Outcome { motion, bounds } = &mut outcomes[row as usize];
+            let solved = Some(solver.result(row)).filter(|solved| solved.is_sane());
+            let shift = solved.map_or(stride.travel * dt, |solved| solved.shift);
+            motion.pose.position = self.end_of(stride, shift, dt);
+            *bounds = store.bodies[stride.slot].bounds_at(&motion.pose);
+            if shift == Vec3::ZERO
+                && stride.wanted == Vec3::ZERO
+                && !stride.has_moved
+                && stride.ground.is_some()
+            {
+                // Its legs hold it still, so there is nothing to wait for.
+                motion.rest = SLEEP_DELAY;
+            }
+        }
+
         self.moved.clear();
         for (row, outcome) in outcomes.iter().enumerate() {
             let slot = self.store.broad.active[row];
             let Body { id, motion: old, .. } = &self.store.bodies[slot];
             let state = |motion: &Motion| (motion.pose, motion.velocity, motion.angular_velocity);
-            if old.stops || state(old) != state(&outcome.motion) {
+            let has_walked = self.store.broad[slot].character
+                && self.store.stride_of(*id).is_some_and(|stride| stride.has_moved);
+            if old.stops || has_walked || state(old) != state(&outcome.motion) {
                 self.moved.push(*id);
             }
             if old.stops {

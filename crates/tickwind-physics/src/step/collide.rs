@@ -2,11 +2,11 @@
 
 use super::impacts::Approaches;
 use super::patches::{self, Patch};
-use super::seams;
+use super::{seams, surfaces};
 use crate::contact::{Contact, ContactPoint, Pair, UNCOLOURED};
 use crate::narrow::{CONTACT_MARGIN, ManifoldPoint, reduce};
 use crate::store::Store;
-use crate::{Settings, World};
+use crate::{Material, Settings, World};
 use tickwind_math::Vec3;
 use tickwind_math::portable::min;
 use tickwind_workers::outputs;
@@ -160,32 +160,37 @@ impl Batch {
         !changed
     }
 
-    /// Makes one contact for each normal among `self.patches`.
+    /// Makes one contact for each normal and material among `self.patches`.
     fn make_contacts(&mut self, store: &Store, pair: &Pair, old: &[Contact]) {
-        let mut inherited = 0_u64;
+        let (bodies, mut inherited) = (pair.slots.map(|slot| &store.bodies[slot]), 0_u64);
+        let is_uniform = !bodies.iter().any(|body| body.shape().has_materials());
         for index in 0..self.patches.len() {
             let (patch, later) = self.patches[index..].split_first_mut().expect("in range");
             if patch.manifold.points.is_empty() {
                 continue;
             }
-            let normal = patch.manifold.normal;
+            let (normal, material) = (patch.manifold.normal, surfaces::material(bodies, patch));
             self.points.clear();
-            for other in later.iter_mut().filter(|p| p.manifold.normal.dot(normal) > SHARED_NORMAL)
-            {
+            for other in later.iter_mut().filter(|other| {
+                other.manifold.normal.dot(normal) > SHARED_NORMAL
+                    && (is_uniform || surfaces::material(bodies, other) == material)
+            }) {
                 self.points.extend(other.manifold.points.drain(..));
             }
             if !self.points.is_empty() {
                 self.points.extend_from_slice(&patch.manifold.points);
                 patch.manifold.points = reduce(&self.points, normal);
             }
-            let mut contact = measure(store, pair, patch);
+            let mut contact = measure(store, pair, patch, &material);
             let unclaimed =
                 old.iter().take(64).enumerate().filter(|(i, _)| inherited >> i & 1 == 0);
+            let unclaimed =
+                unclaimed.filter(|(_, old)| is_uniform || old.friction == contact.friction);
             let alike = unclaimed.map(|(i, old)| (i, old.normal.dot(normal)));
             let closest = alike.max_by(|a, b| a.1.total_cmp(&b.1));
             if let Some((i, _)) = closest.filter(|&(_, cosine)| cosine > RELATED_NORMAL) {
                 inherited |= 1 << i;
-                let [a, b] = pair.slots.map(|slot| &store.bodies[slot]);
+                let [a, b] = bodies;
                 if !(a.motion.cold || b.motion.cold) {
                     let radius = RELATED_POINT * min(a.traits.reach, b.traits.reach);
                     inherit(&mut contact, &old[i], radius);
@@ -215,18 +220,22 @@ fn seed(old: &[Contact]) -> Vec3 {
     old.first().map_or(Vec3::ZERO, |contact| contact.normal)
 }
 
-fn measure(store: &Store, pair: &Pair, patch: &Patch) -> Contact {
+fn measure(store: &Store, pair: &Pair, patch: &Patch, material: &Material) -> Contact {
     let [a, b] = pair.slots.map(|slot| &store.bodies[slot]);
-    let (def_a, def_b, centre) = (a.def(), b.def(), a.centre_offset());
-    let friction = def_a.friction_rule.max(def_b.friction_rule);
-    let restitution = def_a.restitution_rule.max(def_b.restitution_rule);
+    let (centre, resistance) = (a.centre_offset(), material.rolling_resistance);
     let size = min(a.shape().inner_radius(), b.shape().inner_radius());
     let mut contact = Contact {
         pair: *pair,
         normal: patch.manifold.normal,
         offset: (a.centre() - b.centre()).as_vec3() + patch.advance,
-        friction: friction.apply(def_a.friction, def_b.friction),
-        restitution: restitution.apply(def_a.restitution, def_b.restitution),
+        friction: material.friction,
+        restitution: material.restitution,
+        rolling: if resistance > 0.0 {
+            resistance * surfaces::rolling_radius([a, b], patch)
+        } else {
+            0.0
+        },
+        belt: material.surface_velocity,
         slack: min(MAX_SLACK, SLACK_PER_SIZE * size),
         count: patch.manifold.points.len() as u8,
         colour: UNCOLOURED,
@@ -244,6 +253,7 @@ fn measure(store: &Store, pair: &Pair, patch: &Patch) -> Contact {
 fn inherit(contact: &mut Contact, old: &Contact, radius: f32) {
     (contact.colour, contact.drag) = (old.colour, old.drag);
     contact.twist = old.twist;
+    contact.roll = if contact.rolling > 0.0 { old.roll } else { Vec3::ZERO };
     let points = &mut contact.points[..contact.count as usize];
     let (mut matched, mut orphaned) = ([false; 4], 0.0);
     for before in old.points() {

@@ -101,6 +101,14 @@ impl Scratch {
             start += contacts;
         }
     }
+
+    /// Follows the list of contacts when those at the sorted places `dropped` have left it.
+    pub fn forget_contacts(&mut self, dropped: &[usize]) {
+        self.approaches.retain_mut(|approach| {
+            let place = dropped.binary_search(&approach.contact);
+            place.map_err(|earlier| approach.contact -= earlier).is_err()
+        });
+    }
 }
 
 impl World {

@@ -2,14 +2,18 @@
 
 mod advance;
 mod collide;
+mod editing;
 mod impacts;
 mod patches;
 mod report;
 mod seams;
 mod sleep;
+mod surfaces;
 mod sweep;
 
+pub use editing::ContactEdit;
 pub(crate) use patches::are_near;
+pub(crate) use surfaces::{ONE_WAY_DEPTH, ONE_WAY_SLOPE};
 
 use crate::body::Body;
 use crate::contact::Contact;
@@ -80,24 +84,43 @@ impl World {
         self.step_observed(dt, |_| {})
     }
 
+    /// As [`step`](Self::step), letting `edit` change or drop each contact of a body that has
+    /// [`custom_contacts`](crate::BodyDef::custom_contacts), in id order. It is not asked about
+    /// sleepers. If it sets something impossible, that edit is left out and the finished step reports it.
+    pub fn step_editing(&mut self, dt: f32, mut edit: impl FnMut(&mut ContactEdit)) -> Result {
+        self.run_step(dt, Some(&mut edit), &mut |_| {})
+    }
+
     /// As [`step`](Self::step), calling `finished` after each phase so that the caller can time it.
     pub fn step_observed(&mut self, dt: f32, mut finished: impl FnMut(Phase)) -> Result {
+        self.run_step(dt, None, &mut finished)
+    }
+
+    fn run_step(
+        &mut self,
+        dt: f32,
+        edit: Option<&mut dyn FnMut(&mut ContactEdit)>,
+        finished: &mut dyn FnMut(Phase),
+    ) -> Result {
         check_time_step(dt)?;
         self.settings.validate()?;
+        self.begin_strides(dt);
         self.find_pairs(dt);
         finished(Phase::Pairs);
         self.collide(dt);
+        let edited = edit.map_or(Ok(()), |edit| self.edit_contacts(edit));
         finished(Phase::Collide);
         self.scratch.solver.solve(&mut self.store, &self.settings, &self.workers, dt);
         finished(Phase::Solve);
         self.advance(dt);
         finished(Phase::Advance);
         self.report();
+        self.end_strides();
         finished(Phase::Report);
         self.sleep();
         self.release_memory();
         finished(Phase::Sleep);
-        Ok(())
+        edited
     }
 
     /// A woken island may touch another sleeper, so this repeats until nothing more wakes.
@@ -110,7 +133,7 @@ impl World {
             self.expect_motion(dt);
             let Store { bodies, joints, broad, .. } = &mut self.store;
             let rules = Rules { bodies, joints, filter: self.pair_filter.as_deref() };
-            broad.find_pairs(&self.workers, &|pair| rules.allow(pair.slots));
+            broad.find_pairs(&self.workers, &|pair| rules.allow_contact(pair.slots));
             if !self.wake_touched() {
                 return self.store.sort_contacts();
             }
@@ -163,6 +186,13 @@ pub(crate) struct Rules<'a> {
 }
 
 impl Rules<'_> {
+    /// The first is dynamic. A character meets what is not dynamic in its move, and not in the step.
+    #[inline]
+    pub fn allow_contact(&self, slots: [Slot; 2]) -> bool {
+        self.allow(slots)
+            && (self.bodies[slots[1]].is_dynamic() || !self.bodies[slots[0]].is_character())
+    }
+
     #[inline]
     pub fn allow(&self, slots: [Slot; 2]) -> bool {
         let [first, second] = slots.map(|slot| &self.bodies[slot]);

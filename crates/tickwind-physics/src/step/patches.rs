@@ -1,5 +1,6 @@
 //! From a pair of bodies to the patches where their convex pieces touch.
 
+use super::surfaces;
 use crate::BodyKind;
 use crate::body::Body;
 use crate::contact::Pair;
@@ -34,7 +35,12 @@ pub(super) fn find(store: &Store, pair: &Pair, seed: Vec3, patches: &mut Vec<Pat
     }
     let approach = Approach { travel, swing: from_a.swing + from_b.swing, seed };
     let first = patches.len();
-    touching_parts(a, b, pair.slots[1], &approach, &mut |patch| patches.push(patch));
+    let is_one_way = a.def().one_way || b.def().one_way;
+    touching_parts(a, b, pair.slots[1], &approach, &mut |patch| {
+        if !is_one_way || surfaces::is_solid([a, b], &patch, seed != Vec3::ZERO) {
+            patches.push(patch);
+        }
+    });
     patches[first..].sort_unstable_by_key(|patch| patch.parts);
 }
 

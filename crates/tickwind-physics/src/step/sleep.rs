@@ -31,8 +31,10 @@ impl World {
             return false;
         }
         groups.reset(restless.len());
-        for slots in store.contacts().iter().map(|contact| contact.pair.slots) {
+        for contact in store.contacts() {
+            let slots = contact.pair.slots;
             let [a, b] = slots.map(|slot| &store.broad[slot]);
+            restless[a.row as usize] |= contact.touching && contact.belt != Vec3::ZERO;
             if b.dynamic {
                 groups.join(a.row, b.row);
             } else if b.active || !store.can_rest_on(&a.bounds, slots[1]) {

@@ -41,7 +41,7 @@ pub(super) fn hold_back(
     let solved = solver.result(row);
     let swing = if body.shape().convex().is_some() { 0.0 } else { solved.swing };
     let risk = solved.shift.length() + swing + solver.depth_in_fixed(row);
-    if risk < 2.0 * HEART * body.shape().inner_radius() {
+    if risk < 2.0 * HEART * body.shape().inner_radius() || body.def().custom_contacts {
         return;
     }
     for slides in 0..=MAX_SLIDES {
@@ -74,7 +74,9 @@ fn first_block(
         let bounds = Aabb::of_points([start, end]).grown(radius).placed(origin);
         store.broad.near(&bounds, |slot| {
             let (other, proxy) = (&store.bodies[slot], &store.broad[slot]);
-            let swept = other.def().kind == BodyKind::Static || body.def().ccd;
+            let is_solid =
+                !(other.def().one_way || other.def().custom_contacts || body.def().one_way);
+            let swept = is_solid && (other.def().kind == BodyKind::Static || body.def().ccd);
             if !swept || slot == own || !proxy.swept.overlaps(&bounds) || !rules.allow([own, slot])
             {
                 return;

@@ -19,6 +19,7 @@ pub(crate) use islands::{Groups, SleepingIsland};
 
 use crate::body::{Body, Motion, Traits};
 use crate::broad::Broad;
+use crate::character::Stride;
 use crate::contact::Contact;
 use crate::error::{Error, Result};
 use crate::geometry::Aabb;
@@ -30,6 +31,7 @@ pub(crate) use joints::Joints;
 use journal::{Journal, Undo};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Weak};
+use tickwind_math::Vec3;
 
 const RECENT_TRAITS: usize = 256;
 
@@ -70,6 +72,8 @@ pub(crate) struct Store {
     pub bodies: Bodies,
     pub joints: Joints,
     pub broad: Broad,
+    /// The characters' moves since the last step. They are outside the hash and the journal.
+    pub strides: Vec<Stride>,
     directory: Directory,
     vacant: Vec<Slot>,
     /// Each sleeping island is kept under the slot of one of its bodies.
@@ -141,6 +145,11 @@ impl Store {
     pub fn advance(&mut self, slot: Slot, motion: &Motion, bounds: &Aabb) {
         *self.motion_mut(slot) = *motion;
         self.broad.moved(slot, bounds);
+    }
+
+    /// The same, for a change to a dynamic body's velocity alone.
+    pub fn set_active_velocity(&mut self, slot: Slot, velocity: Vec3) {
+        self.motion_mut(slot).velocity = velocity;
     }
 
     /// The contacts of awake bodies. They are sorted during a step.

@@ -314,7 +314,7 @@ impl World {
         }
         store.broad.still_overlapping(&store.broad[slot].bounds, |other| {
             let asleep = store.bodies[other].motion.island.is_some();
-            if asleep && self.rules().allow([slot, other]) && are_near(store, other, slot) {
+            if asleep && self.rules().allow_contact([other, slot]) && are_near(store, other, slot) {
                 touched.push(other);
             }
         });

@@ -26,6 +26,12 @@ pub struct IslandState {
 }
 
 impl IslandState {
+    /// One body that sleeps by itself, with no contacts. It finds those again when it wakes.
+    pub fn at_rest(id: BodyId, pose: Pose) -> Self {
+        let motion = Motion { pose, island: Some(Slot(0)), ..Motion::default() };
+        Self { bodies: vec![(id, motion)], contacts: Vec::new(), joints: Vec::new() }
+    }
+
     /// The island's dynamic bodies, in id order.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = BodyId> {
         self.bodies.iter().map(|(id, _)| *id)

@@ -132,6 +132,7 @@ impl World {
     /// ticks changed.
     pub fn rewind(&mut self, ticks: usize) -> Result {
         self.store.rewind(ticks)?;
+        self.store.strides.clear();
         self.moved.clear();
         self.events.clear();
         self.impacts.clear();

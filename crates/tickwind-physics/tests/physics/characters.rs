@@ -1,53 +1,7 @@
 //! The character mover, on boxes and on meshes.
 
 use crate::stage::*;
-
-struct Walker {
-    world: World,
-    id: BodyId,
-    character: Character,
-    state: CharacterState,
-    rate: f32,
-}
-
-impl Walker {
-    fn new(level: impl IntoIterator<Item = BodyDef>, feet: Vec3) -> Self {
-        let (mut world, character) = (world_of(level), Character::default());
-        let id = world.add(character.body(feet.as_dvec3()).unwrap()).unwrap();
-        Self { world, id, character, state: CharacterState::default(), rate: 60.0 }
-    }
-
-    fn on_slope(ground: BodyDef, degrees: f32) -> Self {
-        let mut walker = Self::new(
-            [tilted(ground, degrees)],
-            Vec3::Y * (0.32 / cos(degrees.to_radians()) - 0.3),
-        );
-        walker.walk(0.0, 0.0, 0.1);
-        walker
-    }
-
-    fn feet(&self) -> Vec3 {
-        self.world.at(self.id.0)
-    }
-
-    /// The feet after each tick, and whether they were on the ground.
-    fn walk(&mut self, x: f32, z: f32, seconds: f32) -> Vec<(Vec3, bool)> {
-        let ticks = (0..(seconds * self.rate).round() as u32).map(|_| {
-            self.world
-                .move_character(
-                    self.id,
-                    &self.character,
-                    &mut self.state,
-                    vec2(x, z),
-                    1.0 / self.rate,
-                )
-                .unwrap();
-            self.world.step(1.0 / self.rate).unwrap();
-            (self.feet(), self.state.grounded)
-        });
-        ticks.collect()
-    }
-}
+use crate::walker::Walker;
 
 fn as_mesh(def: BodyDef) -> BodyDef {
     let corners = def.shape.triangles().concat();
@@ -64,6 +18,7 @@ fn standing_still_changes_no_bit() {
         for degrees in [0.0, 20.0, 44.0] {
             let mut walker = Walker::on_slope(ground.clone(), degrees);
             walker.walk(1.3, 0.7, 0.3);
+            walker.walk(0.0, 0.0, DT);
             let before = (walker.world.hash(), walker.state);
             walker.walk(0.0, 0.0, 1.0);
             assert_eq!((walker.world.hash(), walker.state), before);
@@ -274,7 +229,7 @@ fn it_is_stopped_by_another_character_and_shoved_by_a_moving_wall() {
         Vec3::ZERO,
     );
     walker.walk(3.0, 0.0, 1.0);
-    assert_near(walker.feet().x, 1.395, 0.002, "two radii apart");
+    assert_near(walker.feet().x, 1.4, 0.002, "two radii apart");
     let mut walker = Walker::new(
         [floor(), kinematic(fixed(cuboid(0.1, 2.0, 2.0), -1.0, 2.0, 0.0), Vec3::X * 3.0)],
         Vec3::ZERO,
@@ -472,20 +427,5 @@ fn no_wall_is_so_thin_and_fast_that_it_passes_through() {
         let mut walker = Walker::new([floor(), kinematic(wall, Vec3::X * speed)], Vec3::Y * 0.005);
         walker.walk(0.0, 0.0, 0.7);
         assert_near(walker.feet().x - walker.world.at(1).x, 0.315, 0.01, speed);
-    }
-}
-
-#[test]
-fn it_neither_drives_nor_brakes_a_raft_by_leaning_on_its_rail() {
-    for (speed, walk) in [(0.0, 2.0), (12.0, -2.0), (12.0, 2.0)] {
-        let rails = [-1.5, 1.5].map(|x| (cuboid(0.05, 0.6, 1.0), Pose::at(x, 0.7, 0.0)));
-        let shape =
-            Shape::compound([(cuboid(2.0, 0.1, 1.0), Pose::IDENTITY)].into_iter().chain(rails));
-        let raft = dynamic(shape.unwrap(), 0.0, 0.1, 0.0);
-        let raft = raft.with(|def| (def.friction, def.velocity.x) = (0.0, speed));
-        let mut walker = Walker::new([floor(), raft], Vec3::Y * 0.205);
-        walker.walk(walk, 0.0, 4.0);
-        assert_near(walker.world.get(1).velocity().x, speed, 0.05, (speed, walk));
-        assert_near((walker.feet().x - walker.world.at(1).x).abs(), 1.145, 0.02, (speed, walk));
     }
 }

@@ -3,6 +3,7 @@
 mod bad_input;
 mod bodies;
 mod bounces;
+mod character_mass;
 mod characters;
 mod determinism;
 mod events;
@@ -14,3 +15,5 @@ mod loads;
 mod mechanics;
 mod rest;
 mod stage;
+mod surfaces;
+mod walker;

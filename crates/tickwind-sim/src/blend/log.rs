@@ -205,6 +205,12 @@ impl<T: Component> Log<T> {
         })
     }
 
+    /// The latest move of `entity`, unless it has come to rest.
+    pub fn last_move(&self, entity: Entity) -> Option<Span<&T>> {
+        let newest = self.moving[self.place_of(entity.index())?].1.back()?.tick;
+        self.span(entity, newest.0 as f64 - 0.5).filter(|span| span.start < span.end)
+    }
+
     /// The value of `entity` at `time`, in ticks.
     pub fn sample(&self, entity: Entity, time: f64) -> Option<T> {
         let Span { from, to, start, end } = self.span(entity, time)?;

@@ -3,11 +3,12 @@
 use super::body_id;
 use crate::{Observer, Outgoing, Remote};
 use std::f32::consts::FRAC_PI_4;
-use tickwind_ecs::{Component, Entity};
+use tickwind_ecs::{Component, Entity, World};
 use tickwind_math::{DVec3, Vec2, Vec3, vec3};
 use tickwind_physics as physics;
+use tickwind_wire::Data;
 
-/// An upright capsule that walks, climbs steps and pushes things, in place of a
+/// An upright capsule that walks, climbs steps, and pushes and is pushed by things, in place of a
 /// [`Body`](crate::Body). Its pose is at its feet. It is given a [`Walker`], by which it is steered.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -22,9 +23,9 @@ pub struct Character {
     pub max_climb: f32,
     /// The slope beyond which it slides, in radians. 45° unless set.
     pub min_slide: f32,
-    /// How hard it pushes and how much it weighs on things, in kilograms. 80 unless set.
+    /// What it weighs, and what a blow or a joint has to move, in kilograms. 80 unless set.
     pub mass: f32,
-    /// The most that it pushes a body with, in newtons. 4,000 unless set.
+    /// The most that it pushes or pulls with, in newtons. 4,000 unless set.
     pub strength: f32,
     /// The layers that it is on, one bit each. The first unless set.
     pub layers: u32,
@@ -61,9 +62,11 @@ impl Character {
         self
     }
 
-    pub(super) fn definition(&self) -> Result<physics::BodyDef, String> {
+    /// A `proxy` stands in for a character that another machine simulates.
+    pub(super) fn definition(&self, proxy: bool) -> Result<physics::BodyDef, String> {
         let body = self.settings().body(DVec3::ZERO).map_err(|error| error.to_string())?;
-        Ok(body.with(|body| (body.layers, body.mask) = (self.layers, self.mask)))
+        let kind = if proxy { physics::BodyKind::Kinematic } else { body.kind };
+        Ok(body.with(|body| (body.kind, body.layers, body.mask) = (kind, self.layers, self.mask)))
     }
 
     fn settings(&self) -> physics::Character {
@@ -87,6 +90,17 @@ pub struct Walker {
     ground: Option<Entity>,
     hit: Option<(Entity, Vec3)>,
     moved: Vec3,
+    /// Few characters are being pushed at any time, and the rest save its bytes.
+    balance: Option<Balance>,
+}
+
+/// A [`physics::Balance`], as data.
+#[derive(Data, Clone, Copy, Debug, Default, PartialEq)]
+struct Balance {
+    is_thrown: bool,
+    pressing: Vec3,
+    held_back: Vec3,
+    aboard: Option<[Vec3; 2]>,
 }
 
 impl Walker {
@@ -126,6 +140,31 @@ impl Walker {
             self.velocity.y = speed;
         }
     }
+
+    fn state(&self) -> physics::CharacterState {
+        let Self { velocity, grounded, ground_normal, .. } = *self;
+        let Balance { is_thrown, pressing, held_back, aboard } = self.balance.unwrap_or_default();
+        let balance = physics::Balance { is_thrown, pressing, held_back, aboard };
+        physics::CharacterState { velocity, grounded, ground_normal, balance }
+    }
+
+    fn with_state(self, state: &physics::CharacterState) -> Self {
+        let physics::CharacterState { velocity, grounded, ground_normal, balance } = *state;
+        let physics::Balance { is_thrown, pressing, held_back, aboard } = balance;
+        let balance = Some(Balance { is_thrown, pressing, held_back, aboard });
+        let balance = balance.filter(|balance| *balance != Balance::default());
+        Self { velocity, grounded, ground_normal, balance, ..self }
+    }
+}
+
+/// Moves what a step or an impulse has done to a character's body into its [`Walker`], so that the
+/// components say all that it is.
+pub(super) fn feel(world: &mut World, physics: &mut physics::World, entity: Entity) {
+    let Some(mut walker) = world.get_mut::<Walker>(entity) else { return };
+    let mut state = walker.state();
+    if physics.update_character(body_id(entity), &mut state).is_ok() {
+        walker.set(walker.with_state(&state));
+    }
 }
 
 pub(crate) fn move_characters(game: &mut Observer) {
@@ -133,21 +172,13 @@ pub(crate) fn move_characters(game: &mut Observer) {
     game.moved = true;
     let mut query = game.world.query::<(Entity, &Character, &mut Walker)>().without::<Remote>();
     for (entity, character, mut walker) in query.iter() {
-        let Walker { walk, velocity, grounded, ground_normal, .. } = *walker;
-        let mut state = physics::CharacterState { velocity, grounded, ground_normal };
-        match game.physics.move_character(
-            body_id(entity),
-            &character.settings(),
-            &mut state,
-            walk,
-            dt,
-        ) {
+        let (id, mut state) = (body_id(entity), walker.state());
+        match game.physics.move_character(id, &character.settings(), &mut state, walker.walk, dt) {
             Ok(done) => {
                 let named = |id: physics::BodyId| game.world.entity_at(id.0 as u32);
                 let hit = done.hit.and_then(|(id, normal)| Some((named(id)?, normal)));
                 let (ground, moved) = (done.ground.and_then(named), done.velocity);
-                let physics::CharacterState { velocity, grounded, ground_normal } = state;
-                walker.set(Walker { walk, velocity, grounded, ground_normal, ground, hit, moved });
+                walker.set(Walker { ground, hit, moved, ..walker.with_state(&state) });
             }
             Err(error) => {
                 walker.set(Walker::default());

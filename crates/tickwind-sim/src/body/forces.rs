@@ -31,7 +31,7 @@ enum Kind {
 }
 
 impl Predicted {
-    /// Strikes the body of `entity` at `point` with an impulse in N·s, if it is dynamic.
+    /// Strikes the body of `entity` at `point` with an impulse in N·s, if it is dynamic or a character.
     pub fn apply_impulse(&mut self, entity: Entity, impulse: Vec3, point: DVec3) {
         self.apply_impulse_later(entity, impulse, point);
         self.settle_bodies();
@@ -54,7 +54,8 @@ impl Predicted {
         self.queue(entity, Kind::AngularImpulse(impulse));
     }
 
-    /// Pushes the body of `entity` at `point` with a force in N through the next step, if it is dynamic.
+    /// Pushes the body of `entity` at `point` with a force in N through the next step, if it is dynamic or a
+    /// character.
     pub fn apply_force(&self, entity: Entity, force: Vec3, point: DVec3) {
         self.queue(entity, Kind::Force(force, point));
     }
@@ -105,7 +106,7 @@ impl Predicted {
             Kind::Wake => physics.wake(id),
         };
         match pushed {
-            Ok(()) => pull(&mut self.0.world, &self.0.physics, entity),
+            Ok(()) => pull(&mut self.0.world, &mut self.0.physics, entity),
             Err(error) => self.fault(format!("entity {entity} cannot be pushed: {error}")),
         }
     }

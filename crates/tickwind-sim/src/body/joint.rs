@@ -49,7 +49,7 @@ impl Axis {
 }
 
 /// Joins two bodies. Put it on any entity, such as one of the two.
-/// It acts while both have a [`Body`](crate::Body) and either is dynamic.
+/// It acts while both have a body, and either is dynamic or a [`Character`](crate::Character).
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Joint {

@@ -6,12 +6,12 @@
 use super::{
     Body, BodyKind, Broke, Character, Collider, Geometry, Impact, Joint, Touch, Velocity, Walker,
 };
-use super::{body_id, forces, joint};
-use crate::{Observer, Outgoing, Predicted, Remote};
+use super::{Surfaces, body_id, character, forces, joint, surface};
+use crate::{Observer, Outgoing, Passable, Predicted, Remote};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use tickwind_ecs::{Component, Entity, World};
-use tickwind_math::Pose;
+use tickwind_math::{Pose, Vec3};
 use tickwind_physics::{self as physics, BodyId, Event};
 use tickwind_wire::digest;
 
@@ -34,7 +34,9 @@ pub(crate) fn push_changes(game: &mut Observer) {
     indices.extend(world.take_own_changes::<Pose>());
     indices.extend(world.take_own_changes::<Velocity>().chain(world.take_own_changes::<Remote>()));
     indices.extend(world.take_own_changes::<Body>().chain(world.take_own_changes::<Character>()));
-    indices.extend(world.take_own_changes::<Geometry>());
+    indices
+        .extend(world.take_own_changes::<Geometry>().chain(world.take_own_changes::<Surfaces>()));
+    indices.extend(world.take_own_changes::<Passable>());
     indices.sort_unstable();
     indices.dedup();
     // What is left in the list are the bodies that were made or redefined.
@@ -42,7 +44,7 @@ pub(crate) fn push_changes(game: &mut Observer) {
         let Some(entity) = game.world.entity_at(index) else { return false };
         push(game, entity).unwrap_or_else(|cause| {
             game.fault(format!("entity {entity} has a bad body: {cause}"));
-            pull(&mut game.world, &game.physics, entity);
+            pull(&mut game.world, &mut game.physics, entity);
             false
         })
     });
@@ -85,17 +87,22 @@ pub(crate) fn refit_models(game: &mut Observer) {
     for (entity, body) in game.world.query::<(Entity, &Body)>().without::<Character>().iter() {
         let (id, Collider::Model(model)) = (body_id(entity), body.collider) else { continue };
         let Some(old) = game.physics.body(id).map(|body| body.shape().digest()) else { continue };
-        let refit =
-            game.assets.collider(model).map_err(|error| error.to_string()).and_then(|new| {
-                let edit =
-                    (new.digest() != old).then(|| game.physics.edit(id, |held| held.shape = new));
-                edit.transpose().map_err(|error| error.to_string())
-            });
+        let shape = game.assets.collider(model).map_err(|error| error.to_string());
+        let refit = shape.and_then(|shape| covered(&game.world, entity, shape)).and_then(|new| {
+            let edit =
+                (new.digest() != old).then(|| game.physics.edit(id, |held| held.shape = new));
+            edit.transpose().map_err(|error| error.to_string())
+        });
         if let Err(cause) = refit {
             let fault = format!("entity {entity} keeps the shape that it was saved with: {cause}");
             game.outbox.get_mut().push(Outgoing::Fault(fault));
         }
     }
+}
+
+/// `shape`, with the entity's [`Surfaces`] if it has any.
+fn covered(world: &World, entity: Entity, shape: physics::Shape) -> Result<physics::Shape, String> {
+    world.get::<Surfaces>(entity).map(|surfaces| surfaces.cover(&shape)).unwrap_or(Ok(shape))
 }
 
 fn remove_body(physics: &mut physics::World, id: BodyId) {
@@ -111,6 +118,11 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
         game.fault_once(format!(
             "a `Body` does nothing on an entity that has a `Character`: {mend}"
         ));
+    }
+    if game.rules.on_contact.is_empty()
+        && game.get::<Body>(entity).is_some_and(|it| it.custom_contacts)
+    {
+        game.fault_once("a body has `custom_contacts`, but the game has no `on_contact`".into());
     }
     let Observer { world, physics, assets, .. } = game;
     let (id, proxy) = (body_id(entity), world.has::<Remote>(entity));
@@ -130,7 +142,12 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
 
     let is_custom = body.is_some_and(|body| body.collider == Collider::Custom);
     let geometry = is_custom.then(|| world.get::<Geometry>(entity).as_deref().cloned()).flatten();
-    let solid = Solid(digest(&(body, character, moves, geometry.as_ref().map(Geometry::digest))));
+    let is_passable = proxy && world.has::<Passable>(entity);
+    let made_of = (
+        geometry.as_ref().map(Geometry::digest),
+        world.get::<Surfaces>(entity).map(|it| digest(&*it)),
+    );
+    let solid = Solid(digest(&(body, character, [proxy, is_passable], made_of)));
     let current =
         physics.body(id).filter(|_| world.get::<Solid>(entity).is_some_and(|held| *held == solid));
     if let Some(current) = current {
@@ -149,12 +166,13 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
     let definition = match (character, body) {
         (_, Some(body)) => {
             let shape = geometry.map_or_else(|| body.collider.shape(assets), |it| it.shape(assets));
-            shape.map(|shape| body.definition(proxy, shape))
+            shape.and_then(|shape| Ok(body.definition(proxy, covered(world, entity, shape)?)))
         }
-        (character, None) => character.unwrap_or_default().definition(),
+        (character, None) => character.unwrap_or_default().definition(proxy),
     };
     let placed = definition.and_then(|mut definition| {
         definition.pose = pose;
+        definition.mask &= if is_passable { 0 } else { u32::MAX };
         (definition.velocity, definition.angular_velocity) = (velocity.linear, velocity.angular);
         let placed = match physics.body(id) {
             Some(_) => physics.edit(id, |held| *held = definition),
@@ -176,12 +194,16 @@ fn get_or_add<T: Component + Copy + Default>(world: &mut World, entity: Entity) 
 }
 
 /// Copies a body's pose and velocity to its entity.
-pub(super) fn pull(world: &mut World, physics: &physics::World, entity: Entity) {
+pub(super) fn pull(world: &mut World, physics: &mut physics::World, entity: Entity) {
     let Some(body) = physics.body(body_id(entity)) else { return };
     if let Some(mut pose) = world.get_mut::<Pose>(entity) {
         pose.set(body.pose());
     }
-    if let Some(mut velocity) = world.get_mut::<Velocity>(entity) {
+    if body.is_character() {
+        if body.velocity() != Vec3::ZERO {
+            character::feel(world, physics, entity);
+        }
+    } else if let Some(mut velocity) = world.get_mut::<Velocity>(entity) {
         velocity.set(Velocity { linear: body.velocity(), angular: body.angular_velocity() });
     }
 }
@@ -190,12 +212,22 @@ pub(super) fn pull(world: &mut World, physics: &physics::World, entity: Entity) 
 pub(crate) fn step(game: &mut Predicted) {
     forces::apply_forces(game);
     let game = &mut game.0;
-    game.physics.step(game.dt()).expect("the tick rate is positive");
-    for id in game.physics.moved() {
-        if let Some(entity) = game.world.entity_at(id.0 as u32) {
-            pull(&mut game.world, &game.physics, entity);
+    let (dt, hooks) = (game.dt(), &game.rules.on_contact);
+    if hooks.is_empty() {
+        game.physics.step(dt).expect("the tick rate is positive");
+    } else if let Err(error) =
+        game.physics.step_editing(dt, |it| surface::edit(&game.world, hooks, it))
+    {
+        game.fault_once(format!("`on_contact` has made an impossible contact: {error}"));
+    }
+    let mut moved = SPARE.take();
+    moved.extend(game.physics.moved().map(|id| id.0 as u32));
+    for index in moved.drain(..) {
+        if let Some(entity) = game.world.entity_at(index) {
+            pull(&mut game.world, &mut game.physics, entity);
         }
     }
+    SPARE.set(moved);
     let entity = |id: BodyId| game.world.entity_at(id.0 as u32);
     let mut broken = Vec::new();
     for event in game.physics.events() {

@@ -11,6 +11,7 @@ mod joint;
 mod link;
 mod queries;
 mod rigid;
+mod surface;
 
 pub(crate) use character::move_characters;
 pub use character::{Character, Walker};
@@ -23,6 +24,8 @@ pub use joint::{Axis, Broke, Joint};
 pub(crate) use link::{Solid, push_changes, rebuild, refit_models, step};
 pub use queries::{Filter, Hit};
 pub use rigid::{Body, BodyKind, Combine};
+pub(crate) use surface::ContactHook;
+pub use surface::{Contact, Surface, Surfaces};
 
 use crate::{Audience, Rules, Share};
 use tickwind_ecs::{Component, Entity};
@@ -32,6 +35,7 @@ use tickwind_physics::BodyId;
 pub(crate) fn declare(rules: &mut Rules) {
     rules.share::<Body>(Share::default());
     rules.share::<Geometry>(Share::default());
+    rules.share::<Surfaces>(Share::default());
     rules.share::<Character>(Share::default());
     rules.share::<Velocity>(Share::to(Audience::Predictors));
     rules.share::<Walker>(Share::to(Audience::Predictors));

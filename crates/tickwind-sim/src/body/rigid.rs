@@ -72,6 +72,16 @@ pub struct Body {
     pub restitution: f32,
     /// The greater unless set.
     pub restitution_rule: Combine,
+    /// What slows a round shape as it rolls, as a share of its load: about 0.002 for steel on steel and 0.2
+    /// in sand. The greater of two bodies' counts. 0.02 unless set, as for a tyre on a road.
+    pub rolling_resistance: f32,
+    /// How fast its surface moves over it, as a conveyor belt's does, in m/s along its own axes.
+    pub surface_velocity: Vec3,
+    /// Whether it is solid only to what comes down on it from its own +Y, as a platform that is jumped
+    /// through from below.
+    pub one_way: bool,
+    /// Whether its contacts are shown to [`Rules::on_contact`](crate::Rules::on_contact).
+    pub custom_contacts: bool,
     /// The share of its speed and spin that it loses each second, roughly. 0 unless set.
     pub damping: f32,
     /// Takes the place of `damping` for its spin alone.
@@ -125,6 +135,10 @@ impl Body {
             restitution_rule: Combine::Max,
             angular_damping: None,
             restitution: 0.0,
+            rolling_resistance: super::surface::ROLLING_RESISTANCE,
+            surface_velocity: Vec3::ZERO,
+            one_way: false,
+            custom_contacts: false,
             damping: 0.0,
             gravity_scale: 1.0,
             ccd: false,
@@ -155,13 +169,37 @@ impl Body {
         Self { restitution, ..self }
     }
 
+    /// Sets the rolling resistance.
+    #[must_use]
+    pub const fn rolling_resistance(self, rolling_resistance: f32) -> Self {
+        Self { rolling_resistance, ..self }
+    }
+
+    /// Makes it a conveyor belt, whose surface moves at `velocity` along the body's own axes.
+    #[must_use]
+    pub const fn belt(self, velocity: Vec3) -> Self {
+        Self { surface_velocity: velocity, ..self }
+    }
+
+    /// Makes it solid only from above.
+    #[must_use]
+    pub const fn one_way(self) -> Self {
+        Self { one_way: true, ..self }
+    }
+
+    /// Has its contacts shown to [`Rules::on_contact`](crate::Rules::on_contact).
+    #[must_use]
+    pub const fn custom_contacts(self) -> Self {
+        Self { custom_contacts: true, ..self }
+    }
+
     /// Sets the damping.
     #[must_use]
     pub const fn damping(self, damping: f32) -> Self {
         Self { damping, ..self }
     }
 
-    /// Sets the damping of its spin alone, which is what stops a ball from rolling for ever.
+    /// Sets the damping of its spin alone.
     #[must_use]
     pub const fn angular_damping(self, damping: f32) -> Self {
         Self { angular_damping: Some(damping), ..self }
@@ -218,6 +256,9 @@ impl Body {
         definition.restitution = self.restitution;
         (definition.friction_rule, definition.restitution_rule) =
             (self.friction_rule.into(), self.restitution_rule.into());
+        definition.rolling_resistance = self.rolling_resistance;
+        definition.surface_velocity = self.surface_velocity;
+        (definition.one_way, definition.custom_contacts) = (self.one_way, self.custom_contacts);
         definition.linear_damping = self.damping;
         definition.angular_damping = self.angular_damping.unwrap_or(self.damping);
         if kind == physics::BodyKind::Dynamic

@@ -12,7 +12,7 @@ use crate::cache::SharedCaches;
 use crate::past::HitRadius;
 use crate::player::Sight;
 use crate::state::NewState;
-use crate::{Authority, ModelId, Owner, Player, Registry, Remote, Share, SharedType};
+use crate::{Authority, ModelId, Owner, Passable, Player, Registry, Remote, Share, SharedType};
 use components::{InputType, Registration};
 use std::any::TypeId;
 use std::collections::BTreeSet;
@@ -53,6 +53,7 @@ pub struct Rules {
     pub(crate) phases: [Schedule<Authority>; Phase::COUNT],
     pub(crate) before_tick: Vec<OrderSource>,
     pub(crate) on_order: Vec<OrderHook>,
+    pub(crate) on_contact: Vec<body::ContactHook>,
     companions: Vec<Companions>,
     pub(crate) hit_radii: Vec<HitRadius>,
     pub(crate) states: Vec<(TypeId, NewState)>,
@@ -98,6 +99,7 @@ impl Rules {
             phases: Default::default(),
             before_tick: Vec::new(),
             on_order: Vec::new(),
+            on_contact: Vec::new(),
             companions: Vec::new(),
             hit_radii: Vec::new(),
             states: Vec::new(),
@@ -122,6 +124,7 @@ impl Rules {
         rules.share::<OnClock>(Share::default());
         rules.register_component::<Sight>();
         rules.register_component::<Remote>();
+        rules.register_component::<Passable>();
         body::declare(&mut rules);
         rules
     }

@@ -2,9 +2,9 @@
 
 use super::Rules;
 use crate::past::HitRadius;
-use crate::{Authority, Message, Observer, PluginState, Predicted, Role};
+use crate::{Authority, Contact, Message, Observer, PluginState, Predicted, Role};
 use std::any::{TypeId, type_name};
-use tickwind_ecs::{Component, Entity};
+use tickwind_ecs::{Component, Entity, World};
 
 /// A place in the tick. Within one, systems run in the order in which they were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +94,13 @@ impl Rules {
                 game.settle_bodies();
             }
         });
+    }
+
+    /// Adds a function that may change or drop each contact of a body that has
+    /// [`custom_contacts`](crate::Body::custom_contacts), in every tick in which the two are awake. It is
+    /// predicted, so it should read only what is replicated. It does not steer a character's walk.
+    pub fn on_contact(&mut self, edit: impl Fn(&World, &mut Contact) + Send + Sync + 'static) {
+        self.on_contact.push(Box::new(edit));
     }
 
     /// Whether `message` is well formed and has a handler.

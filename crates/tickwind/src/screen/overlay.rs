@@ -49,7 +49,9 @@ impl Overlay {
             return;
         }
         let cause = stats.last_correction.as_ref().map_or("none".into(), |last| {
-            format!("tick {}, entity {}\n  {}", last.tick, last.entity, last.field)
+            let (tick, entity, field, size) =
+                (last.tick, last.entity, &last.field, last.distance * 100.0);
+            format!("tick {tick}, entity {entity}\n  {field}\n  {:?}, {size:.1} cm", last.cause)
         });
         let text = format!(
             "{link}, round trip {} ms\nloss {:.1}%, lead {:.1} ticks\n{}corrections {}, last: {cause}",

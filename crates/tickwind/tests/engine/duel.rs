@@ -1,5 +1,6 @@
 //! Two players fight over one ball. The `predict` benchmark reports what this measures.
 
+use crate::gauge::Jumps;
 use crate::yard::*;
 use tickwind::ecs::wire::digest;
 use tickwind::prelude::*;
@@ -48,27 +49,8 @@ pub fn play(seed: u64, seconds: f64) -> Duel {
     seats.iter().for_each(|&seat| lab.seat(seat).script(attack));
 
     let ball = lab.world().tagged("ball")[0];
-    let (mut drawn, mut jump) = ([None::<(DVec3, DVec3)>; 2], 0.0);
-    lab.run_watching(seconds, |lab, who| {
-        let Some(seat) = who else { return };
-        let now = lab.seat(seat).frame(|frame| {
-            (
-                frame.pose(ball).unwrap().position,
-                frame.get::<Velocity>(ball).unwrap().linear.as_dvec3(),
-            )
-        });
-        if let Some(before) = drawn[seat].replace(now) {
-            // The frame may span a change of velocity, so any between the two explains its move.
-            let [from, to] = [before.1, now.1].map(|velocity| velocity / f64::from(FRAME_RATE));
-            let moved = now.0 - before.0;
-            let along =
-                ((moved - from).dot(to - from) / (to - from).length_squared()).clamp(0.0, 1.0);
-            jump = portable::max(
-                moved.distance(from.lerp(to, if along.is_nan() { 0.0 } else { along })),
-                jump,
-            );
-        }
-    });
+    let mut jumps = Jumps::new(vec![ball], FRAME_RATE);
+    lab.run_watching(seconds, |lab, who| jumps.watch(lab, who));
 
     seats.iter().for_each(|&seat| lab.seat(seat).script(|_| Stick::default()));
     let (stopped, mut last_wrong, mut predicted) = (lab.now(), lab.now(), Vec::new());
@@ -89,5 +71,5 @@ pub fn play(seed: u64, seconds: f64) -> Duel {
         }
     });
     let corrections = seats.iter().map(|&seat| lab.seat(seat).client().stats().corrections).sum();
-    Duel { jump_cm: jump * 100.0, settle_s: (last_wrong - stopped).as_secs_f64(), corrections }
+    Duel { jump_cm: jumps.metres * 100.0, settle_s: (last_wrong - stopped).as_secs_f64(), corrections }
 }

@@ -42,15 +42,15 @@ pub fn void() -> Game {
         })
 }
 
-/// Characters on a wide floor.
+/// Adds a wide floor.
+pub fn ground(game: Game) -> Game {
+    let floor = Body::fixed(Collider::Box(vec3(1000.0, 1.0, 1000.0)));
+    game.on_start(move |game| _ = game.spawn((Pose::at(0.0, -1.0, 0.0), floor)))
+}
+
+/// Characters on that floor.
 pub fn yard() -> Game {
-    void()
-        .on_start(|game| {
-            _ = game.spawn((
-                Pose::at(0.0, -1.0, 0.0),
-                Body::fixed(Collider::Box(vec3(1000.0, 1.0, 1000.0))),
-            ))
-        })
+    ground(void())
         .on_join(|game, player| {
             let seat = game.get::<Player>(player).unwrap().id.0;
             game.insert(

@@ -114,7 +114,7 @@ impl Bounces {
                 max(contact.total_impulse + impulse, contact.total_impulse * 1e-3);
             if force > load {
                 contact.points.iter_mut().for_each(|point| point.force *= load / force);
-                (contact.drag, contact.twist) = (Vec3::ZERO, 0.0);
+                (contact.drag, contact.roll, contact.twist) = (Vec3::ZERO, Vec3::ZERO, 0.0);
             }
         }
     }

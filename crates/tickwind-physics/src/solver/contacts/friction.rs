@@ -99,8 +99,17 @@ impl<S: Simd> ContactBundle<S> {
             (pressure, grip) = (pressure + point.impulse, grip + point.impulse * point.radius);
         }
         self.total_impulse += pressure;
-        self.resist_twist(velocity, grip * self.friction.coefficient);
-        let carried = self.carried_round(simd, velocity, moved, h);
+        grip *= self.friction.coefficient;
+        if !self.is_plain {
+            self.resist_rolling(simd, velocity, pressure);
+            // A ball touches at a point, and only this stops it from spinning there.
+            grip += pressure * self.rolling.arm;
+        }
+        self.resist_twist(velocity, grip);
+        let mut carried = self.carried_round(simd, velocity, moved, h);
+        if !self.is_plain {
+            carried += self.belt;
+        }
         self.resist_sliding(simd, velocity, carried, pressure * self.friction.coefficient);
     }
 

@@ -4,6 +4,7 @@
 //! turning the anchors with the bodies, that is exact for anything that rolls.
 
 mod friction;
+mod rolling;
 
 use super::bodies::{Table, Tables};
 use super::colouring::Members;
@@ -14,6 +15,7 @@ use super::{Softness, Timing};
 use crate::contact::Contact;
 use fearless_simd::prelude::*;
 use friction::Friction;
+use rolling::Rolling;
 use tickwind_math::Vec3;
 
 /// Overlapping bodies are parted no faster than this, in m/s.
@@ -98,6 +100,10 @@ pub(super) struct ContactBundle<S: Simd> {
     total_impulse: Float<S>,
     friction: Friction<S>,
     points: [Point<S>; 4],
+    /// Whether every lane [is plain](Contact::is_plain), so that the rest is unused.
+    is_plain: bool,
+    rolling: Rolling<S>,
+    belt: Vector<S>,
 }
 
 impl<S: Simd> ContactBundle<S> {
@@ -117,6 +123,9 @@ impl<S: Simd> ContactBundle<S> {
             total_impulse: o,
             friction: Friction::none(simd),
             points: [point; 4],
+            is_plain: true,
+            rolling: Rolling::none(simd),
+            belt: v,
         }
     }
 
@@ -131,7 +140,7 @@ impl<S: Simd> ContactBundle<S> {
     ) {
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
         let mut rows = [[[0.0; 8]; MAX_LANES]; 2];
-        (self.members, self.count) = (members, 0);
+        (self.members, self.count, self.is_plain) = (members, 0, true);
         let links = &members.items[..Float::<S>::LEN];
         for (lane, &link) in links.iter().enumerate() {
             let c = contact_at(link as usize);
@@ -140,6 +149,7 @@ impl<S: Simd> ContactBundle<S> {
             rows[0][lane] = [n.x, n.y, n.z, o.x, o.y, o.z, c.friction, 0.0];
             rows[1][lane] = [d.x, d.y, d.z, c.twist, c.count.into(), grounded.into(), 0.0, 0.0];
             self.count = self.count.max(c.count.into());
+            self.is_plain &= c.is_plain();
         }
         let (shape, carried) = (to_lanes(simd, &rows[0]), to_lanes(simd, &rows[1]));
         let (normal, offset) = (Vector::<S>::of(&shape), Vector::<S>::of(&shape[3..]));
@@ -173,6 +183,16 @@ impl<S: Simd> ContactBundle<S> {
         let (friction, drag) = (&mut self.friction, Vector::<S>::of(&carried) * splat(simd, h));
         friction.impulse = [drag.dot(friction.tangents[0]), drag.dot(friction.tangents[1])];
         (friction.coefficient, friction.twist_impulse) = (shape[6], carried[3] * h);
+        if !self.is_plain {
+            for (lane, &link) in links.iter().enumerate() {
+                let &Contact { rolling, roll: r, belt: b, .. } = contact_at(link as usize);
+                rows[0][lane] = [r.x, r.y, r.z, rolling, b.x, b.y, b.z, 0.0];
+            }
+            let extras = to_lanes(simd, &rows[0]);
+            let roll = Vector::<S>::of(&extras) * splat(simd, h);
+            self.rolling = Rolling::new(simd, extras[3], roll, friction.tangents, &inertia);
+            self.belt = Vector::of(&extras[4..]);
+        }
     }
 
     /// Applies the impulses of the last substep again, as a first guess at this one's.
@@ -187,6 +207,9 @@ impl<S: Simd> ContactBundle<S> {
         self.apply_linear(&mut velocity, self.normal * pressure);
         self.apply_drag(&mut velocity, self.friction.impulse);
         self.apply_twist(&mut velocity, self.friction.twist_impulse);
+        if !self.is_plain {
+            self.rolling.apply(&mut velocity, self.rolling.impulse);
+        }
         self.members.set_velocities(simd, tables, velocity);
     }
 
@@ -297,16 +320,16 @@ impl<S: Simd> ContactBundle<S> {
         let drift = (Vector::<S>::of(&a) - Vector::of(&b)).length() + a[3] + b[3];
         let rate = splat(simd, timing.inverse_h);
         let drag = (f.tangents[0] * f.impulse[0] + f.tangents[1] * f.impulse[1]) * rate;
-        let whole = [
-            drag.x,
-            drag.y,
-            drag.z,
-            f.twist_impulse * rate,
-            self.total_impulse,
-            drift,
-            drift,
-            drift,
-        ];
+        let (twist, total) = (f.twist_impulse * rate, self.total_impulse);
+        let whole = [drag.x, drag.y, drag.z, twist, total, drift, drift, drift];
+        let rolls = (!self.is_plain).then(
+            #[inline(always)]
+            || {
+                let [p, q] = self.rolling.impulse;
+                let Vector { x, y, z } = (f.tangents[0] * p + f.tangents[1] * q) * rate;
+                to_rows::<S>(tidied(simd, [x, y, z, z, z, z, z, z]))
+            },
+        );
         let mut each = [rate; 8];
         for (i, point) in self.points[..self.count].iter().enumerate() {
             (each[i], each[i + 4]) = (point.separation, point.impulse * rate);
@@ -318,6 +341,9 @@ impl<S: Simd> ContactBundle<S> {
             let ([x, y, z, twist, total, drift, ..], each) = (whole[lane], &each[lane]);
             (contact.drag, contact.twist) = (Vec3::new(x, y, z), twist);
             (contact.total_impulse, contact.slack) = (total, contact.slack - drift);
+            if let Some(rolls) = &rolls {
+                contact.roll = Vec3::from_slice(&rolls[lane]);
+            }
             let near = if contact.touching { PARTED } else { TOUCHING };
             contact.touching = total > 0.0;
             for (i, point) in contact.points.iter_mut().enumerate().take(contact.count.into()) {
