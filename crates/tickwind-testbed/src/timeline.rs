@@ -41,7 +41,7 @@ impl Timeline {
     pub fn new(scene: &'static Scene, settings: Settings) -> Result<Self> {
         let mut world = scene.build(settings)?;
         world.set_history(HISTORY_TICKS);
-        let walkers = vec![CharacterState::default(); scene.walkers.len()];
+        let walkers = vec![CharacterState::default(); scene.walks(0).len()];
         let moments = [Moment { grab: None, walkers, hash: world.hash() }].into();
         let phase_times = BTreeMap::new();
         Ok(Self { scene, world, phase_times, divergence: None, now: 0, oldest: 0, moments })
@@ -97,7 +97,7 @@ impl Timeline {
 
     fn simulate(&mut self, grab: Option<Grab>) -> Result<Moment> {
         let mut walkers = self.moments[self.index()].walkers.clone();
-        for (&(id, walk), state) in self.scene.walkers.iter().zip(&mut walkers) {
+        for ((id, walk), state) in self.scene.walks(self.now).into_iter().zip(&mut walkers) {
             self.world.move_character(id, &Character::default(), state, walk, DT)?;
         }
         if let Some(grab) = grab {

@@ -14,7 +14,7 @@ mod gauge;
 mod yard;
 
 use gauge::percentile;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use tickwind::prelude::*;
 use yard::{bully, link, spawn_stack, yard};
 
@@ -54,10 +54,10 @@ fn solo() -> (u64, f64) {
 #[allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "it is timed from outside")]
 fn walk(apart: Option<f64>) -> (Duration, f64) {
     let runs = (0..5).map(|_| {
-        let (mut spent, mut last) = (Duration::ZERO, Instant::now());
+        let (mut spent, mut last) = (Duration::ZERO, std::time::Instant::now());
         let outcome = company::friend(apart, SECONDS, |who| {
             spent += if who == Some(0) { last.elapsed() } else { Duration::ZERO };
-            last = Instant::now();
+            last = std::time::Instant::now();
         });
         (spent, outcome.kb_per_s)
     });
@@ -68,7 +68,8 @@ fn main() {
     let ((corrections, rate), duel) = (solo(), duel::play(1, SECONDS));
     assert!(duel.corrections > 0, "they did fight");
     let (van, alone, beside) = (company::van(150, true, SECONDS), walk(None), walk(Some(2.0)));
-    let heaps: Vec<_> = (1..=HEAP_SEEDS).map(|seed| company::heap(8, 200, seed, HEAP_SECONDS)).collect();
+    let heaps: Vec<_> =
+        (1..=HEAP_SEEDS).map(|seed| company::heap(8, 200, seed, HEAP_SECONDS)).collect();
     let worst = |of: fn(&company::Outcome) -> f64| heaps.iter().map(of).fold(0.0, portable::max);
     let own_errors: Vec<f64> = heaps.iter().flat_map(|heap| &heap.errors).copied().collect();
     figures::report(&[

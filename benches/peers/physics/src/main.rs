@@ -5,6 +5,7 @@ mod engines;
 mod growth;
 mod heap;
 mod profile;
+mod quality;
 mod rewind;
 mod scenes;
 mod wasm;

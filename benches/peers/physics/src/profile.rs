@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use harness::Figures;
 use harness::clock::ThreadTime;
-use tickwind_physics::{Lanes, Settings, catalogue};
+use tickwind_physics::{Character, CharacterState, Lanes, Settings, catalogue};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,14 @@ pub fn run(args: &Args) -> Result<Figures> {
         _ => Lanes::Sixteen,
     };
     let (mut world, mut figures) = (scene.build(settings)?, Figures::new());
-    for _ in 0..args.steps {
+    let mut states = vec![CharacterState::default(); scene.walks(0).len()];
+    for tick in 0..args.steps {
+        let (walks, start) = (scene.walks(tick), ThreadTime::now());
+        for (&(id, walk), state) in walks.iter().zip(&mut states) {
+            world.move_character(id, &Character::default(), state, walk, catalogue::DT)?;
+        }
+        let walking = start.elapsed().as_secs_f64() * 1e3 / f64::from(args.steps);
+        *figures.entry("profile.characters_ms".into()).or_default() += walking;
         let mut start = ThreadTime::now();
         world.step_observed(catalogue::DT, |phase| {
             let share = start.elapsed().as_secs_f64() * 1e3 / f64::from(args.steps);

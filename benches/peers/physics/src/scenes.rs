@@ -1,51 +1,72 @@
-//! Five scenes, and rays, beside the peers.
+//! Nine scenes, and rays, beside the peers.
 //!
 //! A ratio is Tickwind's time, or error, over the best peer's on that scene.
 
-use crate::engines::{self, Engine};
+use crate::engines::{self, Engine, Tickwind};
+use crate::quality::*;
 use anyhow::{Context, Result, ensure};
 use harness::{Figures, clock, keep_worst, over_best_peer};
 use tickwind_physics::catalogue::{self, Lcg};
 use tickwind_physics::math::portable::{max, pow};
-use tickwind_physics::math::{DVec3, Pose, Vec3, vec3};
-use tickwind_physics::{BodyKind, Filter, Frames, Settings, ShapeKind, World};
+use tickwind_physics::math::{Pose, Vec3, vec3};
+use tickwind_physics::{Lanes, Settings, World};
 
 /// Engines take turns this often, since a machine's speed drifts.
-const STEPS_PER_TURN: usize = 10;
+const STEPS_PER_TURN: u32 = 10;
 const RAYS: usize = 100_000;
 const THREADS: usize = if cfg!(feature = "parallel") { 2 } else { 1 };
 
-/// Measures a scene's error in metres, from the scene at its start and the poses at its end.
+/// Smaller errors than this many millimetres count as equal.
+const LEAST_ERROR: f64 = 1.0;
+
 type Quality = fn(&World, &[Pose]) -> f64;
 
-const SCENES: [(&str, usize, Quality); 5] = [
+/// The last [`GAME_SCENES`] are like a game's.
+const SCENES: [(&str, u32, Quality); 9] = [
     ("pyramid", 200, top_sinks),
     ("pyramids", 120, top_sinks),
     ("pile", 240, spheres_overlap),
     ("joints", 200, joints_gape),
     ("terrain", 240, deepest_in_ground),
+    ("ragdolls150", 240, joints_gape),
+    ("cars", 240, joints_gape),
+    ("debris", 240, deepest_overlap),
+    ("crowd", 240, deepest_foot),
 ];
+const GAME_SCENES: usize = 4;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only these scenes, which leaves out their mean.
-    #[arg(value_parser = ["pyramid", "pyramids", "pile", "joints", "terrain", "rays"])]
+    /// Only these scenes, which leaves out their means.
+    #[arg(value_parser = clap::builder::PossibleValuesParser::new(SCENES.iter().map(|it| it.0).chain(["rays"])))]
     only: Vec<String>,
 }
 
 pub fn run(args: &Args) -> Result<Figures> {
     let wanted = |name: &str| args.only.is_empty() || args.only.iter().any(|only| only == name);
-    let (mut figures, mut product) = (Figures::new(), 1.0);
-    println!("scene     threads  engine      mean ms    p99 ms  worst ms  error mm");
+    let (mut figures, mut ratios) = (Figures::new(), Vec::new());
+    println!("scene       threads  engine       mean ms    p99 ms  worst ms  error mm");
     for (name, steps, quality) in SCENES.into_iter().filter(|(name, ..)| wanted(name)) {
-        let [ratio, quality] = time_scene(name, steps, quality, &mut figures)?;
+        let [ratio, narrow, quality] = time_scene(name, steps, quality, &mut figures)?;
         figures.insert(format!("physics.{name}_{THREADS}.ratio"), ratio);
         keep_worst(&mut figures, "physics.worst_ratio", ratio);
         keep_worst(&mut figures, "physics.worst_quality_ratio", quality);
-        product *= ratio;
+        ratios.push([ratio, narrow]);
     }
-    if args.only.is_empty() {
-        figures.insert(format!("physics.mean_ratio_{THREADS}"), pow(product as f32, 0.2).into());
+    let mut mean = |name: &str, ratios: &[[f64; 2]], which: usize| {
+        let product: f64 = ratios.iter().map(|ratios| ratios[which]).product();
+        figures.insert(
+            format!("physics.{name}"),
+            pow(product as f32, 1.0 / ratios.len() as f32).into(),
+        );
+    };
+    if args.only.is_empty() && THREADS == 1 {
+        let (plain, games) = ratios.split_at(SCENES.len() - GAME_SCENES);
+        mean("mean_ratio_1", plain, 0);
+        mean("game_mean_ratio", games, 0);
+        mean("four_lane_ratio", &ratios, 1);
+    } else if args.only.is_empty() {
+        mean("mean_ratio_2", &ratios, 0);
     }
     if THREADS == 1 && wanted("rays") {
         time_rays(&mut figures)?;
@@ -53,40 +74,41 @@ pub fn run(args: &Args) -> Result<Figures> {
     Ok(figures)
 }
 
-/// Returns the ratios of time and of error.
-fn time_scene(
-    name: &str,
-    steps: usize,
-    quality: Quality,
-    figures: &mut Figures,
-) -> Result<[f64; 2]> {
+/// Returns the ratios of time, of time on four lanes (on one thread), and of error.
+fn time_scene(name: &str, steps: u32, quality: Quality, figures: &mut Figures) -> Result<[f64; 3]> {
     let scene = catalogue::find(name).context("no such scene")?;
     let mut engines = engines::all(scene, THREADS)?;
+    let compared = engines.len();
+    if THREADS == 1 {
+        engines.push(Box::new(Tickwind::new(scene, 1, Lanes::Four)?));
+    }
     let mut times = vec![Vec::new(); engines.len()];
-    for _ in 0..steps / STEPS_PER_TURN {
+    for first in (0..steps).step_by(STEPS_PER_TURN as usize) {
         for (engine, times) in engines.iter_mut().zip(&mut times) {
-            times.extend((0..STEPS_PER_TURN).map(|_| engine.step()));
+            let turn = first..first + STEPS_PER_TURN;
+            times.extend(turn.map(|tick| engine.walk(&scene.walks(tick)) + engine.step()));
         }
     }
     let (start, mut means, mut errors) =
         (scene.build(Settings::default())?, Vec::new(), Vec::new());
     for (engine, times) in engines.iter().zip(&mut times) {
-        let (poses, engine) = (engine.poses(), engine.name());
+        let (poses, engine, steps) = (engine.poses(), engine.name(), times.len());
         ensure!(poses.iter().all(Pose::is_finite), "{engine} blew up in {name}");
         times.sort_by(f64::total_cmp);
         let (mean, error) =
             (times.iter().sum::<f64>() / steps as f64, quality(&start, &poses) * 1e3);
         let (p99, worst) = (times[(steps * 99).div_ceil(100) - 1], times[steps - 1]);
         println!(
-            "{name:<10}{THREADS:>7}  {engine:<9}{mean:>10.2}{p99:>10.2}{worst:>10.2}{error:>10.1}"
+            "{name:<12}{THREADS:>7}  {engine:<10}{mean:>10.2}{p99:>10.2}{worst:>10.2}{error:>10.1}"
         );
         for (figure, value) in [("ms", mean), ("p99", p99), ("worst", worst), ("error_mm", error)] {
             figures.insert(format!("physics.{name}_{THREADS}.{engine}_{figure}"), value);
         }
         means.push(mean);
-        errors.push(error);
+        errors.push(max(error, LEAST_ERROR));
     }
-    Ok([over_best_peer(&means), over_best_peer(&errors)])
+    let ratio = over_best_peer(&means[..compared]);
+    Ok([ratio, ratio * means[means.len() - 1] / means[0], over_best_peer(&errors[..compared])])
 }
 
 fn time_rays(figures: &mut Figures) -> Result<()> {
@@ -118,47 +140,4 @@ fn time_rays(figures: &mut Figures) -> Result<()> {
     }
     figures.insert("physics.ray_ratio".into(), over_best_peer(&times));
     Ok(())
-}
-
-/// The farthest that any of the topmost bodies has dropped.
-fn top_sinks(start: &World, poses: &[Pose]) -> f64 {
-    let heights = || start.bodies().map(|body| body.pose().position.y);
-    let top = heights().fold(f64::MIN, max);
-    let tops = heights().zip(poses).filter(|(height, _)| *height == top);
-    tops.map(|(_, pose)| (top - pose.position.y).abs()).fold(0.0, max)
-}
-
-fn spheres_overlap(start: &World, poses: &[Pose]) -> f64 {
-    let spheres = start.bodies().zip(poses).filter_map(|(body, pose)| match body.shape().kind() {
-        ShapeKind::Sphere(radius) => Some((pose.position, f64::from(radius))),
-        _ => None,
-    });
-    let spheres: Vec<(DVec3, f64)> = spheres.collect();
-    let pairs =
-        spheres.iter().enumerate().flat_map(|(i, a)| spheres[..i].iter().map(move |b| (a, b)));
-    pairs.map(|(a, b)| a.1 + b.1 - a.0.distance(b.0)).fold(0.0, max)
-}
-
-/// The scene numbers its bodies from 0.
-fn joints_gape(start: &World, poses: &[Pose]) -> f64 {
-    let gaps = start.joints().map(|joint| {
-        let (Frames::Local(frames) | Frames::World(frames)) = joint.def().frames;
-        let [a, b] =
-            [0, 1].map(|side| (poses[joint.def().bodies[side].0 as usize] * frames[side]).position);
-        a.distance(b)
-    });
-    gaps.fold(0.0, max)
-}
-
-fn deepest_in_ground(start: &World, poses: &[Pose]) -> f64 {
-    let ground = Filter::default().without(BodyKind::Dynamic);
-    let dynamic = start.bodies().zip(poses).filter(|(body, _)| body.kind() == BodyKind::Dynamic);
-    let depths = dynamic.filter_map(|(body, pose)| {
-        // One that has gone right through is as deep as the surface is above it.
-        let under = start.raycast(pose.position, Vec3::Y, 1e3, &ground).map(|hit| hit.distance);
-        under.or_else(|| {
-            Some(-start.overlap(body.shape(), *pose).filter(&ground).nearest()?.distance)
-        })
-    });
-    depths.fold(0.0, max).into()
 }

@@ -97,7 +97,9 @@ pub(crate) struct PredictionChecker {
     set: Vec<Entity>,
     /// Whether the set holds all that is within reach. If not, it is sent roughly.
     is_exact: bool,
+    /// Whether another player steers any member, and whether one is within reach of any.
     has_company: bool,
+    is_crowded: bool,
     back_off: BackOff,
     review_due: bool,
     /// Whether the server has effort to spare for this player in this tick.
@@ -130,6 +132,7 @@ impl PredictionChecker {
             set,
             is_exact: true,
             has_company: false,
+            is_crowded: false,
             back_off: BackOff::default(),
             review_due: true,
             has_turn: false,
@@ -229,6 +232,7 @@ impl PredictionChecker {
         let changed = self.set != search.set;
         self.set.clone_from(&search.set);
         self.has_company = search.has_company;
+        self.is_crowded = search.has_company || search.reach.has_passed_over();
         changed
     }
 
@@ -373,7 +377,7 @@ impl PredictionChecker {
             return true;
         }
         // With company it will soon be wrong again.
-        let may_be_large = !self.has_company && self.back_off.allows_large(tick);
+        let may_be_large = !self.is_crowded && self.back_off.allows_large(tick);
         writer.gather_exact(
             &request,
             hasher,

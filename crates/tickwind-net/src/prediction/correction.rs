@@ -13,7 +13,7 @@ use tickwind_wire::BitWriter;
 #[non_exhaustive]
 pub enum Cause {
     /// The server did what the client could not foresee: it ran a system of its own, read something
-    /// that is not replicated, or lacked an input.
+    /// that is not replicated, lacked an input, or had something strike from outside the set.
     Server,
     /// Another player was in the predicted set, and did not go on as before.
     OtherPlayer,

@@ -16,6 +16,7 @@ mod effort;
 mod hasher;
 mod nearby;
 mod pacing;
+mod passing;
 mod predictor;
 mod reach;
 mod search;

@@ -4,6 +4,7 @@ use super::checker::EFFECT_MEMORY;
 use super::correction::{Audit, Correction};
 use super::effects::Effects;
 use super::hasher::SetHasher;
+use super::passing;
 use super::sync::{Place, State, Sync, is_owned};
 use super::sync_reader::{Opened, SyncReader};
 use crate::ClientEvent;
@@ -12,18 +13,13 @@ use crate::replication::{Kinds, Mirror};
 use crate::tick_map::TickMap;
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
-use tickwind_ecs::{Entity, Tick, World};
-use tickwind_sim::blend::{Blend, Blender, Timeline};
-use tickwind_sim::{
-    Body, BodyKind, Character, Order, Outgoing, Owner, Packed, Passable, PlayerId, Remote,
-    Simulation,
-};
+use tickwind_ecs::{Entity, Tick};
+use tickwind_sim::blend::{Blender, Timeline};
+use tickwind_sim::{Order, Outgoing, Owner, Packed, Passable, PlayerId, Remote, Simulation};
 use tickwind_wire::DecodeError;
 
 /// How far back a client can rewind, which bounds both its round trip and any one replay.
 const HISTORY: Duration = Duration::from_millis(1500);
-/// A remote body that is faster than this many m/s has left the place where the client has it.
-const PASSABLE_SPEED: f32 = 1.0;
 
 pub(crate) struct Predictor {
     pub simulation: Simulation,
@@ -32,6 +28,8 @@ pub(crate) struct Predictor {
     player: PlayerId,
     /// The last sync taken in and its set, unless the clock has since gone far back.
     basis: Option<(Tick, Vec<Entity>)>,
+    /// Whether that sync was rough.
+    is_rough: bool,
     syncs: SyncReader,
     /// The input and the resulting hash of each tick in the history.
     ticks: TickMap<(Option<Packed>, u32)>,
@@ -55,6 +53,7 @@ impl Predictor {
             replayed_ticks: 0,
             player,
             basis: None,
+            is_rough: false,
             syncs,
             ticks,
             hasher,
@@ -147,17 +146,23 @@ impl Predictor {
         if !self.is_running() {
             self.gather_stale(mirror);
         }
-        let (world, dt) = (self.simulation.world(), self.simulation.rules().dt());
-        let mut passable = world.query::<Entity>().with::<Passable>();
-        let stopped =
-            passable.iter().filter(|&entity| !is_passable(world, &self.blender, entity, dt));
-        self.stale.extend(stopped.map(|entity| (entity.index(), Kinds::NONE)));
-        let oldest = world.oldest_tick();
+        // Beside a rough set, one may have stopped inside a member. That waits for the next sync.
+        if !self.is_rough {
+            self.solidify_the_stopped();
+        }
+        let oldest = self.simulation.world().oldest_tick();
         self.ticks.retain(|tick| tick >= oldest);
         while self.copied.pop_front_if(|copied| copied.0 <= oldest).is_some() {}
         self.effects.forget_before(oldest - self.simulation.rules().ticks_in(EFFECT_MEMORY));
         // A rewind starts every member's blending afresh, so the log needs only what is drawn.
         self.blender.forget_before(Timeline::Local, self.simulation.tick() - 2);
+    }
+
+    fn solidify_the_stopped(&mut self) {
+        let (world, dt) = (self.simulation.world(), self.simulation.rules().dt());
+        for entity in passing::stopped(world, &self.blender, self.is_rough, dt) {
+            self.simulation.world_mut().remove::<Passable>(entity);
+        }
     }
 
     /// Adds the mirror's changes to `stale`, and leaves that in order, with each index once.
@@ -195,13 +200,10 @@ impl Predictor {
                     }
                     let changed = kinds.iter().map_while(|kind| rules.shared().get(kind));
                     changed.for_each(|shared| shared.copy(from, world, told));
-                    match (
-                        is_passable(world, &self.blender, told, rules.dt()),
-                        world.has::<Passable>(told),
-                    ) {
-                        (true, false) => _ = world.insert(told, Passable),
-                        (false, true) => _ = world.remove::<Passable>(told),
-                        _ => {}
+                    if !world.has::<Passable>(told)
+                        && passing::is_moving(world, &self.blender, told, self.is_rough, rules.dt())
+                    {
+                        world.insert(told, Passable);
                     }
                 }
                 (held, None) => _ = held.map(|held| world.despawn_alone(held)),
@@ -324,19 +326,11 @@ impl Predictor {
             ClientEvent::Error(format!("the server's state of a plugin is bad: {cause}"))
         }));
         self.basis = Some((sync.tick, set.clone()));
+        self.is_rough = !sync.is_exact;
+        self.solidify_the_stopped();
 
         // An island may rest on something remote, so that has to be in place first.
         self.copy_remote(mirror);
         opened.restore_islands(&mut self.simulation);
     }
-}
-
-/// Whether a remote entity is a dynamic body or a character, and was last seen moving fast.
-fn is_passable(world: &World, blender: &Blender, entity: Entity, dt: f32) -> bool {
-    let is_fast = blender.poses(Timeline::Remote).last_move(entity).is_some_and(|span| {
-        span.from.distance_to(span.to) > PASSABLE_SPEED * dt * span.end.since(span.start) as f32
-    });
-    is_fast
-        && (world.has::<Character>(entity)
-            || world.get::<Body>(entity).is_some_and(|body| body.kind == BodyKind::Dynamic))
 }

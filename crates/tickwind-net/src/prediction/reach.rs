@@ -24,6 +24,12 @@ pub(super) struct Scratch {
     passed_over: Vec<BodyId>,
 }
 
+impl Scratch {
+    pub fn has_passed_over(&self) -> bool {
+        !self.passed_over.is_empty()
+    }
+}
+
 impl Chooser<'_> {
     /// Leaves in `search` all that is within reach, in whole islands. `None` if that is over the budget
     /// or partly hidden.

@@ -91,6 +91,9 @@ pub(super) struct Session {
     messages: RateLimit,
     bytes: RateLimit,
     sync_bytes: RateLimit,
+    /// What syncs have yet to be charged to `bytes`, and the most that is in one tick. All at once, a
+    /// large one would stop the snapshots.
+    sync_debt: (f64, f64),
     message_bytes: RateLimit,
 }
 
@@ -130,6 +133,7 @@ impl Session {
             messages: RateLimit::new(messages, messages, now),
             bytes: RateLimit::new(rate, burst, now),
             sync_bytes: RateLimit::new(shared * SYNC_SHARE, burst * SYNC_SHARE, now),
+            sync_debt: (0.0, shared * SYNC_SHARE / f64::from(tick_rate)),
             message_bytes: RateLimit::new(shared * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
         }
     }
@@ -319,8 +323,11 @@ impl Session {
                 .correct(game, |payload| self.connection.send_payload(now, payload, transmit));
             let spent = (self.connection.bytes_sent() - sent_before) as f64;
             self.sync_bytes.spend(spent);
-            self.bytes.spend(spent);
+            self.sync_debt.0 += spent;
         }
+        let instalment = portable::min(self.sync_debt.0, self.sync_debt.1);
+        self.sync_debt.0 -= instalment;
+        self.bytes.spend(instalment);
     }
 
     fn is_listening(&self, now: Duration) -> bool {

@@ -54,10 +54,20 @@ pub(super) fn joints(world: &mut World) -> Result {
 }
 
 pub(super) fn terrain(world: &mut World) -> Result {
-    let height = |x: i32, z: i32| 1.5 * sin(x as f32 / 4.0) * cos(z as f32 / 4.0);
-    let heights: Vec<f32> = (0..129 * 129).map(|k| height(k % 129 - 64, k / 129 - 64)).collect();
-    world.add(BodyDef::new(BodyKind::Static, Shape::heightfield(&heights, 129, 1.0)?))?;
+    let ground = hills_mesh(129, 1.0, |x, z| 1.5 * sin(x / 4.0) * cos(z / 4.0))?;
+    world.add(BodyDef::new(BodyKind::Static, ground))?;
     add_all(world, mixed_block([32, 2, 32], 2.5, 3.0)?)
+}
+
+/// A square mesh about the origin, with `side` vertices each way that are `cell` metres apart.
+pub(super) fn hills_mesh(side: u32, cell: f32, height: fn(f32, f32) -> f32) -> Result<Shape> {
+    let along = |at: u32| (at as f32 - (side - 1) as f32 / 2.0) * cell;
+    let places = (0..side * side).map(|at| (along(at % side), along(at / side)));
+    let vertices: Vec<Vec3> = places.map(|(x, z)| vec3(x, height(x, z), z)).collect();
+    let cells = (0..side * (side - 1)).filter(|at| at % side != side - 1);
+    let triangles =
+        cells.flat_map(|at| [[at, at + side, at + 1], [at + 1, at + side, at + side + 1]]);
+    Shape::mesh(&vertices, &triangles.collect::<Vec<_>>())
 }
 
 pub(super) fn rays(world: &mut World) -> Result {

@@ -23,6 +23,10 @@ const PINNED: &[(&str, u64)] = &[
     ("sleepy", 0x89be_567e_7e51_2517),
     ("small", 0xd543_76eb_ab9b_1364),
     ("busy", 0x71c3_3ac3_a1e9_0eb0),
+    ("ragdolls150", 0x0),
+    ("cars", 0x0),
+    ("debris", 0x0),
+    ("crowd", 0x0),
 ];
 
 pub(super) const fn pinned(name: &str) -> u64 {

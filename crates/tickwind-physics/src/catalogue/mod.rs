@@ -10,6 +10,7 @@
 
 mod benchmarks;
 mod bodies;
+mod games;
 mod hashes;
 pub mod machines;
 
@@ -37,8 +38,7 @@ pub struct Scene {
     pub is_benchmark: bool,
     sleeps: bool,
     fill: fn(&mut World) -> Result,
-    /// Characters of the default build, and how they walk.
-    pub walkers: &'static [(BodyId, Vec2)],
+    walks: fn(u32) -> Vec<(BodyId, Vec2)>,
 }
 
 /// Every scene, the small ones first.
@@ -50,7 +50,7 @@ pub const SCENES: &[Scene] = &[
     small("heavy", "Heavy things rest on light ones", 90, bodies::heavy),
     small("yard", "Platforms, bounces, locks, layers and a sensor", 180, bodies::yard),
     Scene {
-        walkers: &bodies::WALKERS,
+        walks: |_| bodies::WALKERS.into(),
         ..small(
             "walkers",
             "Characters on stairs, a slope, a lift and among crates",
@@ -80,6 +80,13 @@ pub const SCENES: &[Scene] = &[
     },
     Scene { sleeps: true, ..benchmark("small", "The same 200 alone", 60, benchmarks::small) },
     benchmark("busy", "1,000 mixed shapes in a bin", 30, benchmarks::busy),
+    game("ragdolls150", "150 ragdolls fall into a bin", 30, games::ragdolls),
+    game("cars", "200 loaded cars drive over hills", 30, games::cars),
+    game("debris", "1,500 rocks, barrels and tables on a fine mesh", 24, games::debris),
+    Scene {
+        walks: games::crowd_walks,
+        ..game("crowd", "300 characters walk among 600 crates", 20, games::crowd)
+    },
 ];
 
 /// The scene with this name.
@@ -95,12 +102,17 @@ impl Scene {
         (self.fill)(&mut world).map(|()| world)
     }
 
+    /// Its characters, which are of the default build, and how each walks before the step `tick`.
+    pub fn walks(&self, tick: u32) -> Vec<(BodyId, Vec2)> {
+        (self.walks)(tick)
+    }
+
     /// Builds the scene, runs it for its `ticks`, and returns the world's hash.
     pub fn run(&self, settings: Settings) -> Result<u64> {
         let mut world = self.build(settings)?;
-        let mut states = vec![CharacterState::default(); self.walkers.len()];
-        for _ in 0..self.ticks {
-            for (&(id, walk), state) in self.walkers.iter().zip(&mut states) {
+        let mut states = vec![CharacterState::default(); self.walks(0).len()];
+        for tick in 0..self.ticks {
+            for ((id, walk), state) in self.walks(tick).into_iter().zip(&mut states) {
                 world.move_character(id, &Character::default(), state, walk, DT)?;
             }
             world.step(DT)?;
@@ -116,7 +128,16 @@ const fn small(
     fill: fn(&mut World) -> Result,
 ) -> Scene {
     let hash = hashes::pinned(name);
-    Scene { name, about, ticks, hash, is_benchmark: false, sleeps: true, fill, walkers: &[] }
+    Scene {
+        name,
+        about,
+        ticks,
+        hash,
+        is_benchmark: false,
+        sleeps: true,
+        fill,
+        walks: |_| Vec::new(),
+    }
 }
 
 const fn benchmark(
@@ -126,6 +147,15 @@ const fn benchmark(
     fill: fn(&mut World) -> Result,
 ) -> Scene {
     Scene { is_benchmark: true, sleeps: false, ..small(name, about, ticks, fill) }
+}
+
+const fn game(
+    name: &'static str,
+    about: &'static str,
+    ticks: u32,
+    fill: fn(&mut World) -> Result,
+) -> Scene {
+    Scene { sleeps: true, ..benchmark(name, about, ticks, fill) }
 }
 
 fn dynamic(shape: &Shape, x: f64, y: f64, z: f64) -> BodyDef {

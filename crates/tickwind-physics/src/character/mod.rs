@@ -16,7 +16,7 @@ pub(crate) use stride::{MAX_WALLS, Stride};
 use crate::error::{Error, Result, check_range, check_size, check_time_step, check_within};
 use crate::store::Slot;
 use crate::{BodyDef, BodyId, BodyKind, Combine, Shape, World};
-use mover::{Mover, Outcome, along_ground, along_walls, level};
+use mover::{Mover, Outcome, along_all, along_ground, level};
 use reaction::Footing;
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
 use surroundings::Surroundings;
@@ -269,9 +269,8 @@ fn effort(
 ) -> (Vec3, f32) {
     let weight = character.mass * EARTH_GRAVITY;
     let Balance { is_thrown, pressing, held_back, .. } = &mut state.balance;
-    if *is_thrown && !walls.is_empty() {
-        state.velocity = (1..=walls.len())
-            .fold(state.velocity, |left, count| along_walls(left, &walls[..count]));
+    if *is_thrown {
+        state.velocity = along_all(state.velocity, walls);
     }
     let Some(ground) = outcome.ground else {
         let grip = if *held_back == Vec3::ZERO { 0.0 } else { AIR_GRIP * weight };

@@ -1,7 +1,7 @@
 //! One move of a character: get clear, walk, fall, find the ground, and ride it.
 
 use super::surroundings::{ANGLE_TOLERANCE, Ground, SKIN, Surroundings, TOLERANCE, Touch};
-use super::{Character, CharacterState, MAX_WALLS};
+use super::{Character, CharacterState, MAX_WALLS, STAGGER};
 use crate::store::Slot;
 use arrayvec::ArrayVec;
 use tickwind_math::portable::{cos, max, min};
@@ -36,13 +36,26 @@ pub(super) struct Mover<'a> {
     dt: f32,
     feet: Vec3,
     hit: Option<(Slot, Vec3)>,
-    /// The normals of the dynamic bodies that have been in its way.
-    pressed: ArrayVec<Vec3, MAX_SLIDES>,
+    /// The mass of the lightest character that it cannot shove. Walking, it is stopped by its equals.
+    shoving_mass: f32,
+    /// Whether anything that gives way has been in its way, and the normals of what else has.
+    has_pressed: bool,
+    barriers: ArrayVec<Vec3, MAX_SLIDES>,
 }
 
 impl<'a> Mover<'a> {
     pub fn new(around: &'a Surroundings<'a>, character: &'a Character, dt: f32) -> Self {
-        Self { around, character, dt, feet: Vec3::ZERO, hit: None, pressed: ArrayVec::new() }
+        let (feet, hit, has_pressed, barriers) = Default::default();
+        Self {
+            around,
+            character,
+            dt,
+            feet,
+            hit,
+            shoving_mass: character.mass,
+            has_pressed,
+            barriers,
+        }
     }
 
     /// How far it gets along `path`, sliding along whatever it meets.
@@ -59,7 +72,10 @@ impl<'a> Mover<'a> {
             below.or_else(|| (state.velocity.y <= 0.0).then(|| self.settle(snap, f32::MAX))?);
         let footing = below.filter(|_| state.velocity.y <= 0.0);
         let start = self.feet;
-        self.pressed.clear();
+        (self.has_pressed, self.barriers) = Default::default();
+        if state.balance.is_thrown && state.velocity.length() > STAGGER {
+            self.shoving_mass = f32::MAX;
+        }
         let ground = match footing {
             Some(footing) => {
                 state.velocity = self.slip(state, &footing, gravity);
@@ -100,14 +116,17 @@ impl<'a> Mover<'a> {
         Outcome { offset: self.feet, travel, velocity, ground, below, hit: self.hit }
     }
 
-    /// As much of the `missing` velocity as dynamic bodies have stood in the way of.
+    /// The `missing` velocity, if dynamic bodies have stood in its way, less what else has.
     fn withheld(&self, missing: Vec3, ground: Option<Ground>) -> Vec3 {
-        let mut withheld = Vec3::ZERO;
-        for &normal in &self.pressed {
-            let normal = if ground.is_some() { level(normal).normalize_or_zero() } else { normal };
-            withheld += normal * min((missing - withheld).dot(normal), 0.0);
+        if !self.has_pressed {
+            return Vec3::ZERO;
         }
-        ground.map_or(withheld, |ground| along_ground(withheld, ground.normal))
+        let Some(ground) = ground else { return along_all(missing, &self.barriers) };
+        let upright = self.barriers.iter().filter_map(|&normal| level(normal).try_normalize());
+        along_ground(
+            along_all(level(missing), &upright.collect::<ArrayVec<_, MAX_SLIDES>>()),
+            ground.normal,
+        )
     }
 
     /// Pushes out of whatever has come inside the skin. What cannot yield is left for last, so that
@@ -236,7 +255,7 @@ impl<'a> Mover<'a> {
                 break;
             }
             path = along_walls(path * (1.0 - free), &planes);
-            if !self.around.is_dynamic(touch.slot) {
+            if !self.around.gives_way(touch.slot, self.shoving_mass) {
                 state.velocity = along_walls(state.velocity, &planes);
             }
         }
@@ -262,10 +281,13 @@ impl<'a> Mover<'a> {
         let hit = self.around.cast(self.feet, path, ignored);
         self.feet += path * hit.map_or(1.0, |(free, _)| min(free, 1.0));
         if let Some((_, Touch { slot, normal, .. })) = hit
-            && self.around.is_dynamic(slot)
             && !self.around.is_walkable(normal)
         {
-            _ = self.pressed.try_push(normal);
+            if self.around.gives_way(slot, self.shoving_mass) {
+                self.has_pressed = true;
+            } else {
+                _ = self.barriers.try_push(normal);
+            }
         }
         hit
     }
@@ -300,7 +322,7 @@ pub(super) fn along_ground(v: Vec3, normal: Vec3) -> Vec3 {
 }
 
 /// What is left of `path` when it may go into none of the planes, of which the last is the newest.
-pub(super) fn along_walls(path: Vec3, planes: &[Vec3]) -> Vec3 {
+fn along_walls(path: Vec3, planes: &[Vec3]) -> Vec3 {
     let Some((&newest, earlier)) = planes.split_last() else { return path };
     let enters = |path: Vec3, plane: &Vec3| path.dot(*plane) < -1e-4 * path.length();
     let slid = path - newest * min(path.dot(newest), 0.0);
@@ -308,4 +330,9 @@ pub(super) fn along_walls(path: Vec3, planes: &[Vec3]) -> Vec3 {
     let crease = newest.cross(*other).normalize_or_zero();
     let creased = crease * path.dot(crease);
     if earlier.iter().any(|plane| enters(creased, plane)) { Vec3::ZERO } else { creased }
+}
+
+/// The same, where it may go into any of them at first.
+pub(super) fn along_all(path: Vec3, planes: &[Vec3]) -> Vec3 {
+    (1..=planes.len()).fold(path, |left, count| along_walls(left, &planes[..count]))
 }

@@ -172,6 +172,12 @@ impl<'a> Surroundings<'a> {
         self.world.store.broad[slot].dynamic
     }
 
+    /// Whether a body is dynamic, and is not a character of at least `mass`.
+    pub fn gives_way(&self, slot: Slot, mass: f32) -> bool {
+        let (store, proxy) = (&self.world.store, &self.world.store.broad[slot]);
+        proxy.dynamic && !(proxy.character && store.bodies[slot].traits.mass.mass >= mass)
+    }
+
     pub fn is_static(&self, slot: Slot) -> bool {
         self.world.store.bodies[slot].def().kind == crate::BodyKind::Static
     }

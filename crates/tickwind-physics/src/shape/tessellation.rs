@@ -60,6 +60,13 @@ impl Shape {
         }
     }
 
+    /// If it is a heightfield: its heights, with any scale applied, and how many are in each row.
+    pub fn heights(&self) -> Option<(Vec<f32>, usize)> {
+        let Geometry::Mesh(mesh, scale) = self.geometry() else { return None };
+        let columns = mesh.grid?.columns;
+        Some((mesh.vertices.iter().map(|vertex| vertex.y * scale.y).collect(), columns))
+    }
+
     /// The surface in the shape's own frame, counter-clockwise seen from outside. Round shapes are
     /// approximated.
     pub fn triangles(&self) -> Vec<[Vec3; 3]> {

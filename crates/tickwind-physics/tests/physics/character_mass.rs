@@ -257,17 +257,20 @@ fn landing_on_a_seesaw_throws_what_is_on_its_other_end() {
 }
 
 #[test]
-fn one_that_walks_shoves_one_that_stands_and_two_that_push_hold_each_other() {
-    for (other_walks, shift) in [(0.0, 2.0..4.0), (-2.0, -0.2..0.2)] {
+fn walking_it_shoves_a_lighter_character_and_is_stopped_by_an_equal() {
+    for (mass, other_walks, shift) in
+        [(200.0, 0.0, 3.0..4.0), (80.0, 0.0, 0.0..0.02), (80.0, -2.0, -0.1..0.1)]
+    {
         let other = Character::default().body(dvec3(0.61, 0.005, 0.0)).unwrap();
         let (mut walker, mut state) =
             (Walker::new([floor(), other], STANDING), CharacterState::default());
+        walker.character.mass = mass;
         for _ in 0..120 {
             walker
                 .world
                 .move_character(
                     BodyId(1),
-                    &walker.character,
+                    &Character::default(),
                     &mut state,
                     vec2(other_walks, 0.0),
                     DT,

@@ -229,7 +229,7 @@ fn it_is_stopped_by_another_character_and_shoved_by_a_moving_wall() {
         Vec3::ZERO,
     );
     walker.walk(3.0, 0.0, 1.0);
-    assert_near(walker.feet().x, 1.4, 0.002, "two radii apart");
+    assert_near(walker.feet().x, 1.395, 0.002, "two radii apart");
     let mut walker = Walker::new(
         [floor(), kinematic(fixed(cuboid(0.1, 2.0, 2.0), -1.0, 2.0, 0.0), Vec3::X * 3.0)],
         Vec3::ZERO,

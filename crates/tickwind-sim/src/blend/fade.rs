@@ -3,8 +3,8 @@
 use tickwind_ecs::Entity;
 use tickwind_math::{Pose, Quat, Vec3, portable};
 
-/// The fastest that a fade moves a thing, in m/s: under 3 cm a frame at 144 Hz.
-const TOP_SPEED: f32 = 4.0;
+/// The fastest that a fade moves a thing, in m/s: 5 cm a frame at 60 Hz.
+const TOP_SPEED: f32 = 3.0;
 
 /// The gap between where an entity was drawn and where it now turns out to be, closing steadily.
 #[derive(Clone, Copy, Debug)]

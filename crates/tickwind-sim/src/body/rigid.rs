@@ -73,7 +73,8 @@ pub struct Body {
     /// The greater unless set.
     pub restitution_rule: Combine,
     /// What slows a round shape as it rolls, as a share of its load: about 0.002 for steel on steel and 0.2
-    /// in sand. The greater of two bodies' counts. 0.02 unless set, as for a tyre on a road.
+    /// in sand. The greater of two bodies' counts. Unless set, a dynamic body has 0.02, as a
+    /// tyre on a road does, and others none.
     pub rolling_resistance: f32,
     /// How fast its surface moves over it, as a conveyor belt's does, in m/s along its own axes.
     pub surface_velocity: Vec3,
@@ -114,12 +115,12 @@ impl Default for Body {
 impl Body {
     /// A body that never moves.
     pub const fn fixed(collider: Collider) -> Self {
-        Self { kind: BodyKind::Static, ..Self::dynamic(collider) }
+        Self { kind: BodyKind::Static, rolling_resistance: 0.0, ..Self::dynamic(collider) }
     }
 
     /// A body that keeps whatever [`Velocity`](super::Velocity) it is given.
     pub const fn kinematic(collider: Collider) -> Self {
-        Self { kind: BodyKind::Kinematic, ..Self::dynamic(collider) }
+        Self { kind: BodyKind::Kinematic, rolling_resistance: 0.0, ..Self::dynamic(collider) }
     }
 
     /// A body that falls and is pushed.
@@ -135,7 +136,7 @@ impl Body {
             restitution_rule: Combine::Max,
             angular_damping: None,
             restitution: 0.0,
-            rolling_resistance: super::surface::ROLLING_RESISTANCE,
+            rolling_resistance: 0.02,
             surface_velocity: Vec3::ZERO,
             one_way: false,
             custom_contacts: false,

@@ -5,11 +5,8 @@ use tickwind_math::{DVec3, Vec3};
 use tickwind_physics::{self as physics, ContactEdit, Shape};
 use tickwind_wire::Data;
 
-/// What a [`Body`](crate::Body) has unless told otherwise: that of a tyre on a road.
-pub(super) const ROLLING_RESISTANCE: f32 = 0.02;
-
-/// What one part of a body is made of. Each field stands in for the [`Body`](crate::Body)'s own, and
-/// has the same default.
+/// What one part of a body is made of. Each field stands in for the [`Body`](crate::Body)'s own.
+/// All but the friction are zero unless set.
 #[derive(Data, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Surface {
@@ -32,12 +29,7 @@ impl Default for Surface {
 impl Surface {
     /// A surface with this friction.
     pub const fn friction(friction: f32) -> Self {
-        Self {
-            friction,
-            restitution: 0.0,
-            rolling_resistance: ROLLING_RESISTANCE,
-            velocity: Vec3::ZERO,
-        }
+        Self { friction, restitution: 0.0, rolling_resistance: 0.0, velocity: Vec3::ZERO }
     }
 
     /// Changes any other field.

@@ -1,6 +1,6 @@
 //! What a game sees of bodies as it pushes, changes and despawns them.
 
-use crate::yard::{Note, Number, simulation_of, yard};
+use crate::yard::*;
 use tickwind::prelude::*;
 use tickwind::sim::{Order, Outgoing, Simulation};
 
@@ -205,4 +205,72 @@ fn a_query_can_change_strike_and_add_to_other_entities() {
         (Number(6), false)
     );
     assert!((world.get::<Velocity>(target).unwrap().linear.x - 3.0).abs() < 1e-4);
+}
+
+#[test]
+fn a_ball_comes_to_rest_unless_told_otherwise() {
+    let ball = Body::dynamic(Collider::Sphere(0.3));
+    let mut simulation = simulation_of(yard());
+    let balls = [(ball, 0.0), (ball.rolling_resistance(0.0), 5.0)].map(|(body, z)| {
+        simulation.world_mut().spawn((body, Pose::at(0.0, 0.3, z), Velocity::linear(Vec3::X)))
+    });
+    (0..600).for_each(|_| simulation.step(&[]).unwrap());
+    assert_eq!(
+        balls.map(|ball| simulation.observer().body(ball).unwrap().is_asleep()),
+        [true, false]
+    );
+}
+
+#[test]
+fn surfaces_belts_one_way_platforms_and_edited_contacts_are_predicted() {
+    let game = yard()
+        .on_start(|game| {
+            let slab = |z| (Collider::Box(vec3(2.0, 0.05, 2.0)), Pose::at(0.0, 0.0, z));
+            let belt = Surface::default().with(|it| it.velocity.x = 2.0);
+            let surfaces =
+                Surfaces { palette: vec![Surface::default(), belt], of_parts: vec![0, 1] };
+            let parts = Geometry::compound(vec![slab(0.0), slab(-4.0)]);
+            game.spawn((
+                Body::fixed(Collider::Custom).one_way(),
+                parts,
+                surfaces,
+                Pose::at(0.0, 0.5, 0.0),
+            ));
+            let sieve = Body::fixed(Collider::Box(vec3(2.0, 0.05, 0.5))).custom_contacts();
+            game.spawn((sieve, Pose::at(0.0, 3.0, 3.0)));
+            for (x, size) in [(-1, 1), (1, 2)] {
+                let parcel =
+                    Body::dynamic(Collider::Box(Vec3::splat(0.2))).with(|it| it.can_sleep = false);
+                game.spawn((
+                    parcel,
+                    Pose::at(x.into(), 3.3, 3.0),
+                    Number(size),
+                    Tag::new("parcel"),
+                ));
+            }
+        })
+        .on_contact(|world, contact| {
+            assert!(
+                contact.normal().y != 0.0
+                    && world.get::<Body>(contact.entities()[0]).unwrap().custom_contacts
+            );
+            let is_small =
+                world.get::<Number>(contact.entities()[1]).is_some_and(|size| size.0 == 1);
+            contact.is_dropped = is_small && world.tick() > Tick(150);
+        });
+    let mut lab = Lab::new(game, 3);
+    let seat = lab.join(link(150, 0.02));
+    lab.run_until_playing();
+    let start = lab.world().tick();
+    lab.seat(seat).script(move |frame| match frame.tick().since(start) {
+        ..100 => Stick { button: true, ..Stick::default() },
+        100..160 => walking(0.0, -4.0),
+        _ => Stick::default(),
+    });
+    compare_every_tick(&mut lab, seat, 5.0);
+    let (me, parcels) = (lab.seat(seat).me(), lab.world().tagged("parcel"));
+    assert!(position(lab.world(), me).x > 2.0, "the belt carried the player off");
+    let heights: Vec<_> =
+        parcels.iter().map(|&it| (position(lab.world(), it).y * 100.0).round()).collect();
+    assert_eq!((heights, faults(&mut lab)), (vec![20.0, 325.0], vec![]));
 }

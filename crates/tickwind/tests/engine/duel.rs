@@ -1,6 +1,6 @@
 //! Two players fight over one ball. The `predict` benchmark reports what this measures.
 
-use crate::gauge::Jumps;
+use crate::gauge::{Jumps, gauged};
 use crate::yard::*;
 use tickwind::ecs::wire::digest;
 use tickwind::prelude::*;
@@ -41,7 +41,7 @@ pub fn play(seed: u64, seconds: f64) -> Duel {
             let side = f64::from(game.get::<Player>(player).unwrap().id.0) * 2.0 - 1.0;
             game.insert(player, Pose::at(5.0 * side, 0.02, 0.3));
         });
-    let mut lab = Lab::new(game, seed);
+    let mut lab = Lab::new(gauged(game), seed);
     let seats = [(); 2].map(|()| lab.join(link(150, 0.02)));
     seats.iter().for_each(|&seat| lab.seat(seat).set_frame_rate(FRAME_RATE));
     lab.run_until_playing();
@@ -71,5 +71,9 @@ pub fn play(seed: u64, seconds: f64) -> Duel {
         }
     });
     let corrections = seats.iter().map(|&seat| lab.seat(seat).client().stats().corrections).sum();
-    Duel { jump_cm: jumps.metres * 100.0, settle_s: (last_wrong - stopped).as_secs_f64(), corrections }
+    Duel {
+        jump_cm: jumps.metres * 100.0,
+        settle_s: (last_wrong - stopped).as_secs_f64(),
+        corrections,
+    }
 }

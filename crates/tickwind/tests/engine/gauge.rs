@@ -1,13 +1,29 @@
 //! Measures prediction from poses alone, and not from what the engine counts.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
-use tickwind::ecs::World;
 use tickwind::prelude::*;
 use tickwind::sim::Remote;
 
-fn velocity_of(world: &World, entity: Entity) -> DVec3 {
-    let walking = world.get::<Walker>(entity).map(|walker| walker.actual_velocity());
-    walking.or(world.get::<Velocity>(entity).map(|it| it.linear)).unwrap_or_default().as_dvec3()
+type Velocities = BTreeMap<Entity, DVec3>;
+
+thread_local! {
+    /// Of each tick that any world has run or replayed since they were last taken.
+    static VELOCITIES: RefCell<Vec<(Tick, Velocities)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Has a game tell [`Jumps`] of its velocities.
+pub fn gauged(game: Game) -> Game {
+    game.predict_in(Phase::Late, |game| {
+        let mut all = Velocities::new();
+        for (entity, velocity) in game.query::<(Entity, &Velocity)>().without::<Remote>().iter() {
+            all.insert(entity, velocity.linear.as_dvec3());
+        }
+        for (entity, walker) in game.query::<(Entity, &Walker)>().without::<Remote>().iter() {
+            all.insert(entity, walker.actual_velocity().as_dvec3());
+        }
+        VELOCITIES.with_borrow_mut(|ticks| ticks.push((game.tick(), all)));
+    })
 }
 
 pub fn percentile(values: &[f64], share: f64) -> f64 {
@@ -26,10 +42,17 @@ pub struct Errors {
 impl Errors {
     /// To be called from `run_watching`. `subject` names what is measured for each seat. Where that is
     /// not predicted, the pose that the client has for it counts.
-    pub fn watch(&mut self, lab: &mut Lab, who: Option<usize>, subject: impl Fn(&mut Lab, usize) -> Entity) {
+    pub fn watch(
+        &mut self,
+        lab: &mut Lab,
+        who: Option<usize>,
+        subject: impl Fn(&mut Lab, usize) -> Entity,
+    ) {
         let Some(seat) = who else {
             let world = lab.world();
-            for (entity, guess) in self.guesses.remove(&world.tick()).unwrap_or_default().into_values() {
+            for (entity, guess) in
+                self.guesses.remove(&world.tick()).unwrap_or_default().into_values()
+            {
                 self.metres.push(guess.distance(world.get::<Pose>(entity).unwrap().position));
             }
             return;
@@ -45,46 +68,53 @@ impl Errors {
 pub struct Jumps {
     things: Vec<Entity>,
     frame_rate: f64,
-    /// The server's velocity of each thing, by tick.
-    actual: BTreeMap<Tick, Vec<DVec3>>,
-    /// For each seat and thing: where it was last drawn, and its velocities in the last two frames.
-    drawn: BTreeMap<(usize, usize), (DVec3, [Vec<DVec3>; 2])>,
+    /// What the server, and each seat, has lately had.
+    velocities: BTreeMap<Option<usize>, BTreeMap<Tick, Velocities>>,
+    drawn: BTreeMap<(usize, Entity), DVec3>,
     pub metres: f64,
 }
 
 impl Jumps {
+    /// The game must be [`gauged`].
     pub fn new(things: Vec<Entity>, frame_rate: u32) -> Self {
-        let (actual, drawn, metres) = Default::default();
-        Self { things, frame_rate: frame_rate.into(), actual, drawn, metres }
+        VELOCITIES.take();
+        let (velocities, drawn, metres) = Default::default();
+        Self { things, frame_rate: frame_rate.into(), velocities, drawn, metres }
     }
 
     /// To be called from `run_watching`.
     pub fn watch(&mut self, lab: &mut Lab, who: Option<usize>) {
-        let Some(seat) = who else {
-            let world = lab.world();
-            self.actual.insert(world.tick(), self.things.iter().map(|&it| velocity_of(world, it)).collect());
-            self.actual.retain(|&tick, _| world.tick().since(tick) < 120);
-            return;
-        };
-        let positions: Vec<_> = lab.seat(seat).frame(|frame| self.things.iter().map(|&it| frame.pose(it)).collect());
+        let ticks = self.velocities.entry(who).or_default();
+        ticks.extend(VELOCITIES.take());
+        while ticks.len() > 40 && ticks.pop_first().is_some() {}
+        let Some(seat) = who else { return };
+        let poses: Vec<_> =
+            lab.seat(seat).frame(|frame| self.things.iter().map(|&it| frame.pose(it)).collect());
         let client = lab.seat(seat).client();
         let world = client.simulation().unwrap().world();
-        let shown = world.tick() - client.stats().lag as u64;
-        for (at, (&thing, pose)) in self.things.iter().zip(positions).enumerate() {
-            let now: Vec<DVec3> = match world.has::<Remote>(thing) {
-                true => self.actual.range(shown - 2..=shown).map(|tick| tick.1[at]).collect(),
-                false => vec![velocity_of(world, thing)],
+        let (present, past) = (world.tick(), world.tick() - client.stats().lag as u64);
+        for (&thing, pose) in self.things.iter().zip(poses) {
+            // A frame spans parts of two ticks, and any velocity between those at their ends explains its move.
+            let (source, newest) =
+                if world.has::<Remote>(thing) { (None, past) } else { (who, present) };
+            let ticks = self
+                .velocities
+                .get(&source)
+                .into_iter()
+                .flat_map(|it| it.range(newest - 2..=newest));
+            let velocities: Vec<DVec3> =
+                ticks.filter_map(|tick| tick.1.get(&thing).copied()).collect();
+            let position = pose.unwrap().position;
+            let before =
+                self.drawn.insert((seat, thing), position).filter(|_| !velocities.is_empty());
+            let Some(moved) = before.map(|before| (position - before) * self.frame_rate) else {
+                continue;
             };
-            let Some(position) = pose.map(|pose| pose.position).filter(|_| !now.is_empty()) else { continue };
-            let (before, [older, newer]) = self.drawn.entry((seat, at)).or_insert((position, Default::default()));
-            let moved = (position - std::mem::replace(before, position)) * self.frame_rate;
-            // The frame may span a change of velocity, so any between two of them explains its move.
-            let all = || older.iter().chain(&*newer).chain(&now);
-            if moved != DVec3::ZERO {
-                let misses = all().flat_map(|from| all().map(move |to| miss(moved, *from, *to)));
-                self.metres = portable::max(self.metres, misses.fold(f64::MAX, portable::min) / self.frame_rate);
-            }
-            *older = std::mem::replace(newer, now);
+            let misses = velocities
+                .iter()
+                .flat_map(|from| velocities.iter().map(|to| miss(moved, *from, *to)));
+            self.metres =
+                portable::max(self.metres, misses.fold(f64::MAX, portable::min) / self.frame_rate);
         }
     }
 }

@@ -1,4 +1,7 @@
+use crate::company::{friend, heap, van};
+use crate::gauge::{Errors, percentile};
 use crate::yard::*;
+use tickwind::net::Cause;
 use tickwind::prelude::*;
 use tickwind::sim::Remote;
 
@@ -150,6 +153,10 @@ fn a_shove_from_the_server_is_corrected_once_named_and_faded() {
         (stats.corrections, cause.tick, cause.entity, &*cause.field),
         (1, Tick(300), me, "Pose.position.z")
     );
+    assert_eq!(
+        (cause.cause, cause.own_distance, stats.largest_correction),
+        (Cause::Server, 1.0, 1.0)
+    );
     assert_eq!(drawn.last(), Some(&1.0));
     assert!(drawn.windows(2).all(|pair| (0.0..0.07).contains(&(pair[1] - pair[0]))));
 }
@@ -287,14 +294,20 @@ fn two_players_fighting_over_a_ball_see_it_move_smoothly_and_end_exact() {
 
 #[test]
 fn walking_into_a_huge_pile_keeps_to_the_byte_and_replay_budgets() {
-    let game = yard().server(|server| server.bytes_per_second = 60_000).on_start(|game| {
-        let ball =
-            Body::dynamic(Collider::Sphere(0.25)).density(20.0).with(|body| body.can_sleep = false);
-        for i in 0..2000 {
-            let [x, z, y] = [i % 25, i / 25 % 20, i / 500].map(f64::from);
-            game.spawn((Pose::at(x * 0.5 - 6.0 + y * 0.1, 0.25 + y * 0.5, -6.0 - z * 0.5), ball));
-        }
-    });
+    let game = yard()
+        .server(|server| (server.bytes_per_second, server.max_predicted) = (60_000, 64))
+        .on_start(|game| {
+            let ball = Body::dynamic(Collider::Sphere(0.25))
+                .density(20.0)
+                .with(|body| body.can_sleep = false);
+            for i in 0..2000 {
+                let [x, z, y] = [i % 25, i / 25 % 20, i / 500].map(f64::from);
+                game.spawn((
+                    Pose::at(x * 0.5 - 6.0 + y * 0.1, 0.25 + y * 0.5, -6.0 - z * 0.5),
+                    ball,
+                ));
+            }
+        });
     let mut lab = Lab::new(game, 11);
     let seat = lab.join(link(150, 0.02));
     lab.run_until_playing();
@@ -369,6 +382,113 @@ fn beside_what_it_cannot_predict_a_client_is_held_to_a_tolerance() {
         lab.run(4.0);
         lab.seat(seat).client().stats().corrections
     };
-    assert!(corrections(64, 1e-5) > 50 && corrections(2, 0.01) > 10);
-    assert!((1..20).contains(&corrections(2, 1e-5)));
+    assert!(corrections(64, 1e-5) > 50 && corrections(0, 0.01) > 10);
+    assert!((1..20).contains(&corrections(0, 1e-5)));
+}
+
+#[test]
+fn a_seated_driver_predicts_a_loaded_van_exactly() {
+    let van = van(72, false, 4.0);
+    assert_eq!((percentile(&van.errors, 1.0), van.stats[1].corrections), (0.0, 0));
+    assert!(van.stats[1].replayed_ticks == van.stats[0].replayed_ticks);
+}
+
+#[test]
+fn a_van_with_a_hidden_box_is_predicted_approximately() {
+    let van = van(40, true, 5.0);
+    assert!(percentile(&van.errors, 1.0) < 0.02);
+    let [before, after] =
+        van.stats.map(|it| (it.corrections, it.corrections_from(Cause::Approximation)));
+    assert!(after.0 > before.0 && after.0 - before.0 == after.1 - before.1, "{before:?} {after:?}");
+}
+
+#[test]
+fn a_friend_who_carries_a_crate_nearby_costs_no_replay() {
+    let walk = friend(Some(2.0), 10.0, |_| {});
+    let [before, after] = walk.stats.map(|stats| (stats.corrections, stats.replayed_ticks));
+    assert_eq!((before, percentile(&walk.errors, 1.0)), (after, 0.0));
+    assert!(walk.kb_per_s < 4.0, "{}", walk.kb_per_s);
+}
+
+#[test]
+fn players_in_a_heap_see_no_jump_and_get_few_bytes() {
+    for (players, crates, most) in [(2, 55, 32.0), (8, 30, 32.0)] {
+        let heap = heap(players, crates, 1, 6.0);
+        assert!(heap.jump < 0.1 && heap.kb_per_s < most, "{} m, {} kB/s", heap.jump, heap.kb_per_s);
+        assert!(heap.stats[1].corrections_from(Cause::OtherPlayer) > 5, "they did meet");
+    }
+}
+
+#[test]
+fn the_corrections_account_for_every_error_that_poses_show() {
+    let game = yard().on_start(|game| spawn_stack(game, 0.0, -3.0, 3)).on_join(|game, player| {
+        let seat = game.get::<Player>(player).unwrap().id.0;
+        game.insert(player, Pose::at(f64::from(seat), 0.005, 0.0));
+    });
+    let mut lab = Lab::new(game, 15);
+    let seats = [(); 2].map(|()| lab.join(link(150, 0.02)));
+    lab.run_until_playing();
+    let quarry = lab.seat(seats[1]).me();
+    lab.seat(seats[1]).script(restless);
+    lab.seat(seats[0]).script(move |frame| {
+        let [from, to] =
+            [frame.me().unwrap(), quarry].map(|it| frame.get::<Pose>(it).unwrap().position);
+        let way = (to - from).as_vec3().normalize_or_zero() * 4.0;
+        walking(way.x, way.z)
+    });
+    let (mut errors, mut last_wrong, mut last_corrected, mut wrong) =
+        (Errors::default(), None, Tick(0), 0);
+    lab.run_watching(20.0, |lab, who| {
+        if who != Some(1) {
+            errors.watch(lab, who, |lab, seat| lab.seat(seat).me());
+        }
+        let tick = lab.world().tick();
+        if errors.metres.pop().is_some_and(|error| error > 0.05) {
+            (last_wrong, wrong) = (last_wrong.or(Some(tick)), wrong + 1);
+        }
+        for event in lab.seat(0).take_events() {
+            if matches!(event, ClientEvent::Reconciled(it) if it.own_distance > 0.0) {
+                last_corrected = tick;
+            }
+        }
+        // The correction may reach the client before the server has run the tick that was wrong.
+        last_wrong.take_if(|&mut wrong| last_corrected + 12 >= wrong);
+        assert!(
+            last_wrong.is_none_or(|wrong| tick.since(wrong) < 30),
+            "{last_wrong:?} went uncounted"
+        );
+    });
+    let stats = lab.seat(0).client().stats();
+    let by_cause: u64 = Cause::ALL.iter().map(|&cause| stats.corrections_from(cause)).sum();
+    assert!(
+        wrong > 20 && by_cause == stats.corrections && stats.corrected_distance > 1.0,
+        "{wrong}: {stats:?}"
+    );
+}
+
+#[test]
+fn a_thrown_and_a_tethered_player_are_predicted_bit_for_bit() {
+    let game = yard()
+        .on_join(|game, player| {
+            let sledge = Body::dynamic(Collider::Box(Vec3::splat(0.4))).mass(150.0);
+            let sledge = game.spawn((sledge, Pose::at(2.0, 0.4, 0.0), Tag::new("sledge")));
+            let rope =
+                Joint::fixed(player, Vec3::Y, sledge, Vec3::ZERO).distance(Axis::limited(0.0, 3.0));
+            game.insert(sledge, rope.colliding());
+        })
+        .predict(|game| {
+            for player in
+                game.query::<&Walker>().entities().into_iter().filter(|_| game.tick().0 % 200 == 0)
+            {
+                game.apply_impulse_later(player, vec3(600.0, 400.0, 0.0), DVec3::ZERO);
+            }
+        });
+    let mut lab = Lab::new(game, 16);
+    let seat = lab.join(link(150, 0.02));
+    lab.run_until_playing();
+    lab.seat(seat).script(|frame| walking(0.0, restless(frame).walk.y - 3.0));
+    compare_every_tick(&mut lab, seat, 10.0);
+    let (me, sledge) = (lab.seat(seat).me(), lab.world().tagged("sledge")[0]);
+    let [me, sledge] = [me, sledge].map(|it| position(lab.world(), it));
+    assert!(me.x > 5.0 && me.z < -5.0 && (me + DVec3::Y).distance(sledge) < 3.05, "{me} {sledge}");
 }

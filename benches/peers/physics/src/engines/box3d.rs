@@ -3,14 +3,17 @@
 //! **Invariant:** every id and pointer that is passed to the library came from it, and is used only
 //! before [`Box3d`] is dropped.
 
-use super::{Engine, RAY_LENGTH};
+use super::{Engine, Joint, RAY_LENGTH};
 use anyhow::{Result, bail, ensure};
 use boxddd_sys::ffi::*;
 use harness::clock;
 use std::collections::BTreeMap;
 use tickwind_physics::catalogue::DT;
 use tickwind_physics::math::{Pose, Quat, Vec3, vec3};
-use tickwind_physics::{BodyDef, BodyKind, Frames, ShapeKind, World};
+use tickwind_physics::{BodyDef, BodyKind, ShapeKind, World};
+
+/// Box3D has no cylinder, and makes a hull with this many sides.
+const CYLINDER_SIDES: i32 = 16;
 
 pub struct Box3d {
     world: b3WorldId,
@@ -18,6 +21,7 @@ pub struct Box3d {
     bodies: Vec<b3BodyId>,
     hulls: BTreeMap<u64, *mut b3HullData>,
     meshes: Vec<*mut b3MeshData>,
+    fields: Vec<*mut b3HeightFieldData>,
 }
 
 impl Box3d {
@@ -35,25 +39,47 @@ impl Box3d {
             def.workerCount = settings.threads as u32;
             b3CreateWorld(&def)
         };
-        let (bodies, hulls, meshes) = Default::default();
-        let mut engine = Self { world, threads: settings.threads, bodies, hulls, meshes };
+        let (bodies, hulls, meshes, fields) = Default::default();
+        let mut engine = Self { world, threads: settings.threads, bodies, hulls, meshes, fields };
         let mut ids = BTreeMap::new();
         for body in source.bodies() {
             ids.insert(body.id(), engine.add(&body.def())?);
         }
         for def in source.joints().map(|joint| joint.def()) {
-            let Frames::Local(frames) = def.frames else { bail!("joints are read back as local") };
-            // SAFETY: see the module's invariant.
-            unsafe {
-                let mut joint = b3DefaultSphericalJointDef();
-                [joint.base.bodyIdA, joint.base.bodyIdB] = def.bodies.map(|id| ids[&id]);
-                [joint.base.localFrameA.p, joint.base.localFrameB.p] =
-                    frames.map(|f| vector(f.position.as_vec3()));
-                b3CreateSphericalJoint(world, &joint);
-            }
+            engine.join(def.bodies.map(|id| ids[&id]), Joint::of(def)?);
         }
         engine.bodies = ids.into_values().collect();
         Ok(engine)
+    }
+
+    fn join(&mut self, bodies: [b3BodyId; 2], (kind, frames): (Joint, [Pose; 2])) {
+        // Its joints turn about Z.
+        let z_to_x = Pose::IDENTITY.turned(Quat::from_rotation_y(std::f32::consts::FRAC_PI_2));
+        let place = |base: &mut b3JointDef| {
+            [base.bodyIdA, base.bodyIdB] = bodies;
+            [base.localFrameA, base.localFrameB] = frames.map(|frame| transform(&(frame * z_to_x)));
+        };
+        // SAFETY: see the module's invariant.
+        unsafe {
+            if let Joint::Hinge { limits, motor } = kind {
+                let mut joint = b3DefaultRevoluteJointDef();
+                place(&mut joint.base);
+                (joint.enableLimit, joint.enableMotor) = (limits.is_some(), motor.is_some());
+                [joint.lowerAngle, joint.upperAngle] = limits.unwrap_or_default();
+                (joint.motorSpeed, joint.maxMotorTorque) =
+                    motor.map_or((0.0, 0.0), |it| (it.speed, it.max_force));
+                b3CreateRevoluteJoint(self.world, &joint);
+            } else {
+                let mut joint = b3DefaultSphericalJointDef();
+                place(&mut joint.base);
+                if let Joint::Socket { cone, twist } = kind {
+                    (joint.enableConeLimit, joint.enableTwistLimit, joint.coneAngle) =
+                        (true, true, cone);
+                    [joint.lowerTwistAngle, joint.upperTwistAngle] = twist;
+                }
+                b3CreateSphericalJoint(self.world, &joint);
+            }
+        }
     }
 
     fn add(&mut self, def: &BodyDef) -> Result<b3BodyId> {
@@ -64,10 +90,49 @@ impl Box3d {
             if def.kind == BodyKind::Dynamic {
                 body.type_ = b3BodyType_b3_dynamicBody;
             }
-            body.position = vector(def.pose.position.as_vec3());
+            // A height field starts at its origin.
+            let corner =
+                def.shape.heights().map_or(Vec3::ZERO, |_| def.shape.extent().0.with_y(0.0));
+            body.position = vector(def.pose.position.as_vec3() + corner);
+            body.rotation = transform(&def.pose).q;
+            body.allowFastRotation = matches!(def.shape.kind(), ShapeKind::Cylinder(..));
             (shape.density, shape.baseMaterial.friction) = (def.density, def.friction);
             let body = b3CreateBody(self.world, &body);
             match def.shape.kind() {
+                _ if let Some((mut heights, columns)) = def.shape.heights() => {
+                    let ((low, high), mut field) =
+                        (def.shape.extent(), std::mem::zeroed::<b3HeightFieldDef>());
+                    (field.countX, field.countZ) =
+                        (columns as i32, (heights.len() / columns) as i32);
+                    let cell = (high.x - low.x) / (columns - 1) as f32;
+                    (field.heights, field.scale) =
+                        (heights.as_mut_ptr(), vector(vec3(cell, 1.0, cell)));
+                    (field.globalMinimumHeight, field.globalMaximumHeight) = (low.y, high.y);
+                    b3CreateHeightFieldShape(
+                        body,
+                        &shape,
+                        *self.fields.push_mut(b3CreateHeightField(&field)),
+                    )
+                }
+                ShapeKind::Cylinder(radius, half) => {
+                    let make = || b3CreateCylinder(2.0 * half, radius, -half, CYLINDER_SIDES);
+                    b3CreateHullShape(
+                        body,
+                        &shape,
+                        *self.hulls.entry(def.shape.digest()).or_insert_with(make),
+                    )
+                }
+                ShapeKind::Compound(parts) => {
+                    for (part, place) in parts {
+                        let ShapeKind::Cuboid(half) = part.kind() else {
+                            bail!("a part is no box")
+                        };
+                        let hull =
+                            b3MakeTransformedBoxHull(half.x, half.y, half.z, transform(&place));
+                        b3CreateHullShape(body, &shape, (&raw const hull).cast());
+                    }
+                    return Ok(body);
+                }
                 ShapeKind::Sphere(radius) => b3CreateSphereShape(
                     body,
                     &shape,
@@ -143,10 +208,16 @@ impl Drop for Box3d {
             b3DestroyWorld(self.world);
             self.hulls.values().for_each(|&hull| b3DestroyHull(hull));
             self.meshes.iter().for_each(|&mesh| b3DestroyMesh(mesh));
+            self.fields.iter().for_each(|&field| b3DestroyHeightField(field));
         }
     }
 }
 
 fn vector(v: Vec3) -> b3Vec3 {
     b3Vec3 { x: v.x, y: v.y, z: v.z }
+}
+
+fn transform(pose: &Pose) -> b3Transform {
+    let q = b3Quat { v: vector(pose.rotation.xyz()), s: pose.rotation.w };
+    b3Transform { p: vector(pose.position.as_vec3()), q }
 }

@@ -3,16 +3,17 @@
 //! **Invariant:** every id and pointer that is passed to the library came from it, and is used only
 //! before its owner is dropped. All calls are made on one thread.
 
-use super::{Engine, RAY_LENGTH};
-use anyhow::{Result, bail, ensure};
+use super::jolt_shapes::{rotation, shape, vector};
+use super::{Engine, Joint, RAY_LENGTH};
+use anyhow::{Result, ensure};
 use harness::clock;
 use oxijolt_sys::*;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::ptr::null;
 use tickwind_physics::catalogue::DT;
-use tickwind_physics::math::{Pose, Quat, Vec3, vec3};
-use tickwind_physics::{BodyDef, BodyKind, Frames, ShapeKind, World};
+use tickwind_physics::math::{Pose, Quat, Vec2, Vec3, vec3};
+use tickwind_physics::{BodyDef, BodyId, BodyKind, BodyRef, Character, World};
 
 /// The object layers, each with a broad-phase tree of its own.
 const STATIC: u8 = 0;
@@ -27,8 +28,12 @@ pub struct Jolt {
     threads: usize,
     jobs: *mut JPH_JobSystem,
     scratch: *mut JPH_TempAllocator,
-    shapes: BTreeMap<u64, *mut JPH_Shape>,
+    shapes: BTreeMap<(u64, u32), *mut JPH_Shape>,
     bodies: Vec<JPH_BodyID>,
+    /// Which bodies are joined, and so do not collide, by their places in `bodies`.
+    joined: *mut JPH_GroupFilterTable,
+    /// Their inner bodies are among `bodies`.
+    characters: Vec<*mut JPH_CharacterVirtual>,
 }
 
 /// Which bodies a [`Snapshot`] holds.
@@ -85,37 +90,76 @@ impl Jolt {
                 scratch: JPH_TempAllocator_Create(SCRATCH_BYTES),
                 shapes: BTreeMap::new(),
                 bodies: Vec::new(),
+                joined: match source.joints().len() {
+                    0 => std::ptr::null_mut(),
+                    _ => JPH_GroupFilterTable_Create(source.bodies().len() as u32),
+                },
+                characters: Vec::new(),
             }
         };
         for body in source.bodies() {
-            engine.add(&body.def(), source.settings().sleep)?;
+            match body.is_character() {
+                true => engine.add_character(body)?,
+                false => engine.add(&body.def(), source.settings().sleep)?,
+            }
         }
         let places: BTreeMap<_, _> = source.bodies().map(|body| body.id()).zip(0..).collect();
         for def in source.joints().map(|joint| joint.def()) {
-            let Frames::Local(frames) = def.frames else { bail!("joints are read back as local") };
-            let anchors = frames.map(|frame| vector(frame.position.as_vec3()));
-            engine.join(def.bodies.map(|id| engine.bodies[places[&id]]), anchors);
+            let (kind, [frame, _]) = Joint::of(def)?;
+            let first = source.body(def.bodies[0]).expect("a joint's bodies exist").pose();
+            engine.join(def.bodies.map(|id| places[&id]), &kind, first * frame);
         }
         engine.optimise();
         Ok(engine)
     }
 
-    fn add(&mut self, def: &BodyDef, sleep: bool) -> Result<()> {
-        let shape = match self.shapes.entry(def.shape.digest()) {
+    fn shape_of(&mut self, def: &BodyDef) -> Result<*mut JPH_Shape> {
+        Ok(match self.shapes.entry((def.shape.digest(), def.density.to_bits())) {
             Entry::Occupied(held) => *held.get(),
-            Entry::Vacant(place) => *place.insert(shape(def)?),
-        };
+            Entry::Vacant(place) => *place.insert(shape(&def.shape, def.density)?),
+        })
+    }
+
+    /// With an inner body, which is how other characters and bodies meet it.
+    fn add_character(&mut self, body: BodyRef<'_>) -> Result<()> {
+        let (shape, build) = (self.shape_of(&body.def())?, Character::default());
+        // SAFETY: see the module's invariant.
+        unsafe {
+            let mut settings: JPH_CharacterVirtualSettings = std::mem::zeroed();
+            JPH_CharacterVirtualSettings_Init(&mut settings);
+            (settings.base.shape, settings.innerBodyShape) = (shape, shape);
+            (settings.base.maxSlopeAngle, settings.innerBodyLayer) =
+                (build.max_climb, MOVING.into());
+            settings.base.supportingVolume =
+                JPH_Plane { normal: vector(Vec3::Y), distance: -build.radius };
+            (settings.mass, settings.maxStrength) = (build.mass, build.strength);
+            let (feet, upright) =
+                (vector(body.pose().position.as_vec3()), rotation(Quat::IDENTITY));
+            let character = JPH_CharacterVirtual_Create(&settings, &feet, &upright, 0, self.system);
+            self.characters.push(character);
+            self.bodies.push(JPH_CharacterVirtual_GetInnerBodyID(character));
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, def: &BodyDef, sleep: bool) -> Result<()> {
+        let shape = self.shape_of(def)?;
         let (motion, layer) = match def.kind {
             BodyKind::Static => (JPH_MotionType_Static, STATIC),
             _ => (JPH_MotionType_Dynamic, MOVING),
         };
-        let (position, [x, y, z, w]) =
-            (vector(def.pose.position.as_vec3()), def.pose.rotation.to_array());
+        let (position, rotation) =
+            (vector(def.pose.position.as_vec3()), rotation(def.pose.rotation));
         // SAFETY: see the module's invariant.
         let id = unsafe {
-            let rotation = JPH_Quat { x, y, z, w };
             let body =
                 JPH_BodyCreationSettings_Create3(shape, &position, &rotation, motion, layer.into());
+            if !self.joined.is_null() {
+                let (filter, place) = (self.joined.cast(), self.bodies.len() as u32);
+                let group =
+                    JPH_CollisionGroup { groupFilter: filter, groupID: 0, subGroupID: place };
+                JPH_BodyCreationSettings_SetCollisionGroup(body, &group);
+            }
             JPH_BodyCreationSettings_SetFriction(body, def.friction);
             JPH_BodyCreationSettings_SetLinearDamping(body, def.linear_damping);
             JPH_BodyCreationSettings_SetAngularDamping(body, def.angular_damping);
@@ -130,16 +174,48 @@ impl Jolt {
         Ok(())
     }
 
-    /// A ball joint. The anchors are from the centres of mass, which are the scenes' origins.
-    fn join(&mut self, bodies: [JPH_BodyID; 2], [point1, point2]: [JPH_Vec3; 2]) {
+    /// Joins the bodies at two places in `bodies`, at a frame in the world.
+    fn join(&mut self, places: [usize; 2], kind: &Joint, frame: Pose) {
+        let point = vector(frame.position.as_vec3());
+        let [axis, across] = [Vec3::X, Vec3::Y].map(|axis| vector(frame.rotation * axis));
         // SAFETY: see the module's invariant. The system keeps the constraint alive.
         unsafe {
-            let mut defaults = std::mem::zeroed();
-            JPH_PointConstraintSettings_Init(&mut defaults);
-            let space = JPH_ConstraintSpace_LocalToBodyCOM;
-            let settings = JPH_PointConstraintSettings { space, point1, point2, ..defaults };
-            let [a, b] = bodies.map(|id| JPH_PhysicsSystem_GetBodyPtr(self.system, id).cast_mut());
-            let joint = JPH_PointConstraint_Create(&settings, a, b).cast();
+            JPH_GroupFilterTable_DisableCollision(self.joined, places[0] as u32, places[1] as u32);
+            let [a, b] = places
+                .map(|at| JPH_PhysicsSystem_GetBodyPtr(self.system, self.bodies[at]).cast_mut());
+            let joint = match *kind {
+                Joint::Ball => {
+                    let mut it: JPH_PointConstraintSettings = std::mem::zeroed();
+                    JPH_PointConstraintSettings_Init(&mut it);
+                    (it.point1, it.point2) = (point, point);
+                    JPH_PointConstraint_Create(&it, a, b).cast()
+                }
+                Joint::Socket { cone, twist } => {
+                    let mut it: JPH_SwingTwistConstraintSettings = std::mem::zeroed();
+                    JPH_SwingTwistConstraintSettings_Init(&mut it);
+                    (it.position1, it.twistAxis1, it.planeAxis1) = (point, axis, across);
+                    (it.position2, it.twistAxis2, it.planeAxis2) = (point, axis, across);
+                    (it.normalHalfConeAngle, it.planeHalfConeAngle) = (cone, cone);
+                    [it.twistMinAngle, it.twistMaxAngle] = twist;
+                    JPH_SwingTwistConstraint_Create(&it, a, b).cast()
+                }
+                Joint::Hinge { limits, motor } => {
+                    let mut it: JPH_HingeConstraintSettings = std::mem::zeroed();
+                    JPH_HingeConstraintSettings_Init(&mut it);
+                    (it.point1, it.hingeAxis1, it.normalAxis1) = (point, axis, across);
+                    (it.point2, it.hingeAxis2, it.normalAxis2) = (point, axis, across);
+                    [it.limitsMin, it.limitsMax] = limits.unwrap_or([it.limitsMin, it.limitsMax]);
+                    let most = motor.map_or(0.0, |motor| motor.max_force);
+                    (it.motorSettings.minTorqueLimit, it.motorSettings.maxTorqueLimit) =
+                        (-most, most);
+                    let hinge = JPH_HingeConstraint_Create(&it, a, b);
+                    if let Some(motor) = motor {
+                        JPH_HingeConstraint_SetMotorState(hinge, JPH_MotorState_Velocity);
+                        JPH_HingeConstraint_SetTargetAngularVelocity(hinge, motor.speed);
+                    }
+                    hinge.cast()
+                }
+            };
             JPH_PhysicsSystem_AddConstraint(self.system, joint);
             JPH_Constraint_Destroy(joint);
         }
@@ -205,6 +281,38 @@ impl Engine for Jolt {
         ms
     }
 
+    fn walk(&mut self, walks: &[(BodyId, Vec2)]) -> f64 {
+        // Jolt's defaults, with the scene's step height.
+        let settings = JPH_ExtendedUpdateSettings {
+            stickToFloorStepDown: vector(Vec3::NEG_Y * 0.5),
+            walkStairsStepUp: vector(Vec3::Y * Character::default().step_height),
+            walkStairsMinStepForward: 0.02,
+            walkStairsStepForwardTest: 0.15,
+            walkStairsCosAngleForwardContact: 0.2588,
+            walkStairsStepDownExtra: vector(Vec3::ZERO),
+        };
+        // SAFETY: see the module's invariant. A null filter lets everything through.
+        clock::time(self.threads, || unsafe {
+            for (&character, (_, walk)) in self.characters.iter().zip(walks) {
+                let mut velocity = vector(Vec3::ZERO);
+                if JPH_CharacterBase_GetGroundState(character.cast()) != JPH_GroundState_OnGround {
+                    JPH_CharacterVirtual_GetLinearVelocity(character, &mut velocity);
+                }
+                let velocity = vector(vec3(walk.x, velocity.y - 9.81 * DT, walk.y));
+                JPH_CharacterVirtual_SetLinearVelocity(character, &velocity);
+                JPH_CharacterVirtual_ExtendedUpdate(
+                    character,
+                    DT,
+                    &settings,
+                    MOVING.into(),
+                    self.system,
+                    null(),
+                    null(),
+                );
+            }
+        })
+    }
+
     fn poses(&self) -> Vec<Pose> {
         let poses = self.bodies.iter().map(|&id| {
             let (mut p, mut q) = (vector(Vec3::ZERO), JPH_Quat { x: 0.0, y: 0.0, z: 0.0, w: 1.0 });
@@ -241,6 +349,7 @@ impl Drop for Jolt {
     fn drop(&mut self) {
         // SAFETY: these are ours, and are not used again.
         unsafe {
+            self.characters.iter().for_each(|&it| JPH_CharacterBase_Destroy(it.cast()));
             JPH_PhysicsSystem_Destroy(self.system);
             JPH_JobSystem_Destroy(self.jobs);
             JPH_TempAllocator_Destroy(self.scratch);
@@ -260,60 +369,5 @@ impl Drop for Snapshot {
     fn drop(&mut self) {
         // SAFETY: it is ours, and is not used again.
         unsafe { JPH_StateRecorder_Destroy(self.0) }
-    }
-}
-
-fn vector(v: Vec3) -> JPH_Vec3 {
-    JPH_Vec3 { x: v.x, y: v.y, z: v.z }
-}
-
-fn shape(def: &BodyDef) -> Result<*mut JPH_Shape> {
-    let rounding = JPH_DEFAULT_CONVEX_RADIUS as f32;
-    // SAFETY: see the module's invariant. The points are passed with their own length.
-    unsafe {
-        let shape: *mut JPH_ConvexShape = match def.shape.kind() {
-            ShapeKind::Sphere(radius) => JPH_SphereShape_Create(radius).cast(),
-            ShapeKind::Cuboid(half) => JPH_BoxShape_Create(&vector(half), rounding).cast(),
-            ShapeKind::Capsule(radius, half_height) => {
-                JPH_CapsuleShape_Create(half_height, radius).cast()
-            }
-            ShapeKind::Hull(points) => {
-                let points: Vec<_> = points.into_iter().map(vector).collect();
-                let hull = JPH_ConvexHullShapeSettings_Create(
-                    points.as_ptr(),
-                    points.len() as u32,
-                    rounding,
-                );
-                let shape = JPH_ConvexHullShapeSettings_CreateShape(hull);
-                JPH_ShapeSettings_Destroy(hull.cast());
-                shape.cast()
-            }
-            ShapeKind::Mesh(points, triangles) => return mesh(points, triangles),
-            other => bail!("no benchmark has a {other:?}"),
-        };
-        ensure!(!shape.is_null(), "Jolt refused a shape");
-        JPH_ConvexShape_SetDensity(shape, def.density);
-        Ok(shape.cast())
-    }
-}
-
-fn mesh(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<*mut JPH_Shape> {
-    let points: Vec<_> = points.into_iter().map(vector).collect();
-    let triangles: Vec<_> = triangles
-        .into_iter()
-        .map(|[i1, i2, i3]| JPH_IndexedTriangle { i1, i2, i3, materialIndex: 0, userData: 0 })
-        .collect();
-    // SAFETY: see the module's invariant. Each list is passed with its own length.
-    unsafe {
-        let settings = JPH_MeshShapeSettings_Create2(
-            points.as_ptr(),
-            points.len() as u32,
-            triangles.as_ptr(),
-            triangles.len() as u32,
-        );
-        let shape = JPH_MeshShapeSettings_CreateShape(settings);
-        JPH_ShapeSettings_Destroy(settings.cast());
-        ensure!(!shape.is_null(), "Jolt refused a mesh");
-        Ok(shape.cast())
     }
 }
