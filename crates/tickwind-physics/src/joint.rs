@@ -344,6 +344,26 @@ impl JointState {
     }
 }
 
+/// Which of a joint's axes are locked, and which have limits, a spring or a motor. One bit to each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pattern {
+    pub locked: u8,
+    pub loose: u8,
+}
+
+impl Pattern {
+    /// The locked ones first.
+    pub fn axes(self) -> impl Iterator<Item = usize> {
+        let of = |bits: u8| (0..AXES).filter(move |axis| bits >> axis & 1 != 0);
+        of(self.locked).chain(of(self.loose))
+    }
+
+    /// Whether all three linear axes are locked.
+    pub fn is_pinned(self) -> bool {
+        self.locked & 7 == 7
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Joint {
     pub id: JointId,
@@ -359,6 +379,7 @@ pub(crate) struct Joint {
     pub locks: [bool; 2],
     /// Whether it has a motor, a spring or a limit.
     pub is_loose: bool,
+    pub pattern: Pattern,
     pub state: JointState,
 }
 
@@ -372,9 +393,14 @@ impl Joint {
         let is_weld = def.angular.iter().all(|axis| axis.locked_at().is_some());
         let locks =
             [&axes[..], &axes[3..6]].map(|axes| axes.iter().any(|it| it.locked_at().is_some()));
-        let is_loose = axes.iter().any(|axis| axis.locked_at().is_none() && **axis != Axis::FREE);
+        let bits = |has: fn(&Axis) -> bool| {
+            (0..AXES).fold(0, |bits, i| bits | u8::from(has(axes[i])) << i)
+        };
+        let locked = bits(|axis| axis.locked_at().is_some());
+        let pattern = Pattern { locked, loose: bits(|axis| *axis != Axis::FREE) & !locked };
+        let is_loose = pattern.loose != 0;
         let (def, digest, state) = (Arc::new(def), digest.finish(), JointState::default());
-        Self { id, slots, def, digest, is_ball, is_weld, locks, is_loose, state }
+        Self { id, slots, def, digest, is_ball, is_weld, locks, is_loose, pattern, state }
     }
 
     /// Whether a motor is moving it, however slowly, and has not stalled.

@@ -1,5 +1,6 @@
 //! A scene's error in metres, from the scene at its start and an engine's poses at its end.
 
+use std::collections::BTreeMap;
 use tickwind_physics::math::portable::max;
 use tickwind_physics::math::{DVec3, Pose, Vec3};
 use tickwind_physics::{BodyKind, Filter, Frames, Settings, ShapeKind, World};
@@ -23,12 +24,12 @@ pub fn spheres_overlap(start: &World, poses: &[Pose]) -> f64 {
     pairs.map(|(a, b)| a.1 + b.1 - a.0.distance(b.0)).fold(0.0, max)
 }
 
-/// The scene numbers its bodies from 0.
 pub fn joints_gape(start: &World, poses: &[Pose]) -> f64 {
+    let places: BTreeMap<_, _> = start.bodies().map(|body| body.id()).zip(0..).collect();
     let gaps = start.joints().map(|joint| {
         let (Frames::Local(frames) | Frames::World(frames)) = joint.def().frames;
         let [a, b] =
-            [0, 1].map(|side| (poses[joint.def().bodies[side].0 as usize] * frames[side]).position);
+            [0, 1].map(|side| (poses[places[&joint.def().bodies[side]]] * frames[side]).position);
         a.distance(b)
     });
     gaps.fold(0.0, max)

@@ -3,10 +3,9 @@
 use super::Timing;
 use super::bodies::{Table, Tables};
 use super::colouring::Members;
-use super::contacts::tidied;
 use super::joints::Anchors;
 use super::lanes::{Float, MAX_LANES, Rotation, Symmetric, Twist, Vector};
-use super::lanes::{inverse, splat, to_lanes, to_rows};
+use super::lanes::{inverse, splat, tidied, to_lanes, to_rows};
 use fearless_simd::prelude::*;
 use std::cell::Cell;
 use tickwind_math::Vec3;

@@ -24,13 +24,15 @@ pub(super) struct Link {
     /// Whether each body is dynamic.
     pub moves: [bool; 2],
     pub colour: u8,
-    /// Below [`CLASSES`].
-    pub class: u8,
+    /// Below [`CLASSES`], unless the colouring is strict.
+    pub class: u16,
 }
 
 #[derive(Default)]
 pub(super) struct Colouring {
     pub links: Vec<Link>,
+    /// Whether a bundle may hold only one class.
+    pub is_strict: bool,
     /// For each row, the colours in use.
     taken: Vec<u64>,
     /// Indices of links, by colour and class.
@@ -103,7 +105,27 @@ impl Colouring {
             }
             recoloured(link);
         }
-        self.pack(lanes);
+        if self.is_strict { self.pack_strictly(lanes) } else { self.pack(lanes) }
+    }
+
+    fn pack_strictly(&mut self, lanes: usize) {
+        let key =
+            |index: &u32| (self.links[*index as usize].colour, self.links[*index as usize].class);
+        self.order.clear();
+        self.order.extend(0..self.links.len() as u32);
+        self.order.sort_unstable_by_key(|index| (key(index), *index));
+        let (mut start, mut last) = (0, OVERFLOW);
+        for run in self.order.chunk_by(|a, b| key(a) == key(b)) {
+            let colour = key(&run[0]).0;
+            for bundle in run.chunks(if colour == OVERFLOW { 1 } else { lanes }) {
+                if std::mem::replace(&mut last, colour) != colour || colour == OVERFLOW {
+                    self.stages.push(self.bundles.len()..self.bundles.len());
+                }
+                self.bundles.push(start..start + bundle.len() as u32);
+                start += bundle.len() as u32;
+                self.stages.last_mut().expect("one has been begun").end += 1;
+            }
+        }
     }
 
     fn pack(&mut self, lanes: usize) {

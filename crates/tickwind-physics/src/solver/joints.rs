@@ -1,4 +1,4 @@
-//! Any joint, one at a time.
+//! One joint at a time, for trees, bounces and the few that are too ill-conditioned for [lanes](super::joint_lanes).
 //!
 //! Each axis that does something becomes a [`Line`]. Lines are made orthogonal to the locked ones
 //! under the bodies' masses (Gram–Schmidt). Solving them in turn is then the same as solving the
@@ -9,7 +9,7 @@ use super::bodies::{Table, Tables};
 use super::twelve::{Mobility, Twelve};
 use crate::body::Body;
 use crate::error::MAX_MAGNITUDE;
-use crate::joint::{AXES, Axis, Joint, JointDef, JointState};
+use crate::joint::{AXES, Axis, Joint, JointDef, JointState, Pattern};
 use arrayvec::ArrayVec;
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ use tickwind_math::{Mat3, Quat, Vec3, vec3};
 
 /// A line that has lost all but this share of its response to the locked ones repeats them.
 const REDUNDANT: f32 = 1e-7;
-const TWIST: usize = 3;
+pub(super) const TWIST: usize = 3;
 
 /// Where a joint is fixed to its bodies.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +36,18 @@ impl Anchors {
             .map(|side| def.poses()[side].position.as_vec3() - bodies[side].traits.mass.centre);
         Self { arms, offset: (bodies[1].centre() - bodies[0].centre()).as_vec3() }
     }
+
+    /// About how many times more readily the anchors move across the arms than along them.
+    #[inline]
+    pub fn leverage(&self, bodies: [&Body; 2]) -> f32 {
+        let (mut turning, mut moving) = (0.0, f32::MIN_POSITIVE);
+        for (arm, traits) in self.arms.iter().zip(bodies.map(|body| &body.traits)) {
+            let Mat3 { x_axis, y_axis, z_axis } = traits.inverse_inertia;
+            turning += arm.length_squared() * max(x_axis.x, max(y_axis.y, z_axis.z));
+            moving += traits.inverse_mass.max_element();
+        }
+        turning / moving
+    }
 }
 
 pub(super) struct Line {
@@ -51,6 +63,7 @@ pub(super) struct Line {
 
 pub(super) struct JointWork {
     def: Arc<JointDef>,
+    pattern: Pattern,
     anchors: Anchors,
     pub rows: [u32; 2],
     pub moves: [bool; 2],
@@ -66,9 +79,9 @@ pub(super) struct JointWork {
 
 impl JointWork {
     pub fn new(joint: &Joint, anchors: Anchors, rows: [u32; 2], moves: [bool; 2]) -> Self {
-        let (def, state) = (joint.def.clone(), joint.state);
+        let (def, pattern, state) = (joint.def.clone(), joint.pattern, joint.state);
         let (is_in_tree, lines, locked, second_arm) = Default::default();
-        Self { def, anchors, rows, moves, is_in_tree, state, lines, locked, second_arm }
+        Self { def, pattern, anchors, rows, moves, is_in_tree, state, lines, locked, second_arm }
     }
 
     pub fn locked(&self) -> &[Line] {
@@ -166,9 +179,7 @@ impl JointWork {
         self.second_arm = arms[1];
         self.lines.clear();
         let (axes, mut locked) = (self.def.axes(), 0);
-        let is_locked = |index: &usize| axes[*index].locked_at().is_some();
-        let is_loose = |index: &usize| !is_locked(index) && *axes[*index] != Axis::FREE;
-        for index in (0..AXES).filter(is_locked).chain((0..AXES).filter(is_loose)) {
+        for index in self.pattern.axes() {
             let (mut value, gradient) = geometry.axis(index);
             if index == TWIST {
                 value = unwrapped(value, axes[TWIST], &mut self.state.twist);

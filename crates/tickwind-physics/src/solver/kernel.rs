@@ -10,6 +10,7 @@ use super::balls::{Ball, BallBundle};
 use super::bodies::{self, Tables};
 use super::contacts::ContactBundle;
 use super::disjoint::{AssertSync, Disjoint};
+use super::joint_lanes::{JointBundle, LaneJoint};
 use super::joints::JointWork;
 use super::lanes::Float;
 use super::legs::Legs;
@@ -29,6 +30,7 @@ pub(super) struct Job<'a> {
     pub tables: Tables<'a>,
     pub contacts: Disjoint<'a, Contact>,
     pub balls: &'a [Cell<Ball>],
+    pub lane_joints: Disjoint<'a, LaneJoint>,
     pub joints: Disjoint<'a, JointWork>,
     pub trees: Disjoint<'a, Tree>,
     pub legs: Mutex<&'a mut [Legs]>,
@@ -67,13 +69,14 @@ pub(super) fn select(most: Lanes) -> Box<dyn Kernel> {
 }
 
 fn boxed<S: Simd>(simd: S) -> Box<dyn Kernel> {
-    Box::new(Bundles { simd, contacts: Vec::new(), balls: Vec::new() })
+    Box::new(Bundles { simd, contacts: Vec::new(), balls: Vec::new(), joints: Vec::new() })
 }
 
 struct Bundles<S: Simd> {
     simd: S,
     contacts: Vec<ContactBundle<S>>,
     balls: Vec<BallBundle<S>>,
+    joints: Vec<JointBundle<S>>,
 }
 
 /// Runs `$body` for each item of a task, in a function of its own that is built for `$simd`.
@@ -103,11 +106,19 @@ impl<S: Simd> Kernel for Bundles<S> {
         if self.balls.len() < colours.balls.bundle_count() {
             self.balls.resize(colours.balls.bundle_count(), BallBundle::empty(simd));
         }
-        let parts = (job, Disjoint::new(&mut self.contacts), Disjoint::new(&mut self.balls));
+        if self.joints.len() < colours.lane_joints.bundle_count() {
+            self.joints.resize(colours.lane_joints.bundle_count(), JointBundle::empty(simd));
+        }
+        let parts = (
+            job,
+            Disjoint::new(&mut self.contacts),
+            Disjoint::new(&mut self.balls),
+            Disjoint::new(&mut self.joints),
+        );
         // SAFETY: by the module's invariant, no cell is written while another task uses it.
         let parts = unsafe { AssertSync::new(parts) };
         schedule.run(workers, threads, &|task: &Task| {
-            let (job, contacts, balls) = parts.get();
+            let (job, contacts, balls, joints) = parts.get();
             let (tables, h) = (job.tables, job.timing.h);
             match task.pass {
                 Pass::Accelerate => each!(simd, task, |i| bodies::accelerate(simd, tables, i, h)),
@@ -117,6 +128,8 @@ impl<S: Simd> Kernel for Bundles<S> {
                 Pass::Contacts(op) => unsafe { on_contacts(simd, job, task, op, contacts) },
                 // SAFETY: as above.
                 Pass::Balls(op) => unsafe { on_balls(simd, job, task, op, balls) },
+                // SAFETY: as above.
+                Pass::JointLanes(op) => unsafe { on_joint_lanes(simd, job, task, op, joints) },
                 // SAFETY: as above.
                 Pass::Joints(op) => unsafe { on_joints(job, task, op) },
                 // SAFETY: as above.
@@ -180,6 +193,36 @@ unsafe fn on_balls<S: Simd>(
         Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
         Op::Relax { .. } => each!(simd, task, |i| bundle(i).relax(simd, tables)),
         Op::Finish => each!(simd, task, |i| bundle(i).finish(simd, job.balls, timing)),
+    }
+}
+
+/// # Safety
+/// Nothing else may be using the task's bundles, or their joints.
+unsafe fn on_joint_lanes<S: Simd>(
+    simd: S,
+    job: &Job,
+    task: &Task,
+    op: Op,
+    all: &Disjoint<JointBundle<S>>,
+) {
+    let (tables, timing) = (job.tables, &job.timing);
+    // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
+    let bundle = |index| unsafe { all.get_mut(index) };
+    // SAFETY: the caller says that nothing writes the joints of the task's bundles.
+    let joint = |index| unsafe { job.lane_joints.get(index) };
+    match op {
+        Op::Prepare => each!(simd, task, |i| {
+            let members = job.colours.lane_joints.members(i, Float::<S>::LEN);
+            bundle(i).prepare(simd, members, tables, joint, timing.h);
+        }),
+        Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
+        Op::Push | Op::Relax { .. } => {
+            each!(simd, task, |i| bundle(i).solve(simd, tables, timing, matches!(op, Op::Push)))
+        }
+        Op::Finish => each!(simd, task, |i| {
+            // SAFETY: the caller says that nothing else uses this bundle's joints.
+            unsafe { bundle(i).finish(simd, &job.lane_joints, timing) }
+        }),
     }
 }
 

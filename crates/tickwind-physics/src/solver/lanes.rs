@@ -6,6 +6,7 @@
 
 use fearless_simd::prelude::*;
 use std::cell::Cell;
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
 /// The most lanes of any instruction set.
@@ -38,6 +39,34 @@ pub(super) fn min<S: Simd>(a: Float<S>, b: Float<S>) -> Float<S> {
 #[inline(always)]
 pub(super) fn inverse<S: Simd>(simd: S, value: Float<S>) -> Float<S> {
     value.simd_gt(1e-30).select(splat(simd, 1.0) / value, splat(simd, 0.0))
+}
+
+/// Fit to be stored: −0 becomes +0, and so does anything that has overflowed.
+#[inline(always)]
+pub(super) fn tidied<S: Simd>(simd: S, mut columns: [Float<S>; 8]) -> [Float<S>; 8] {
+    for column in &mut columns {
+        let sane = column.abs().simd_lt(crate::error::MAX_MAGNITUDE);
+        *column = sane.select(*column + 0.0, splat(simd, 0.0));
+    }
+    columns
+}
+
+/// The angle of the point (`x`, `y`), to about 2e-7, by the polynomial of Cephes's `atanf`.
+#[inline(always)]
+pub(super) fn atan2<S: Simd>(simd: S, y: Float<S>, x: Float<S>) -> Float<S> {
+    let (across, along) = (y.abs(), x.abs());
+    let (small, large) = (min::<S>(across, along), max::<S>(across, along));
+    // Beyond tan(π/8) the angle is measured from the diagonal.
+    let is_wide = small.simd_gt(large * 0.414_213_57);
+    let t =
+        is_wide.select(small - large, small) * inverse(simd, is_wide.select(small + large, large));
+    let z = t * t;
+    let angle =
+        (((z * 0.080_537_446 - 0.138_776_85) * z + 0.199_777_1) * z - 0.333_329_5) * z * t + t;
+    let angle = is_wide.select(angle + FRAC_PI_4, angle);
+    let angle = across.simd_gt(along).select(-angle + FRAC_PI_2, angle);
+    let angle = x.simd_lt(0.0).select(-angle + PI, angle);
+    y.simd_lt(0.0).select(-angle, angle)
 }
 
 /// Turns one row for each lane into one vector for each of the eight columns.
@@ -135,6 +164,18 @@ impl<S: Simd> Vector<S> {
     #[inline(always)]
     pub fn length(self) -> Float<S> {
         self.dot(self).sqrt()
+    }
+
+    #[inline(always)]
+    pub fn normalized_or(self, simd: S, fallback: Self) -> Self {
+        let length = self.length();
+        Self::select(length.simd_gt(1e-15), self * inverse(simd, length), fallback)
+    }
+
+    /// The vector that has these parts along three `axes`.
+    #[inline(always)]
+    pub fn in_basis(self, axes: &[Self; 3]) -> Self {
+        axes[0] * self.x + axes[1] * self.y + axes[2] * self.z
     }
 
     /// Axis by axis.
@@ -247,6 +288,19 @@ impl<S: Simd> Rotation<S> {
         let half = self.v.cross(point);
         let twice = half + half;
         point + twice * self.w + self.v.cross(twice)
+    }
+
+    /// Where it takes X, Y and Z.
+    #[inline(always)]
+    pub fn axes(self, simd: S) -> [Vector<S>; 3] {
+        let (Vector { x, y, z }, twice, one) = (self.v, self.v + self.v, splat(simd, 1.0));
+        let (xx, yy, zz, w) = (x * twice.x, y * twice.y, z * twice.z, twice * self.w);
+        let (xy, xz, yz) = (x * twice.y, x * twice.z, y * twice.z);
+        [
+            Vector { x: one - (yy + zz), y: xy + w.z, z: xz - w.y },
+            Vector { x: xy - w.z, y: one - (xx + zz), z: yz + w.x },
+            Vector { x: xz + w.y, y: yz - w.x, z: one - (xx + yy) },
+        ]
     }
 
     #[inline(always)]

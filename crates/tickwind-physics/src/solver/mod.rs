@@ -9,6 +9,7 @@ mod bounces;
 mod colouring;
 mod contacts;
 mod disjoint;
+mod joint_lanes;
 mod joints;
 mod kernel;
 mod lanes;
@@ -27,6 +28,7 @@ use bodies::{Solved, TABLES, Tables};
 use bounces::Bounces;
 use colouring::{Colouring, Link, OVERFLOW};
 use disjoint::{AssertSync, Disjoint, cells};
+use joint_lanes::LaneJoint;
 use joints::{Anchors, JointWork};
 use kernel::{Job, Kernel};
 use lanes::{MAX_LANES, Row};
@@ -60,6 +62,8 @@ const JOINT_HERTZ: f32 = 60.0;
 const JOINT_DAMPING: f32 = 2.0;
 /// The substep at which those frequencies apply, in seconds.
 const STABLE_SUBSTEP: f32 = 1.0 / 240.0;
+/// A joint with more [leverage](Anchors::leverage) than this would lose too many digits in lanes.
+const MAX_LANE_LEVERAGE: f32 = 2000.0;
 /// Below this many constraints for each thread, waiting at every stage costs more than it saves.
 const CONSTRAINTS_PER_THREAD: usize = 1000;
 /// The constraints or bodies in a task, when there are threads to share them.
@@ -124,7 +128,19 @@ impl Timing {
 struct Colours {
     contacts: Colouring,
     balls: Colouring,
+    lane_joints: Colouring,
     joints: Colouring,
+}
+
+impl Colours {
+    /// In the order of [`Tier::joint_slots`].
+    fn of_joints(&self) -> [&Colouring; 3] {
+        [&self.balls, &self.lane_joints, &self.joints]
+    }
+
+    fn of_joints_mut(&mut self) -> [&mut Colouring; 3] {
+        [&mut self.balls, &mut self.lane_joints, &mut self.joints]
+    }
 }
 
 pub(crate) struct Solver {
@@ -150,9 +166,10 @@ struct Tier {
     stride: usize,
     colours: Colours,
     balls: Vec<Ball>,
+    lane_joints: Vec<LaneJoint>,
     joints: Vec<JointWork>,
-    /// Where those two kinds of joint are stored.
-    joint_slots: [Vec<Slot>; 2],
+    /// Where those three kinds of joint are stored.
+    joint_slots: [Vec<Slot>; 3],
     legs: Vec<Legs>,
     /// Those after the first `tree_count` are kept for their memory.
     trees: Vec<Tree>,
@@ -198,6 +215,7 @@ impl Solver {
                 tables: Tables { rows: cells(&mut tier.rows), stride: tier.stride },
                 contacts: Disjoint::new(store.contacts_mut().0),
                 balls: cells(&mut tier.balls),
+                lane_joints: Disjoint::new(&mut tier.lane_joints),
                 joints: Disjoint::new(&mut tier.joints),
                 trees: Disjoint::new(&mut tier.trees),
                 legs: tier.legs.as_mut_slice().into(),
@@ -234,13 +252,21 @@ impl Solver {
 impl Tier {
     /// Lists the passes of a step, and returns how many threads they are worth.
     fn plan(&mut self, substeps: u32, lanes: usize, threads: usize) -> usize {
-        let Colours { contacts, balls, joints } = &self.colours;
-        let work = contacts.links.len() + balls.links.len() + 8 * joints.links.len();
+        let Colours { contacts, balls, lane_joints, joints } = &self.colours;
+        let work = contacts.links.len()
+            + balls.links.len()
+            + 2 * lane_joints.links.len()
+            + 8 * joints.links.len();
         let threads = (work / CONSTRAINTS_PER_THREAD).clamp(1, threads);
         let (schedule, blocks) = (&mut self.schedule, 0..self.stride / lanes);
         // Contacts come last, so that they have the last word.
         let kinds = |op| {
-            [(joints, Pass::Joints(op)), (balls, Pass::Balls(op)), (contacts, Pass::Contacts(op))]
+            [
+                (joints, Pass::Joints(op)),
+                (lane_joints, Pass::JointLanes(op)),
+                (balls, Pass::Balls(op)),
+                (contacts, Pass::Contacts(op)),
+            ]
         };
         let at_once = |schedule: &mut Schedule, op| {
             kinds(op)
@@ -356,7 +382,7 @@ impl Tier {
             }
             self.colours.contacts.links.push(Link {
                 colour: contact.colour,
-                class: contact.count - 1,
+                class: u16::from(contact.count - 1),
                 ..link
             });
         }
@@ -368,31 +394,40 @@ impl Tier {
     /// Joints seldom come and go, so they are coloured afresh and have no colour to remember.
     fn load_joints(&mut self, store: &Store, tiers: &Tiers, lanes: usize) {
         self.balls.clear();
+        self.lane_joints.clear();
         self.joints.clear();
         self.joint_slots.iter_mut().for_each(Vec::clear);
-        self.colours.balls.links.clear();
-        self.colours.joints.links.clear();
+        self.colours.of_joints_mut().into_iter().for_each(|kind| kind.links.clear());
         self.places.clear();
         for &slot in &store.joints.awake {
             let joint = &store.joints[slot];
-            let is_in_tree = tiers.trees.holds_joint(store, joint);
-            let is_ball = joint.is_ball && !is_in_tree;
             self.places.push(self.joints.len());
-            let item = if is_ball { self.balls.len() } else { self.joints.len() };
-            let Some(link) = self.link(&store.broad, tiers, joint.slots, item) else { continue };
-            let anchors = Anchors::new(&joint.def, joint.slots.map(|slot| &store.bodies[slot]));
-            self.joint_slots[usize::from(!is_ball)].push(slot);
-            if is_ball {
+            let Some(mut link) = self.link(&store.broad, tiers, joint.slots, 0) else { continue };
+            let bodies = joint.slots.map(|slot| &store.bodies[slot]);
+            let (anchors, is_in_tree) =
+                (Anchors::new(&joint.def, bodies), tiers.trees.holds_joint(store, joint));
+            let kind = if joint.is_ball && !is_in_tree {
                 self.balls.push(Ball { anchors, force: joint.state.force });
-                self.colours.balls.links.push(link);
+                0
+            } else if !is_in_tree && anchors.leverage(bodies) < MAX_LANE_LEVERAGE {
+                let (def, pattern, state) = (joint.def.clone(), joint.pattern, joint.state);
+                self.lane_joints.push(LaneJoint { def, pattern, anchors, state });
+                link.class = u16::from_le_bytes([pattern.locked, pattern.loose]);
+                1
             } else {
-                self.joints.push(JointWork::new(joint, anchors, link.rows, link.moves));
-                self.joints[item].is_in_tree = is_in_tree;
-                self.colours.joints.links.push(link);
-            }
+                self.joints
+                    .push_mut(JointWork::new(joint, anchors, link.rows, link.moves))
+                    .is_in_tree = is_in_tree;
+                2
+            };
+            link.item = self.joint_slots[kind].len() as u32;
+            self.joint_slots[kind].push(slot);
+            self.colours.of_joints_mut()[kind].links.push(link);
         }
-        self.colours.balls.arrange(self.stride, lanes, |_| {});
-        self.colours.joints.arrange(self.stride, 1, |_| {});
+        self.colours.lane_joints.is_strict = true;
+        for (kind, lanes) in self.colours.of_joints_mut().into_iter().zip([lanes, lanes, 1]) {
+            kind.arrange(self.stride, lanes, |_| {});
+        }
     }
 
     fn load_trees(&mut self, tiers: &Tiers) {
@@ -438,7 +473,10 @@ impl Tier {
         for (&slot, ball) in self.joint_slots[0].iter().zip(&self.balls) {
             store.set_joint_state(slot, &JointState { force: ball.force, ..JointState::default() });
         }
-        for (&slot, joint) in self.joint_slots[1].iter().zip(&self.joints) {
+        for (&slot, joint) in self.joint_slots[1].iter().zip(&self.lane_joints) {
+            store.set_joint_state(slot, &joint.state);
+        }
+        for (&slot, joint) in self.joint_slots[2].iter().zip(&self.joints) {
             store.set_joint_state(slot, &joint.state);
         }
     }

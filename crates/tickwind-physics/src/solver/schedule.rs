@@ -13,6 +13,7 @@ pub(super) enum Pass {
     Stiffen,
     Contacts(Op),
     Balls(Op),
+    JointLanes(Op),
     Joints(Op),
     Trees(Op),
     /// All of them as one item, since several may stand on one body.

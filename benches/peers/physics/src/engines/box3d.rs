@@ -14,6 +14,8 @@ use tickwind_physics::{BodyDef, BodyKind, ShapeKind, World};
 
 /// Box3D has no cylinder, and makes a hull with this many sides.
 const CYLINDER_SIDES: i32 = 16;
+/// The most that keep a hull of triangles within its 255 half-edges.
+const HULL_VERTICES: i32 = 44;
 
 pub struct Box3d {
     world: b3WorldId,
@@ -150,11 +152,10 @@ impl Box3d {
                 ShapeKind::Hull(points) => {
                     let (count, points) = (points.len() as i32, vectors(points));
                     let hull = self.hulls.entry(def.shape.digest());
-                    b3CreateHullShape(
-                        body,
-                        &shape,
-                        *hull.or_insert_with(|| b3CreateHull(points.as_ptr(), count, count)),
-                    )
+                    let make = || b3CreateHull(points.as_ptr(), count, count.min(HULL_VERTICES));
+                    let hull = *hull.or_insert_with(make);
+                    ensure!(!hull.is_null(), "Box3D refused a hull");
+                    b3CreateHullShape(body, &shape, hull)
                 }
                 ShapeKind::Mesh(points, mut triangles) => {
                     let (mut points, mut mesh) = (vectors(points), std::mem::zeroed::<b3MeshDef>());

@@ -135,9 +135,7 @@ impl Bounces {
                 }
             }
         }
-        for (kind, slots) in
-            [&tier.colours.balls, &tier.colours.joints].iter().zip(&tier.joint_slots)
-        {
+        for (kind, slots) in tier.colours.of_joints().iter().zip(&tier.joint_slots) {
             for (link, &slot) in kind.links.iter().zip(slots) {
                 self.network.add(link, Source::Joint(slot));
             }

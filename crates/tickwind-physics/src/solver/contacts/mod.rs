@@ -10,7 +10,7 @@ use super::bodies::{Table, Tables};
 use super::colouring::Members;
 use super::disjoint::Disjoint;
 use super::lanes::{Float, MAX_LANES, Symmetric, Twist, Vector};
-use super::lanes::{inverse, max, min, splat, to_lanes, to_rows};
+use super::lanes::{inverse, max, min, splat, tidied, to_lanes, to_rows};
 use super::{Softness, Timing};
 use crate::contact::Contact;
 use fearless_simd::prelude::*;
@@ -358,14 +358,4 @@ impl<S: Simd> ContactBundle<S> {
         a.linear += impulse.times(self.inverse_mass[0]);
         b.linear -= impulse.times(self.inverse_mass[1]);
     }
-}
-
-/// Fit to be stored: −0 becomes +0, and so does anything that has overflowed.
-#[inline(always)]
-pub(super) fn tidied<S: Simd>(simd: S, mut columns: [Float<S>; 8]) -> [Float<S>; 8] {
-    for column in &mut columns {
-        let sane = column.abs().simd_lt(crate::error::MAX_MAGNITUDE);
-        *column = sane.select(*column + 0.0, splat(simd, 0.0));
-    }
-    columns
 }
