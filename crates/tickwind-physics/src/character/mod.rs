@@ -153,25 +153,35 @@ impl World {
 
         let (gravity, before) = (self.settings.gravity, walk + state.velocity);
         let speed = walk.length() + state.velocity.length() + gravity.length() * dt;
-        let around = Surroundings::gather(self, slot, character, speed * dt, dt);
         let is_joined = self.store.joints.of_body(slot).next().is_some();
-        let is_in_way = |touch: surroundings::Touch| {
-            around.is_dynamic(touch.slot)
-                && touch.normal.dot(walk) < 0.0
-                && !around.is_walkable(touch.normal)
+        let attempt = |is_frugal: bool| {
+            let around = Surroundings::gather(self, slot, character, speed * dt, dt, is_frugal);
+            let is_in_way = |touch: surroundings::Touch| {
+                around.is_dynamic(touch.slot)
+                    && touch.normal.dot(walk) < 0.0
+                    && !around.is_walkable(touch.normal)
+            };
+            let mut state = *state;
+            let is_held = state.balance.held_back != Vec3::ZERO
+                && (is_joined || around.touches(Vec3::ZERO).any(is_in_way));
+            let held_back = if is_held {
+                balance::part_against(state.balance.held_back, walk)
+            } else {
+                Vec3::ZERO
+            };
+            let outcome =
+                Mover::new(&around, character, dt).run(&mut state, walk + held_back, gravity);
+            let is_loaded = is_joined || state.balance.is_thrown || around.has_dynamic();
+            let walls = if is_loaded {
+                mover::walls_at(&around, character, &outcome)
+            } else {
+                Default::default()
+            };
+            (!around.is_overstepped()).then_some((state, outcome, walls, is_held, held_back))
         };
-        let is_held = state.balance.held_back != Vec3::ZERO
-            && (is_joined || around.touches(Vec3::ZERO).any(is_in_way));
-        let held_back =
-            if is_held { balance::part_against(state.balance.held_back, walk) } else { Vec3::ZERO };
-        let outcome = Mover::new(&around, character, dt).run(state, walk + held_back, gravity);
-        let is_loaded = is_joined || state.balance.is_thrown || around.has_dynamic();
-        let walls = if is_loaded {
-            mover::walls_at(&around, character, &outcome)
-        } else {
-            Default::default()
-        };
-        drop(around);
+        let (after, outcome, walls, is_held, held_back) =
+            attempt(true).or_else(|| attempt(false)).expect("only a frugal move oversteps");
+        *state = after;
 
         let is_pressing = is_joined || is_held || outcome.velocity != outcome.travel;
         state.balance.pressing = if is_pressing { walk } else { Vec3::ZERO };

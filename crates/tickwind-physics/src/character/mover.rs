@@ -85,8 +85,9 @@ impl<'a> Mover<'a> {
         };
         let ride = below.map_or(Vec3::ZERO, |on| self.around.ride(&on, self.feet, self.dt));
         if state.grounded && ground.is_none() {
-            // It leaves with the speed of what it stood on.
-            state.velocity += ride / self.dt;
+            // It leaves with the speed of what it stood on, but a light plank cannot fling it up.
+            let share = below.map_or(1.0, |on| self.around.mass_of(on.slot) / self.character.mass);
+            state.velocity += ride.with_y(min(ride.y, ride.y * min(share, 1.0))) / self.dt;
         }
         let ground = if footing.is_some() { ground } else { self.fly(state, walk, gravity) };
         let mut carried = Vec3::ZERO;

@@ -4,14 +4,14 @@
 
 use super::{Character, Stride};
 use crate::World;
-use crate::geometry::{Aabb, Frame, nearest};
+use crate::geometry::{Aabb, Facet, Frame, nearest};
 use crate::narrow::{self, Gap};
 use crate::shape::{Convex, Face, Part};
 use crate::step::{ONE_WAY_DEPTH, ONE_WAY_SLOPE};
 use crate::store::Slot;
 use arrayvec::ArrayVec;
 use std::cell::Cell;
-use tickwind_math::portable::{cos, max};
+use tickwind_math::portable::{cos, max, min};
 use tickwind_math::{DVec3, Quat, Vec3};
 
 /// The gap that a character keeps from everything, in metres.
@@ -21,6 +21,8 @@ pub(super) const TOLERANCE: f32 = 0.001;
 /// Room for rounding when a slope's cosine is compared with a limit.
 pub(super) const ANGLE_TOLERANCE: f32 = 1e-4;
 
+/// No probe feels anything that is farther than this many metres from the capsule.
+const REACH: f32 = SKIN + 4.0 * TOLERANCE;
 /// The cosine of the steepest triangle (78°) that a character is lifted or lowered out of.
 const MAX_SHEET_SLOPE: f32 = 0.2;
 
@@ -31,6 +33,7 @@ struct Obstacle<'a> {
     bounds: Aabb,
     /// The direction from which alone it is solid, if its body is one-way.
     top: Option<Vec3>,
+    facet: Option<Facet>,
 }
 
 /// Where the capsule meets an obstacle.
@@ -62,7 +65,10 @@ pub(super) struct Surroundings<'a> {
     centre: Vec3,
     half: Vec3,
     min_ground_y: f32,
-    /// In the order of ids and parts.
+    /// If set, static shapes of many parts were gathered only within this.
+    close: Option<Aabb>,
+    overstepped: Cell<bool>,
+    /// In the order of ids.
     obstacles: Vec<Obstacle<'a>>,
 }
 
@@ -80,12 +86,14 @@ impl Drop for Surroundings<'_> {
 
 impl<'a> Surroundings<'a> {
     /// Collects all that a character could meet within `travel` metres, steps and rides included.
+    /// If `is_frugal`, it leaves out the parts of static shapes that only a push could bring it to.
     pub fn gather(
         world: &'a World,
         slot: Slot,
         character: &Character,
         travel: f32,
         dt: f32,
+        is_frugal: bool,
     ) -> Self {
         let (store, radius) = (&world.store, character.radius);
         let origin = store.bodies[slot].motion.pose.position;
@@ -96,6 +104,9 @@ impl<'a> Surroundings<'a> {
             travel + radius,
         );
         let bounds = Aabb::around(surroundings.centre, surroundings.half + room);
+        let close = Vec3::new(travel + 2.0 * REACH, room.y, travel + 2.0 * REACH);
+        surroundings.close =
+            is_frugal.then(|| Aabb::around(surroundings.centre, surroundings.half + close));
         surroundings.collect(slot, &bounds, dt);
         let speeds = surroundings
             .obstacles
@@ -103,6 +114,7 @@ impl<'a> Surroundings<'a> {
             .map(|o| (store.bodies[o.slot].velocity_at(origin) + surroundings.belt_of(o)).length());
         let ride = speeds.fold(0.0, max) * dt;
         if ride > 0.5 * radius {
+            surroundings.close = None;
             surroundings.collect(slot, &bounds.grown(ride), dt);
         }
         surroundings
@@ -128,6 +140,8 @@ impl<'a> Surroundings<'a> {
             centre: Vec3::Y * half.y,
             half,
             min_ground_y: max(cos(character.max_climb) - ANGLE_TOLERANCE, 0.01),
+            close: None,
+            overstepped: Cell::new(false),
             obstacles: SPARE.take(),
         }
     }
@@ -143,10 +157,29 @@ impl<'a> Surroundings<'a> {
             let body = &store.bodies[slot];
             let frame = Frame::seen_from(&body.motion.pose, self.origin);
             let top = body.def().one_way.then_some(frame.basis.y_axis);
-            body.shape().parts_near(&bounds.transformed(&frame.inverse()), &mut |id| {
+            let is_fixed = body.def().kind == crate::BodyKind::Static;
+            let close = self.close.filter(|_| is_fixed && body.shape().convex().is_none());
+            let bounds = close.as_ref().unwrap_or(bounds).transformed(&frame.inverse());
+            body.shape().parts_near(&bounds, &mut |id| {
                 let part = body.shape().part(id, &frame);
-                let bounds = part.convex.bounds(&part.frame).grown(SKIN + 4.0 * TOLERANCE);
-                self.obstacles.push(Obstacle { slot, part, bounds, top });
+                let (bounds, facet) = match part.convex {
+                    Convex::Triangle { corners: [a, b, c] } => {
+                        let [a, b, c] =
+                            [part.frame.point(a), part.frame.point(b), part.frame.point(c)];
+                        (
+                            Aabb { min: a.min(b).min(c), max: a.max(b).max(c) },
+                            Some(Facet::new(&[a, b, c])),
+                        )
+                    }
+                    _ => (part.convex.bounds(&part.frame), None),
+                };
+                self.obstacles.push(Obstacle {
+                    slot,
+                    part,
+                    bounds: bounds.grown(REACH),
+                    top,
+                    facet,
+                });
             });
         };
         store.broad.overlapping(&bounds.placed(self.origin), |slot| {
@@ -160,8 +193,13 @@ impl<'a> Surroundings<'a> {
                 add(slot, &upstream);
             }
         }
-        self.obstacles
-            .sort_unstable_by_key(|obstacle| (store.bodies[obstacle.slot].id, obstacle.part.id));
+        // A stable sort, which finds each body's parts already in order.
+        self.obstacles.sort_by_key(|obstacle| store.bodies[obstacle.slot].id);
+    }
+
+    /// Whether a probe has gone beyond what was gathered, so that its answer may be wrong.
+    pub fn is_overstepped(&self) -> bool {
+        self.overstepped.get()
     }
 
     pub fn is_walkable(&self, normal: Vec3) -> bool {
@@ -176,6 +214,15 @@ impl<'a> Surroundings<'a> {
     pub fn gives_way(&self, slot: Slot, mass: f32) -> bool {
         let (store, proxy) = (&self.world.store, &self.world.store.broad[slot]);
         proxy.dynamic && !(proxy.character && store.bodies[slot].traits.mass.mass >= mass)
+    }
+
+    /// Vast, unless the body is dynamic.
+    pub fn mass_of(&self, slot: Slot) -> f32 {
+        if self.is_dynamic(slot) {
+            self.world.store.bodies[slot].traits.mass.mass
+        } else {
+            f32::MAX
+        }
     }
 
     pub fn is_static(&self, slot: Slot) -> bool {
@@ -212,7 +259,7 @@ impl<'a> Surroundings<'a> {
     /// Everything within the skin, and a little more, of the capsule at `feet`.
     pub fn touches(&self, feet: Vec3) -> impl Iterator<Item = Touch> {
         let near = SKIN + 2.0 * TOLERANCE;
-        self.within(Aabb::around(feet + self.centre, self.half)).filter_map(move |(index, part)| {
+        self.along(feet, Vec3::ZERO).filter_map(move |(index, Obstacle { part, .. })| {
             let gap =
                 narrow::exact_gap(&self.capsule, &self.placed(feet, part), &part.convex, near);
             (gap.distance <= near).then(|| self.touch(index, &gap))?
@@ -242,7 +289,7 @@ impl<'a> Surroundings<'a> {
     /// Left to itself, each would push it out over its own nearest edge, and into the next.
     pub fn way_out_of_sheet(&self, feet: Vec3) -> Option<f32> {
         let (height, radius) = (2.0 * self.half.y, self.half.x);
-        self.obstacles.iter().find_map(|Obstacle { slot, part, bounds, top }| {
+        self.obstacles.iter().find_map(|Obstacle { slot, part, bounds, top, .. }| {
             let Convex::Triangle { corners } = part.convex else { return None };
             if top.is_some() || bounds.max.y < feet.y + radius || bounds.min.y > feet.y + height {
                 return None;
@@ -262,13 +309,11 @@ impl<'a> Surroundings<'a> {
     /// The share of `path` that is free, and what ends it. The body in `ignored` is passed through.
     pub fn cast(&self, feet: Vec3, path: Vec3, ignored: Option<Slot>) -> Option<(f32, Touch)> {
         let (direction, length) = (path.try_normalize()?, path.length());
-        let swept = Aabb::around(feet + self.centre, self.half).swept(path);
-        let solid =
-            self.within(swept).filter(|(index, _)| Some(self.obstacles[*index].slot) != ignored);
-        let hits = solid.filter_map(|(index, part)| {
+        let hit = |index: usize, reach: f32| {
+            let part = &self.obstacles[index].part;
             let (frame, heading) = (self.placed(feet, part), part.frame.local_vector(direction));
             let (distance, gap) =
-                narrow::cast(&self.capsule, &frame, &part.convex, heading, length, SKIN)?;
+                narrow::cast(&self.capsule, &frame, &part.convex, heading, reach, SKIN)?;
             // A path that only grazes the skin, as at a seam between flush tiles, goes on.
             let intrusion = SKIN - gap.distance - heading.dot(gap.normal) * (length - distance);
             let clear = || {
@@ -277,9 +322,23 @@ impl<'a> Surroundings<'a> {
                     .is_none()
             };
             let grazes = heading.dot(gap.normal) > -0.1 && (intrusion < 0.5 * TOLERANCE || clear());
-            Some((distance / length, (!grazes).then(|| self.touch(index, &gap))??))
-        });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+            Some((distance, (!grazes).then(|| self.touch(index, &gap))??))
+        };
+        // The triangle that is nearest now is likely to be hit first, and so to rule out the rest.
+        let solid = || self.along(feet, path).filter(|(_, it)| Some(it.slot) != ignored);
+        let base = self.base(feet);
+        let facets = solid().filter_map(|(index, it)| Some((index, it.facet.as_ref()?)));
+        let distances = facets.map(|(index, it)| (index, it.least_distance_squared([base; 2])));
+        let likely = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
+        let mut first = likely.and_then(|index| hit(index, length));
+        for (index, obstacle) in solid().filter(|(index, _)| Some(*index) != likely) {
+            let reach = first.map_or(length, |(distance, _)| distance);
+            if first.is_none() || self.may_meet(obstacle, feet, direction * reach) {
+                let is_sooner = |hit: &(f32, Touch)| first.is_none() || hit.0 < reach;
+                first = hit(index, reach).filter(is_sooner).or(first);
+            }
+        }
+        first.map(|(distance, touch)| (distance / length, touch))
     }
 
     /// The most level walkable surface that the capsule at `feet` rests on.
@@ -331,10 +390,33 @@ impl<'a> Surroundings<'a> {
         (self.is_walkable(normal) && height.abs() < TOLERANCE).then_some(normal)
     }
 
-    fn within(&self, bounds: Aabb) -> impl Iterator<Item = (usize, &Part<'a>)> {
-        let near =
-            self.obstacles.iter().enumerate().filter(move |(_, o)| o.bounds.overlaps(&bounds));
-        near.map(|(index, obstacle)| (index, &obstacle.part))
+    /// The obstacles that the capsule may come near on a path from `feet`.
+    fn along(&self, feet: Vec3, path: Vec3) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
+        let swept = Aabb::around(feet + self.centre, self.half).swept(path);
+        if self.close.is_some_and(|close| !close.contains(&swept.grown(REACH))) {
+            self.overstepped.set(true);
+        }
+        let is_near =
+            move |it: &Obstacle| it.bounds.overlaps(&swept) && self.may_meet(it, feet, path);
+        self.obstacles.iter().enumerate().filter(move |(_, it)| is_near(it))
+    }
+
+    /// False for most triangles that the capsule stays clear of, of those that are low enough for
+    /// its lower ball to be what is nearest.
+    #[inline]
+    fn may_meet(&self, obstacle: &Obstacle, feet: Vec3, path: Vec3) -> bool {
+        let (ends, reach) = ([self.base(feet), self.base(feet + path)], self.half.x + REACH);
+        // Going straight down, the rest of the capsule only follows where that ball has been.
+        let is_falling = path.x == 0.0 && path.z == 0.0 && path.y < 0.0;
+        let level = if is_falling { ends[0].y } else { min(ends[0].y, ends[1].y) };
+        obstacle.facet.as_ref().is_none_or(|facet| {
+            obstacle.bounds.max.y > level || facet.least_distance_squared(ends) <= reach * reach
+        })
+    }
+
+    /// The centre of the capsule's lower ball.
+    fn base(&self, feet: Vec3) -> Vec3 {
+        feet + Vec3::Y * self.half.x
     }
 
     fn placed(&self, feet: Vec3, part: &Part) -> Frame {

@@ -4,9 +4,10 @@
 //! its size, and is then rebuilt, as in a scapegoat tree; that bounds the depth.
 
 use super::Aabb;
+use super::quad::BASELINE;
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x4};
+use fearless_simd::{dispatch, f32x4};
 use std::hint::select_unpredictable;
 use tickwind_math::Vec3;
 
@@ -22,8 +23,6 @@ const CROWD: usize = 64;
 /// Rounding may show an item needlessly but must never hide one, or a result would depend on the
 /// shape of the tree. So distances along a beam are compared with this much to spare.
 const SLACK: f32 = 1.0001;
-/// Four lanes are all that a node needs, and every target has those without asking at run time.
-const BASELINE: Level = Level::baseline();
 
 /// Coordinates are stored by axis, so that one test covers all four children.
 #[derive(Clone, Debug)]
@@ -418,17 +417,20 @@ fn set_giants_first(items: Items<'_>) -> usize {
     if giants <= items.len() / 4 { giants } else { 0 }
 }
 
-/// Splits near the median of the axis along which the centres spread most.
+/// Splits near the median of the axis along which the centres spread most. Ties go by
+/// number, so that the same items always make the same tree.
 fn halve(items: Items<'_>) -> (Items<'_>, Items<'_>) {
     let mut middle = items.len() / 2;
     if items.len() > 4 {
         // Multiples of four fill the lowest nodes.
         middle = (middle + 2) / 4 * 4;
     }
-    if items.len() > 2 {
+    if items.len() > 1 {
         let axis = Aabb::of_points(items.iter().map(|(b, _)| b.min + b.max)).half().max_position();
         let centre = |bounds: &Aabb| bounds.min[axis] + bounds.max[axis];
-        items.select_nth_unstable_by(middle, |a, b| centre(&a.0).total_cmp(&centre(&b.0)));
+        items.select_nth_unstable_by(middle, |a, b| {
+            centre(&a.0).total_cmp(&centre(&b.0)).then(a.1.cmp(&b.1))
+        });
     }
     items.split_at_mut(middle)
 }

@@ -51,7 +51,7 @@ pub(crate) struct Manifold {
 }
 
 type Outline = ArrayVec<Vec3, { 2 * MAX_FACE_CORNERS }>;
-type Points = ArrayVec<ManifoldPoint, { 3 * MAX_FACE_CORNERS + 1 }>;
+pub(super) type Points = ArrayVec<ManifoldPoint, { 3 * MAX_FACE_CORNERS + 1 }>;
 
 impl Manifold {
     /// The points whose separation is at most `keep`.
@@ -84,13 +84,13 @@ impl Manifold {
         let (mut normal, mut points) = (gap.normal, Points::new());
         if facing_b > MIN_FACING && (facing_b >= facing_a || facing_b > SAME_AS_FACE) {
             normal = if snaps(facing_b) { face_b.normal } else { normal };
-            project(&face_a, &face_b, normal, |corner, height| {
+            project(&face_a, &face_b.corners, face_b.normal, normal, |corner, height| {
                 let position = corner - normal * a.radius();
                 points.push(ManifoldPoint { position, separation: height - a.radius() });
             });
         } else if facing_a > MIN_FACING {
             normal = if snaps(facing_a) { -face_a.normal } else { normal };
-            project(&face_b, &face_a, -normal, |corner, height| {
+            project(&face_b, &face_a.corners, face_a.normal, -normal, |corner, height| {
                 let position = corner + normal * height;
                 points.push(ManifoldPoint { position, separation: height - b.radius() });
             });
@@ -147,12 +147,18 @@ fn on_planet(
 
 /// Clips `incident` to the prism that `reference` casts along `direction`, and reports each
 /// corner that remains with its height above `reference` along that direction.
-fn project(incident: &Face, reference: &Face, direction: Vec3, mut report: impl FnMut(Vec3, f32)) {
+pub(super) fn project(
+    incident: &Face,
+    reference: &[Vec3],
+    its_normal: Vec3,
+    direction: Vec3,
+    mut report: impl FnMut(Vec3, f32),
+) {
     let (mut first, mut second) = (Outline::new(), Outline::new());
     let (mut outline, mut spare) = (&mut first, &mut second);
     outline.extend(incident.corners.iter().copied());
-    let mut from = reference.corners[reference.corners.len() - 1];
-    for &to in &reference.corners {
+    let mut from = reference[reference.len() - 1];
+    for &to in reference {
         let inward = direction.cross(to - from);
         if outline.iter().any(|&corner| inward.dot(corner - from) < 0.0) {
             clip(outline, from, inward, spare);
@@ -160,13 +166,13 @@ fn project(incident: &Face, reference: &Face, direction: Vec3, mut report: impl 
         }
         from = to;
     }
-    let slant = 1.0 / reference.normal.dot(direction);
-    let sides = || reference.corners.iter().zip(reference.corners.iter().cycle().skip(1));
+    let slant = 1.0 / its_normal.dot(direction);
+    let sides = || reference.iter().zip(reference.iter().cycle().skip(1));
     let beside = incident.beside.iter().filter(|&&corner| {
         sides().all(|(&from, &to)| direction.cross(to - from).dot(corner - from) >= 0.0)
     });
     for &corner in outline.iter().chain(beside) {
-        report(corner, reference.normal.dot(corner - from) * slant);
+        report(corner, its_normal.dot(corner - from) * slant);
     }
 }
 

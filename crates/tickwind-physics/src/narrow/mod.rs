@@ -8,9 +8,11 @@ mod epa;
 mod gjk;
 mod manifold;
 mod rounds;
+mod sheet;
 mod touch;
 
 pub(crate) use manifold::{Manifold, ManifoldPoint, reduce};
+pub(crate) use sheet::Sheet;
 pub(crate) use touch::{Approach, CONTACT_MARGIN, Touch, cast, touch};
 
 use crate::geometry::Frame;
@@ -73,8 +75,7 @@ pub(crate) fn gap(a: &Convex, frame: &Frame, b: &Convex, search: Search) -> Gap 
         return gap(b, &frame.inverse(), a, search).exchanged(frame);
     }
     let (centre, radius) = (frame.origin, a.radius());
-    let axis =
-        |half_height: f32| [-half_height, half_height].map(|y| centre + frame.basis.y_axis * y);
+    let axis = |half: f32| [centre - frame.basis.y_axis * half, centre + frame.basis.y_axis * half];
     match (*a, *b) {
         (Sphere { .. }, Sphere { radius: other }) => {
             rounds::sphere_capsule(centre, radius, other, 0.0)
@@ -89,6 +90,10 @@ pub(crate) fn gap(a: &Convex, frame: &Frame, b: &Convex, search: Search) -> Gap 
         }
         (Capsule { half_height, .. }, Triangle { corners }) => {
             rounds::capsule_triangle(axis(half_height), radius, &corners)
+        }
+        (Capsule { half_height, .. }, Cuboid { half }) => {
+            rounds::capsule_box(axis(half_height), radius, half, search.limit)
+                .unwrap_or_else(|| gjk::gap(a, frame, b, search))
         }
         (Cuboid { half }, Cuboid { half: other }) => {
             boxes::box_box(half, frame, other, search.limit)

@@ -2,6 +2,7 @@
 
 use super::Gap;
 use crate::geometry::nearest;
+use tickwind_math::portable::{max, min};
 use tickwind_math::{Vec3, vec3};
 
 pub(super) fn sphere_capsule(centre: Vec3, radius: f32, other: f32, half_height: f32) -> Gap {
@@ -26,6 +27,22 @@ pub(super) fn sphere_box(centre: Vec3, radius: f32, half: Vec3) -> Gap {
     Gap { normal, distance: beyond[axis] - radius, point: Some(centre - normal * beyond[axis]) }
 }
 
+/// `None` unless the capsule is farther than `limit` beyond a face, or is nearest the box at one end
+/// alone.
+pub(super) fn capsule_box(axis: [Vec3; 2], radius: f32, half: Vec3, limit: f32) -> Option<Gap> {
+    let beyond = axis[0].min(axis[1]).max(-axis[0].max(axis[1])) - half;
+    let side = beyond.max_position();
+    if beyond[side] - radius > limit {
+        let normal = Vec3::AXES[side] * if axis[0][side] < 0.0 { -1.0 } else { 1.0 };
+        return Some(Gap { normal, distance: beyond[side] - radius, point: Some(normal * half) });
+    }
+    [(axis[0], axis[1]), (axis[1], axis[0])].into_iter().find_map(|(end, other)| {
+        let away = end - end.clamp(-half, half);
+        let is_alone = away.dot(other - end) > 1e-3 * away.length() * other.distance(end);
+        (away.length_squared() > 1e-10 && is_alone).then(|| sphere_box(end, radius, half))
+    })
+}
+
 pub(super) fn sphere_triangle(centre: Vec3, radius: f32, corners: &[Vec3; 3]) -> Gap {
     let front = front_of(corners);
     let height = front.dot(centre - corners[0]);
@@ -41,6 +58,14 @@ pub(super) fn sphere_triangle(centre: Vec3, radius: f32, corners: &[Vec3; 3]) ->
 }
 
 pub(super) fn capsule_triangle(axis: [Vec3; 2], radius: f32, corners: &[Vec3; 3]) -> Gap {
+    // Most triangles that are near a capsule lie wholly beyond one of its ends.
+    let along = axis[1] - axis[0];
+    let (p, q, r) = (along.dot(corners[0]), along.dot(corners[1]), along.dot(corners[2]));
+    if max(p, max(q, r)) < along.dot(axis[0]) {
+        return sphere_triangle(axis[0], radius, corners);
+    } else if min(p, min(q, r)) > along.dot(axis[1]) {
+        return sphere_triangle(axis[1], radius, corners);
+    }
     let front = front_of(corners);
     let heights = axis.map(|end| front.dot(end - corners[0]));
     let low = usize::from(heights[1].abs() < heights[0].abs());

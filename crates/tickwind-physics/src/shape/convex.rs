@@ -131,11 +131,14 @@ impl Convex<'_> {
                 Aabb::around(frame.origin, frame.basis.y_axis.abs() * half_height + radius)
             }
             Self::Cuboid { half } => Aabb::around(frame.origin, frame.basis.abs() * half),
-            Self::Hull { hull, scale } => {
-                Aabb::of_points(hull.vertices.iter().map(|&vertex| frame.point(vertex * scale)))
-            }
+            Self::Hull { hull, scale } => hull.bounds(scale, frame),
             Self::Triangle { corners } => Aabb::of_points(corners.map(|c| frame.point(c))),
-            Self::Cylinder { .. } | Self::Cone { .. } => {
+            Self::Cylinder { radius, half_height } => {
+                let (across, along) = (frame.basis.x_axis, frame.basis.z_axis);
+                let rim = (across * across + along * along).map(f32::sqrt) * radius;
+                Aabb::around(frame.origin, frame.basis.y_axis.abs() * half_height + rim)
+            }
+            Self::Cone { .. } => {
                 let corner = |sign: f32| {
                     Vec3::from([0, 1, 2].map(|i| self.extreme(frame, Vec3::AXES[i] * sign)[i]))
                 };

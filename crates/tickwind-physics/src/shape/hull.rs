@@ -3,7 +3,10 @@
 use super::convex::{Face, MAX_FACE_CORNERS};
 use super::mass::MassProperties;
 use crate::codec::Sink;
-use crate::geometry::Aabb;
+use crate::geometry::quad::{BASELINE, Quad, greatest, least};
+use crate::geometry::{Aabb, Frame};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4};
 use tickwind_math::glam::DVec2;
 use tickwind_math::portable::{max, min};
 use tickwind_math::{DVec3, Digest, Vec3};
@@ -22,6 +25,8 @@ const NEARLY_LOWEST: f32 = 0.01;
 #[derive(Debug)]
 pub(crate) struct Hull {
     pub vertices: Vec<Vec3>,
+    /// The same, four at a time.
+    quads: Vec<Quad>,
     pub polygons: Vec<Polygon>,
     /// For each vertex, the polygons that meet there.
     fans: Vec<Vec<u16>>,
@@ -82,7 +87,9 @@ impl Hull {
         let mut digest = Digest::new(0);
         digest.list(source.iter().copied(), Sink::vec3);
         let (centre, source, digest) = (Vec3::ZERO, source.to_vec(), digest.finish());
-        let mut hull = Self { vertices, polygons, fans, centre, inner: 0.0, outer, source, digest };
+        let quads = vertices.chunks(4).map(Quad::of).collect();
+        let mut hull =
+            Self { vertices, quads, polygons, fans, centre, inner: 0.0, outer, source, digest };
         hull.centre = MassProperties::of_surface(hull.triangles(Vec3::ONE)).centre;
         let depths = hull.polygons.iter().map(|p| p.offset - p.normal.dot(hull.centre));
         hull.inner = max(depths.fold(f32::MAX, min), 0.0);
@@ -92,13 +99,23 @@ impl Hull {
     /// The index of the vertex that lies farthest along `direction`.
     #[inline]
     pub fn support(&self, direction: Vec3) -> usize {
-        let (mut best, mut farthest) = (0, f32::MIN);
-        for (index, vertex) in self.vertices.iter().enumerate() {
-            let distance = vertex.dot(direction);
-            best = std::hint::select_unpredictable(distance > farthest, index, best);
-            farthest = max(distance, farthest);
+        dispatch!(BASELINE, simd => self.support_in_lanes(simd, direction))
+    }
+
+    #[inline(always)]
+    fn support_in_lanes<S: Simd>(&self, simd: S, direction: Vec3) -> usize {
+        let (mut best, mut farthest) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, f32::MIN));
+        let mut index = f32x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]);
+        for quad in &self.quads {
+            let distance = quad.dot(simd, direction);
+            let is_farther = distance.simd_gt(farthest);
+            (best, farthest) =
+                (is_farther.select(index, best), is_farther.select(distance, farthest));
+            index += 4.0;
         }
-        best
+        let is_farthest = farthest.simd_eq(greatest(farthest));
+        // Of the repeats that fill the last quad, the vertex itself comes first.
+        least(is_farthest.select(best, f32x4::splat(simd, f32::MAX))) as u8 as usize
     }
 
     /// Of the polygons at the farthest vertex, the one that best faces `direction`.
@@ -119,11 +136,34 @@ impl Hull {
         face.corners.extend(corners.map(|&corner| self.vertices[corner as usize] * scale));
 
         let level = self.vertices[farthest].dot(unscaled) - NEARLY_LOWEST;
-        for (index, &vertex) in self.vertices.iter().enumerate() {
-            if vertex.dot(unscaled) > level && !best.corners.contains(&(index as u8)) {
-                _ = face.beside.try_push(vertex * scale);
+        for (first, quad) in (0..).step_by(4).zip(&self.quads) {
+            let mut low =
+                dispatch!(BASELINE, simd => quad.dot(simd, unscaled).simd_gt(level).to_bitmask());
+            while low != 0 {
+                let index = first + low.trailing_zeros() as usize;
+                low &= low - 1;
+                if index < self.vertices.len() && !best.corners.contains(&(index as u8)) {
+                    _ = face.beside.try_push(self.vertices[index] * scale);
+                }
             }
         }
+    }
+
+    /// The tightest box around it when scaled and then placed by `frame`.
+    pub fn bounds(&self, scale: Vec3, frame: &Frame) -> Aabb {
+        let (rows, mut bounds) = (frame.basis.transpose(), Aabb::EMPTY);
+        for axis in 0..3 {
+            let direction = rows.col(axis) * scale;
+            (bounds.min[axis], bounds.max[axis]) = dispatch!(BASELINE, simd => {
+                let first = self.quads[0].dot(simd, direction);
+                let (low, high) = self.quads[1..].iter().fold((first, first), |(low, high), quad| {
+                    let along = quad.dot(simd, direction);
+                    (along.simd_lt(low).select(along, low), along.simd_gt(high).select(along, high))
+                });
+                (least(low) + frame.origin[axis], greatest(high) + frame.origin[axis])
+            });
+        }
+        bounds
     }
 
     pub fn triangles(&self, scale: Vec3) -> impl Iterator<Item = [Vec3; 3]> {

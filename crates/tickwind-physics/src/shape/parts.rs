@@ -1,5 +1,6 @@
 //! Walking the convex pieces of any shape, so that collision and queries deal only in those.
 
+use super::mesh::Mesh;
 use super::{Convex, Geometry, Shape};
 use crate::geometry::{Aabb, Beam, Frame};
 use tickwind_math::Vec3;
@@ -74,6 +75,15 @@ impl Shape {
         }
     }
 
+    /// The mesh that is the whole shape, and its scale.
+    #[inline]
+    pub(crate) fn as_mesh(&self) -> Option<(&Mesh, Vec3)> {
+        match self.geometry() {
+            Geometry::Mesh(mesh, scale) => Some((mesh, *scale)),
+            _ => None,
+        }
+    }
+
     /// Whether a piece is a triangle of a heightfield, and so has solid ground behind it.
     pub(crate) fn is_ground(&self, id: PartId) -> bool {
         match self.geometry() {
@@ -113,14 +123,12 @@ impl Shape {
     }
 
     /// Visits the pieces whose own boxes overlap `bounds`, which is in the shape's frame. The set
-    /// follows from the geometry; the order does not.
+    /// and its order follow from the geometry alone.
     pub(crate) fn parts_near(&self, bounds: &Aabb, visit: &mut dyn FnMut(PartId)) {
         match self.geometry() {
             Geometry::Mesh(mesh, scale) => {
                 let unscaled = Aabb { min: bounds.min / scale, max: bounds.max / scale };
-                mesh.tree.overlapping(&unscaled, |item| {
-                    visit(PartId { child: 0, triangle: mesh.solid[item as usize] });
-                });
+                mesh.triangles_near(&unscaled, |triangle| visit(PartId { child: 0, triangle }));
             }
             Geometry::Compound(children, tree) => tree.overlapping(bounds, |index| {
                 let child = &children[index as usize];

@@ -9,7 +9,7 @@
 
 use super::trees::Survey;
 use crate::Settings;
-use crate::store::{Groups, Store};
+use crate::store::{Groups, Slot, Store};
 use tickwind_math::Vec3;
 use tickwind_math::portable::{max, min};
 
@@ -25,6 +25,10 @@ const WELDS: [u32; 4] = [2, 3, 5, 8];
 const TURNS: [f32; 5] = [0.7, 1.4, 2.8, 5.6, 11.2];
 /// The highest tier that is spent on a tree's contacts, motors and limits.
 const TREE_TIER: usize = 2;
+/// The joints of a shallow span, such as a rope bridge, carry this many times the weight on it.
+const SPAN_TENSION: f32 = 4.0;
+/// No more joints than this are trusted to bear alike.
+const MAX_SHARERS: usize = 4;
 /// An island's bodies, times its multiple of substeps, stay within this.
 const BUDGET: u32 = 1024;
 
@@ -41,8 +45,11 @@ struct Census {
     /// Of the one body. It is not kept up for an island.
     mass: f32,
     heaviest: f32,
+    /// Of those that bear load, times its [`sharers`].
     lightest_bearing: f32,
-    /// Of those in a tree that have a contact, a motor, a spring or a limit.
+    /// How many bear load. Those that share one count as one.
+    bearers: f32,
+    /// Of those in a tree that have a contact, a motor, a spring or a limit, times its [`sharers`].
     lightest_in_tree: f32,
     turn: f32,
     thinnest: f32,
@@ -54,6 +61,7 @@ impl Census {
     fn absorb(&mut self, other: &Self) {
         self.bodies += other.bodies;
         self.welds += other.welds;
+        self.bearers += other.bearers;
         self.heaviest = max(self.heaviest, other.heaviest);
         self.lightest_bearing = min(self.lightest_bearing, other.lightest_bearing);
         self.lightest_in_tree = min(self.lightest_in_tree, other.lightest_in_tree);
@@ -65,7 +73,7 @@ impl Census {
 
     fn tier(&self) -> u8 {
         let levels = 1.0 + (self.heights[1] - self.heights[0]) as f32 / self.thinnest;
-        let levels = min(levels, self.bodies as f32);
+        let levels = min(levels, min(self.bodies as f32, 1.0 + self.bearers));
         let is_tower =
             self.lightest_bearing < f32::MAX && self.bodies as f32 <= TOWER_WIDTH * levels;
         let slenderness = if is_tower { levels * levels * levels / self.thinnest } else { 0.0 };
@@ -154,6 +162,7 @@ impl Tiers {
             Census {
                 bodies: 1,
                 welds: 0,
+                bearers: 0.0,
                 mass: body.traits.mass.mass,
                 heaviest: if is_borne { 0.0 } else { body.traits.mass.mass },
                 lightest_bearing: if is_cornered { body.traits.mass.mass } else { f32::MAX },
@@ -163,11 +172,22 @@ impl Tiers {
                 heights: [body.motion.pose.position.dot(up.as_dvec3()); 2],
             }
         }));
+        // Joints must hold up whoever stands on what they join.
+        for stride in &store.strides {
+            let ground = stride.ground.and_then(|(id, _)| store.slot(id).ok());
+            let is_joined = |&slot: &Slot| store.joints.of_body(slot).next().is_some();
+            if let Some(slot) =
+                ground.filter(|&it| broad[it].dynamic && broad[it].active).filter(is_joined)
+            {
+                let own = &mut self.census[broad[slot].row as usize];
+                own.heaviest = max(own.heaviest, SPAN_TENSION * stride.character.mass);
+            }
+        }
         self.islands.reset(self.census.len());
         // A body bears load if it is under another, or joined to one.
         let contacts = store.contacts().iter().map(|contact| {
             let rise = contact.normal.dot(up);
-            (contact.pair.slots, [rise < -0.3, rise > 0.3], false)
+            (contact.pair.slots, [rise < -0.3, rise > 0.3].map(usize::from), false)
         });
         let joints = store.joints.awake.iter().map(|&slot| &store.joints[slot]);
         if !self.trees.order.is_empty() {
@@ -175,24 +195,34 @@ impl Tiers {
             for slot in store.contacts().iter().map(|it| it.pair.slots).chain(loose).flatten() {
                 if broad[slot].dynamic && self.trees.holds_body(broad[slot].row) {
                     let own = &mut self.census[broad[slot].row as usize];
-                    own.lightest_in_tree = own.mass;
+                    own.lightest_in_tree = own.mass * sharers(store, slot) as f32;
                 }
             }
         }
         let joints = joints.map(|joint| {
             let is_iterated = !self.trees.holds_joint(store, joint);
-            (joint.slots, [is_iterated; 2], joint.is_weld && is_iterated)
+            let shares = joint.slots.map(|slot| if is_iterated { sharers(store, slot) } else { 0 });
+            (joint.slots, shares, joint.is_weld && is_iterated)
         });
-        contacts.chain(joints).for_each(|([a, b], bears, is_weld)| {
+        contacts.chain(joints).for_each(|([a, b], shares, is_weld)| {
             if broad[a].dynamic && broad[b].dynamic {
                 let rows = [broad[a].row, broad[b].row];
                 self.islands.join(rows[0], rows[1]);
                 self.census[rows[0] as usize].welds += u32::from(is_weld);
-                for (row, _) in rows.into_iter().zip(bears).filter(|(_, bears)| *bears) {
+                for (row, among) in rows.into_iter().zip(shares).filter(|(_, among)| *among > 0) {
                     let own = &mut self.census[row as usize];
-                    own.lightest_bearing = own.mass;
+                    own.lightest_bearing = min(own.lightest_bearing, own.mass * among as f32);
+                    own.bearers = max(own.bearers, 1.0 / among as f32);
                 }
             }
         });
     }
+}
+
+/// Among how many a body that hangs by one joint shares its load, as a wheel does with the others
+/// on its chassis.
+fn sharers(store: &Store, slot: Slot) -> usize {
+    let mut own = store.joints.of_body(slot);
+    let (Some((hub, _)), None) = (own.next(), own.next()) else { return 1 };
+    if store.broad[hub].dynamic { store.joints.of_body(hub).take(MAX_SHARERS).count() } else { 1 }
 }

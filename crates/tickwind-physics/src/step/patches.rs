@@ -4,8 +4,10 @@ use super::surfaces;
 use crate::BodyKind;
 use crate::body::Body;
 use crate::contact::Pair;
-use crate::geometry::{Frame, nearest};
-use crate::narrow::{self, Approach, CONTACT_MARGIN, Manifold, ManifoldPoint, Search, Touch};
+use crate::geometry::{Aabb, Frame, nearest};
+use crate::narrow::{
+    self, Approach, CONTACT_MARGIN, Manifold, ManifoldPoint, Search, Sheet, Touch,
+};
 use crate::shape::{Convex, Part, PartId};
 use crate::store::{Slot, Store};
 use tickwind_math::Vec3;
@@ -21,6 +23,8 @@ pub(super) struct Patch {
     /// How far the owner will have moved relative to the other when they touch.
     pub advance: Vec3,
     pub shields: bool,
+    /// Whether it lies on the faces of gentle triangles, where there is no seam to catch on.
+    pub is_gentle: bool,
 }
 
 /// Appends the pair's patches in the order of their parts. `seed` is its last normal, or zero.
@@ -76,13 +80,34 @@ fn touching_parts(
         let mut meeting = Meeting::new(&own, u32::MAX, frame_b, approach);
         let around = own.convex.bounds(&meeting.local).swept(meeting.approach.travel).grown(margin);
         let reach = own.convex.outer_radius() + margin + 0.5 * approach.travel.length();
+        let is_clear = |meeting: &Meeting, corners: &[Vec3; 3]| {
+            let midway = meeting.local.origin + meeting.approach.travel * 0.5;
+            nearest::is_clear_of_triangle(corners, midway, reach)
+        };
+        if let Some((mesh, scale)) = b.shape().as_mesh() {
+            let merges = !b.shape().has_materials();
+            let mut sheet = Sheet::new(&own.convex, meeting.local, meeting.approach, merges);
+            let unscaled = Aabb { min: around.min / scale, max: around.max / scale };
+            mesh.triangles_near(&unscaled, |triangle| {
+                let (id, corners) = (PartId { child: 0, triangle }, mesh.corners(triangle, scale));
+                let take = |it: &mut Sheet| it.take(triangle, corners, mesh.falls(triangle, scale));
+                if !sheet.as_mut().is_some_and(take) && !is_clear(&meeting, &corners) {
+                    let patch = meeting.patch(b, other, id, &Convex::Triangle { corners });
+                    patch.into_iter().for_each(&mut *found);
+                }
+            });
+            for (triangle, touch) in sheet.iter().flat_map(Sheet::touches) {
+                let patch = meeting.placed(other, PartId { child: 0, triangle }, touch);
+                found(Patch { is_gentle: true, ..patch });
+            }
+            return;
+        }
         b.shape().parts_near(&around, &mut |id| {
             let (piece, placement) = b.shape().piece(id);
             if let Some(placement) = placement.filter(|_| meeting.child != id.child) {
                 meeting = Meeting::new(&own, id.child, &frame_b * placement, approach);
             }
-            let midway = meeting.local.origin + meeting.approach.travel * 0.5;
-            if !matches!(&piece, Convex::Triangle { corners } if nearest::is_clear_of_triangle(corners, midway, reach)) {
+            if !matches!(&piece, Convex::Triangle { corners } if is_clear(&meeting, corners)) {
                 meeting.patch(b, other, id, &piece).into_iter().for_each(&mut *found);
             }
         });
@@ -115,6 +140,7 @@ fn buried(own: &Part, body: &Body, other: Slot, frame: &Frame) -> Option<Patch> 
         manifold,
         advance: Vec3::ZERO,
         shields: false,
+        is_gentle: false,
     })
 }
 
@@ -141,16 +167,32 @@ impl<'a> Meeting<'a> {
 
     #[inline]
     fn patch(&self, body: &Body, other: Slot, id: PartId, piece: &Convex) -> Option<Patch> {
-        let Self { own, frame, local, approach, .. } = self;
-        let Touch { mut manifold, advance, shields } =
-            narrow::touch(&own.convex, local, piece, approach, || body.shape().wings(id))?;
+        let Approach { travel, swing, .. } = self.approach;
+        if !matches!(piece, Convex::Triangle { .. }) {
+            let reach =
+                self.own.convex.outer_radius() + piece.outer_radius() + CONTACT_MARGIN + swing;
+            let nearest =
+                nearest::on_segment([self.local.origin, self.local.origin + travel], Vec3::ZERO);
+            if nearest.length_squared() > reach * reach {
+                return None;
+            }
+        }
+        let wings = || body.shape().wings(id);
+        let touch = narrow::touch(&self.own.convex, &self.local, piece, &self.approach, wings)?;
+        Some(self.placed(other, id, touch))
+    }
+
+    #[inline]
+    fn placed(&self, other: Slot, id: PartId, touch: Touch) -> Patch {
+        let (Self { own, frame, local, .. }, Touch { mut manifold, advance, shields }) =
+            (self, touch);
         manifold.normal = frame.basis * manifold.normal;
         for point in &mut manifold.points {
             point.position =
                 frame.basis * (point.position - advance - local.origin) + own.frame.origin;
         }
         let advance = frame.basis * advance;
-        Some(Patch { other, parts: [own.id, id], manifold, advance, shields })
+        Patch { other, parts: [own.id, id], manifold, advance, shields, is_gentle: false }
     }
 }
 

@@ -29,7 +29,7 @@ struct Plane {
 pub(super) fn hide(store: &Store, owner: DVec3, patches: &mut [Patch], order: &mut Vec<usize>) {
     let is_like_first =
         |patch: &Patch| patch.manifold.normal.dot(patches[0].manifold.normal) > SAME_NORMAL;
-    if patches.iter().all(is_like_first) {
+    if patches.iter().all(|patch| patch.is_gentle) || patches.iter().all(is_like_first) {
         return;
     }
     order.clear();
@@ -67,7 +67,8 @@ pub(super) fn hide(store: &Store, owner: DVec3, patches: &mut [Patch], order: &m
 fn is_hidden(store: &Store, owner: DVec3, patch: &Patch, plane: &Plane) -> bool {
     let bridges = !patch.manifold.curved && patch.manifold.separation() < 2.0 * FLUSH;
     let alike = if bridges { BRIDGING } else { SAME_NORMAL };
-    !patch.manifold.points.is_empty()
+    !patch.is_gentle
+        && !patch.manifold.points.is_empty()
         && patch.parts[0].child == plane.child
         && patch.manifold.normal.dot(plane.normal) <= alike
         && height_along(store, owner, patch, plane.normal) <= plane.offset + FLUSH

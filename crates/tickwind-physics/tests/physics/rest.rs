@@ -212,3 +212,27 @@ fn a_tray_of_one_sheet_keeps_its_hollow_and_a_closed_box_its_mass() {
         assert_near(world.run(2.0).at(2).y, 0.1, 0.01, "open");
     }
 }
+
+#[test]
+fn things_rest_on_fine_hills_and_not_in_them() {
+    let height = |at: usize| {
+        let (x, z) = ((at % 61) as f32 * 0.25, (at / 61) as f32 * 0.25);
+        0.5 * portable::sin(x / 2.5) * portable::cos(z / 2.0)
+    };
+    let hills = Shape::heightfield(&Vec::from_iter((0..61 * 61).map(height)), 61, 0.25).unwrap();
+    let (mut random, ground) = (Rng::new(5), Filter::default().without(BodyKind::Dynamic));
+    for case in 0..40 {
+        let shape = random_convex(2 + case % 4, 0.7, &mut random);
+        let mut pose = random_pose(&mut random, 2.0);
+        pose.position.y = 1.8;
+        let body = dynamic(shape.clone(), 0.0, 0.0, 0.0).at(pose);
+        let mut world = world_of([BodyDef::new(BodyKind::Static, hills.clone()), body]);
+        world.run(2.0);
+        for _ in 0..4 {
+            let pose = world.run(0.25).get(1).pose();
+            let nearest = world.overlap(&shape, pose).filter(&ground).nearest();
+            let depth = nearest.map_or(0.0, |hit| -hit.distance);
+            assert!(depth < 0.005, "case {case} is {depth} m deep");
+        }
+    }
+}
