@@ -217,7 +217,7 @@ fn a_tray_of_one_sheet_keeps_its_hollow_and_a_closed_box_its_mass() {
 fn things_rest_on_fine_hills_and_not_in_them() {
     let height = |at: usize| {
         let (x, z) = ((at % 61) as f32 * 0.25, (at / 61) as f32 * 0.25);
-        0.5 * portable::sin(x / 2.5) * portable::cos(z / 2.0)
+        0.5 * sin(x / 2.5) * cos(z / 2.0)
     };
     let hills = Shape::heightfield(&Vec::from_iter((0..61 * 61).map(height)), 61, 0.25).unwrap();
     let (mut random, ground) = (Rng::new(5), Filter::default().without(BodyKind::Dynamic));
