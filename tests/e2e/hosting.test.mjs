@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "./arena.mjs";
 import { scratch } from "./examples.mjs";
 import { hotel, locksmith, run } from "./hotel.mjs";
@@ -31,6 +32,28 @@ describe("hosting", { concurrency: true }, () => {
     assert.match(crowd.lines.join("\n"), /p50 +p90 +p99 +max\njoin, ms( +[\d.]+){4}\nround trip/);
     await until("only main to be open", async () => (await host.metric("tickwind_rooms")) === 1);
     assert.equal(await host.metric("tickwind_players"), 0);
+  });
+
+  test("empty rooms in which nothing moves run no ticks, stay healthy, and carry on when someone comes", async (t) => {
+    const host = await hotel(t, ["--close-after", "600"]);
+    const visitors = host.bots("-n", "8", "--rooms", "8");
+    await until("the visitors", () => host.events("joined").length >= 8);
+    visitors.child.kill("SIGINT");
+    await visitors.exit;
+    const rooms = await host.metric("tickwind_rooms");
+    assert.ok(rooms >= 8);
+    await until("only main to tick", async () => {
+      const [began, before] = [performance.now(), await host.metric("tickwind_tick_seconds_count")];
+      await sleep(1000);
+      const ticks = (await host.metric("tickwind_tick_seconds_count")) - before;
+      return ticks < (1.5 * 60 * (performance.now() - began)) / 1000;
+    });
+    // Longer than a room may take over a tick.
+    await sleep(5500);
+    const [joined, opened] = ["joined", "opened"].map((name) => host.events(name).length);
+    host.bots("-n", "8", "--rooms", "8");
+    await until("their return", () => host.events("joined").length >= joined + 8);
+    assert.deepEqual([await host.health(), host.events("opened").length, host.events("stalled")], ["ok", opened, []]);
   });
 
   test("bots travel, leave, drop and come back with no failure", async (t) => {

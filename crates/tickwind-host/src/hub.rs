@@ -89,6 +89,11 @@ impl Hub {
         peer
     }
 
+    /// Whether it has no link, no bot, and no player who may yet come back.
+    pub fn is_empty(&self) -> bool {
+        self.links.is_empty() && self.server.players() == 0
+    }
+
     /// Gives up a link as lost.
     pub fn lose_link(&mut self, now: Duration, peer: PeerId) {
         self.links.remove(&peer);

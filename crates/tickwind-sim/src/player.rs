@@ -10,7 +10,13 @@ pub struct PlayerId(pub u16);
 
 impl PlayerId {
     /// How many seats there can be.
-    pub const LIMIT: usize = World::ID_RANGES as usize;
+    pub const LIMIT: usize = 2 * World::ID_RANGES as usize;
+
+    /// Where the entities that are spawned for it get their ids. Seats 512 apart share a range, since
+    /// saves fix how many there are. If two then want one id, the loser's client is corrected.
+    pub(crate) fn id_range(self) -> u32 {
+        u32::from(self.0) % World::ID_RANGES
+    }
 }
 
 impl fmt::Display for PlayerId {

@@ -37,7 +37,7 @@ pub fn draw(figures: &Figures) -> String {
         case.sort_by(|a, b| a.2.total_cmp(&b.2));
         chart.heading(case[0].0);
         for &(_, engine, ms) in &*case {
-            let colour = if engine == "tickwind" { OURS } else { THEIRS };
+            let colour = if matches!(engine, "tickwind" | "four_lanes") { OURS } else { THEIRS };
             chart.bar(engine, ms / case[case.len() - 1].2, colour, &format!("{} ms", rounded(ms)));
         }
     }

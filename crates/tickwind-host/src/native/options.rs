@@ -52,7 +52,7 @@ pub struct ServeOptions {
     #[arg(long, value_name = "N", default_value_t = 64, value_parser = value_parser!(u16).range(1..=4096))]
     pub rooms: u16,
     /// Seats in each room, with those of its bots [default: the game's]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=512))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub seats: Option<u16>,
     /// The most connections, over all rooms
     #[arg(long, value_name = "N", default_value_t = 1024, value_parser = value_parser!(u16).range(1..))]

@@ -9,7 +9,7 @@ pub type RoomRule = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct ServerSettings {
-    /// Seats, bots' included; at most 512. 256 unless set.
+    /// Seats, bots' included; at most 1,024. 256 unless set.
     pub max_players: usize,
     /// The name of the room that this server is, which a host of many sets. `main` unless set.
     pub room: String,

@@ -100,10 +100,11 @@ impl Predicted {
     /// its handle when the server confirms it. It exists from the end of this system, so this can
     /// be called inside a query.
     ///
-    /// `None` on other clients, and when the player already has 512 such entities.
+    /// `None` on other clients, and when the player already has 512 such entities. In a room
+    /// of over 512 seats, two players share that allowance.
     pub fn spawn_later_for(&self, player: PlayerId, bundle: impl Bundle) -> Option<Entity> {
         let ours = self.role == Role::Server || self.role == Role::Client(player);
-        ours.then(|| self.world.later().spawn_in_range(player.0.into(), (Owner(player), bundle)))?
+        ours.then(|| self.world.later().spawn_in_range(player.id_range(), (Owner(player), bundle)))?
     }
 
     /// As [`spawn_later_for`](Self::spawn_later_for), but the entity exists at once.

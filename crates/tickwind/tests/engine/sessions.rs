@@ -295,3 +295,20 @@ fn a_players_entity_that_loses_its_owner_ends_that_session_alone() {
     assert_eq!(status, Status::Closed("the game has removed this player".into()));
     assert_eq!(others, Status::Playing);
 }
+
+#[test]
+fn a_room_seats_a_thousand_and_each_can_own_things() {
+    let game = void().server(|server| server.max_players = 1001).on_join(|game, player| {
+        let id = game.get::<Player>(player).unwrap().id;
+        game.spawn_for(id, Tag("hat".into())).unwrap();
+    });
+    let mut lab = Lab::new(game, 1);
+    for number in 0..1000 {
+        lab.server().add_bot(&format!("Bot {number}"), |_, _| [].as_slice().into()).unwrap();
+    }
+    let seat = lab.join(link(50, 0.0));
+    lab.run_until_playing();
+    assert_eq!((lab.server().players(), lab.world().tagged("hat").len()), (1001, 1001));
+    let me = lab.seat(seat).me();
+    assert_eq!(lab.world().get::<Player>(me).unwrap().id, PlayerId(1000));
+}

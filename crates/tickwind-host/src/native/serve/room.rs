@@ -31,6 +31,8 @@ const STABLE_WITH_PLAYERS: Duration = Duration::from_secs(10);
 const STABLE_WHEN_EMPTY: Duration = Duration::from_secs(60);
 /// How often simulated links are polled between ticks, since only polling moves their packets.
 const SIMULATED_POLL: Duration = Duration::from_millis(2);
+/// An empty room in which nothing has changed for this long stops ticking, until someone comes.
+const PAUSE_AFTER: Duration = Duration::from_secs(2);
 /// As much as a first thread has, on which the game ran when it was tried alone.
 const STACK_BYTES: usize = 8 << 20;
 /// Later panics leave no replay, so that a fault that anyone can set off cannot fill the disk.
@@ -144,6 +146,8 @@ struct Room<'a> {
     opened_at: Duration,
     /// When it was last seen with no player.
     empty_at: Duration,
+    /// While nobody is there: the world's hash, and when it became so.
+    still: Option<(u64, Duration)>,
     /// Each player's counts as they were last added to the server's.
     counted: BTreeMap<PlayerId, PlayerStats>,
 }
@@ -203,6 +207,7 @@ impl<'a> Room<'a> {
             links_so_far: 0,
             opened_at: now,
             empty_at: now,
+            still: None,
             counted: BTreeMap::new(),
         })
     }
@@ -229,6 +234,15 @@ impl<'a> Room<'a> {
                     self.report();
                 }
             }
+            if self.is_idle(now) {
+                self.report();
+                status.rooms().entry(self.id).and_modify(|room| room.due = Duration::MAX);
+                let Ok(command) = commands.recv() else { return Ok(()) };
+                self.report();
+                self.handle(command);
+                before = status.now();
+                continue;
+            }
             let mut wait = pacer.until_next_tick().saturating_sub(status.now() - now);
             if self.shared.conditions.is_some() {
                 self.hub.poll(status.now(), None);
@@ -241,6 +255,17 @@ impl<'a> Room<'a> {
             }
             commands.try_iter().for_each(|command| self.handle(command));
         }
+    }
+
+    /// Whether it has been empty and still for long enough to pause. `main` never is, since its
+    /// saves and the server's health rest on its ticks.
+    fn is_idle(&mut self, now: Duration) -> bool {
+        let is_empty = self.name != MAIN_ROOM && self.hub.is_empty();
+        let hash = is_empty.then(|| self.hub.server.simulation().world().hash());
+        if self.still.map(|(before, _)| before) != hash {
+            self.still = hash.map(|hash| (hash, now));
+        }
+        self.still.is_some_and(|(_, since)| now >= since + PAUSE_AFTER)
     }
 
     fn tick(&mut self) -> Outcome {
