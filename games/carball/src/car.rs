@@ -79,7 +79,7 @@ pub fn drive(game: &mut Predicted) {
 }
 
 /// Flips a car that has come to rest on its side or its roof.
-pub fn set_upright(game: &mut Authority) {
+pub fn set_upright(game: &mut Predicted) {
     for (pose, mut velocity) in game.query::<(&Pose, &mut Velocity)>().with::<Player>().iter() {
         if (pose.rotation * Vec3::Y).y < 0.3
             && velocity.linear.length() + velocity.angular.length() < 0.3

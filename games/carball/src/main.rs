@@ -25,7 +25,7 @@ fn game() -> Game {
         })
         .bots(1, chase_the_ball)
         .predict(car::drive)
-        .on_server(car::set_upright)
+        .predict(car::set_upright)
         .on_server_in(Phase::Late, pitch::count_goals)
         .on_frame(follow)
         .on_frame(pitch::show_score)

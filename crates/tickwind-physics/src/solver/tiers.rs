@@ -172,12 +172,12 @@ impl Tiers {
                 heights: [body.motion.pose.position.dot(up.as_dvec3()); 2],
             }
         }));
-        // Joints must hold up whoever stands on what they join.
+        // A plank between two joints must hold up whoever stands on it.
         for stride in &store.strides {
             let ground = stride.ground.and_then(|(id, _)| store.slot(id).ok());
-            let is_joined = |&slot: &Slot| store.joints.of_body(slot).next().is_some();
+            let is_spanning = |&slot: &Slot| store.joints.of_body(slot).nth(1).is_some();
             if let Some(slot) =
-                ground.filter(|&it| broad[it].dynamic && broad[it].active).filter(is_joined)
+                ground.filter(|&it| broad[it].dynamic && broad[it].active).filter(is_spanning)
             {
                 let own = &mut self.census[broad[slot].row as usize];
                 own.heaviest = max(own.heaviest, SPAN_TENSION * stride.character.mass);

@@ -75,7 +75,7 @@ pub struct Body {
     /// What slows a round shape as it rolls, as a share of its load: about 0.002 for steel on steel and 0.2
     /// in sand. The greater of two bodies' counts. Unless set, a dynamic body has 0.02, as a
     /// tyre on a road does, and others none.
-    pub rolling_resistance: f32,
+    pub rolling_resistance: Option<f32>,
     /// How fast its surface moves over it, as a conveyor belt's does, in m/s along its own axes.
     pub surface_velocity: Vec3,
     /// Whether it is solid only to what comes down on it from its own +Y, as a platform that is jumped
@@ -115,12 +115,12 @@ impl Default for Body {
 impl Body {
     /// A body that never moves.
     pub const fn fixed(collider: Collider) -> Self {
-        Self { kind: BodyKind::Static, rolling_resistance: 0.0, ..Self::dynamic(collider) }
+        Self { kind: BodyKind::Static, ..Self::dynamic(collider) }
     }
 
     /// A body that keeps whatever [`Velocity`](super::Velocity) it is given.
     pub const fn kinematic(collider: Collider) -> Self {
-        Self { kind: BodyKind::Kinematic, rolling_resistance: 0.0, ..Self::dynamic(collider) }
+        Self { kind: BodyKind::Kinematic, ..Self::dynamic(collider) }
     }
 
     /// A body that falls and is pushed.
@@ -136,7 +136,7 @@ impl Body {
             restitution_rule: Combine::Max,
             angular_damping: None,
             restitution: 0.0,
-            rolling_resistance: 0.02,
+            rolling_resistance: None,
             surface_velocity: Vec3::ZERO,
             one_way: false,
             custom_contacts: false,
@@ -173,7 +173,7 @@ impl Body {
     /// Sets the rolling resistance.
     #[must_use]
     pub const fn rolling_resistance(self, rolling_resistance: f32) -> Self {
-        Self { rolling_resistance, ..self }
+        Self { rolling_resistance: Some(rolling_resistance), ..self }
     }
 
     /// Makes it a conveyor belt, whose surface moves at `velocity` along the body's own axes.
@@ -257,7 +257,8 @@ impl Body {
         definition.restitution = self.restitution;
         (definition.friction_rule, definition.restitution_rule) =
             (self.friction_rule.into(), self.restitution_rule.into());
-        definition.rolling_resistance = self.rolling_resistance;
+        let usual = if self.kind == BodyKind::Dynamic { 0.02 } else { 0.0 };
+        definition.rolling_resistance = self.rolling_resistance.unwrap_or(usual);
         definition.surface_velocity = self.surface_velocity;
         (definition.one_way, definition.custom_contacts) = (self.one_way, self.custom_contacts);
         definition.linear_damping = self.damping;
