@@ -28,7 +28,7 @@ const TREE_TIER: usize = 2;
 /// The joints of a shallow span, such as a rope bridge, carry this many times the weight on it.
 const SPAN_TENSION: f32 = 4.0;
 /// No more joints than this are trusted to bear alike.
-const MAX_SHARERS: usize = 4;
+const MAX_SHARERS: u32 = 4;
 /// An island's bodies, times its multiple of substeps, stay within this.
 const BUDGET: u32 = 1024;
 
@@ -42,14 +42,16 @@ const MAX_BATCHES: u32 = 32;
 struct Census {
     bodies: u32,
     welds: u32,
+    /// Of the one body. If it hangs by one joint, how many share its load, as wheels do a chassis.
+    sharers: u32,
     /// Of the one body. It is not kept up for an island.
     mass: f32,
     heaviest: f32,
-    /// Of those that bear load, times its [`sharers`].
+    /// Of those that bear load, times the number that share it.
     lightest_bearing: f32,
     /// How many bear load. Those that share one count as one.
     bearers: f32,
-    /// Of those in a tree that have a contact, a motor, a spring or a limit, times its [`sharers`].
+    /// Of those in a tree that have a contact, a motor, a spring or a limit, times the number that share it.
     lightest_in_tree: f32,
     turn: f32,
     thinnest: f32,
@@ -107,6 +109,8 @@ pub(super) struct Tiers {
     /// Of the active bodies, by row.
     pub islands: Groups,
     census: Vec<Census>,
+    /// For each active body, how many joints it has.
+    joint_counts: Vec<u32>,
 }
 
 impl Tiers {
@@ -148,6 +152,21 @@ impl Tiers {
         }
     }
 
+    fn count_joints(&mut self, store: &Store) {
+        self.joint_counts.clear();
+        self.joint_counts.resize(self.census.len(), 0);
+        let row_of = |slot: Slot| store.broad[slot].dynamic.then(|| store.broad[slot].row as usize);
+        let ends = store.joints.awake.iter().map(|&joint| store.joints[joint].slots.map(row_of));
+        ends.clone().flatten().flatten().for_each(|row| self.joint_counts[row] += 1);
+        for (a, b) in ends.filter_map(|[a, b]| a.zip(b)) {
+            for (own, hub) in [(a, b), (b, a)] {
+                if self.joint_counts[own] == 1 {
+                    self.census[own].sharers = self.joint_counts[hub].min(MAX_SHARERS);
+                }
+            }
+        }
+    }
+
     /// Takes each body's own census, and groups the bodies into islands.
     fn survey(&mut self, store: &Store, up: Vec3, h: f32) {
         let broad = &store.broad;
@@ -162,6 +181,7 @@ impl Tiers {
             Census {
                 bodies: 1,
                 welds: 0,
+                sharers: 1,
                 bearers: 0.0,
                 mass: body.traits.mass.mass,
                 heaviest: if is_borne { 0.0 } else { body.traits.mass.mass },
@@ -172,10 +192,11 @@ impl Tiers {
                 heights: [body.motion.pose.position.dot(up.as_dvec3()); 2],
             }
         }));
+        self.count_joints(store);
         // A plank between two joints must hold up whoever stands on it.
         for stride in &store.strides {
             let ground = stride.ground.and_then(|(id, _)| store.slot(id).ok());
-            let is_spanning = |&slot: &Slot| store.joints.of_body(slot).nth(1).is_some();
+            let is_spanning = |&slot: &Slot| self.joint_counts[broad[slot].row as usize] > 1;
             if let Some(slot) =
                 ground.filter(|&it| broad[it].dynamic && broad[it].active).filter(is_spanning)
             {
@@ -187,7 +208,7 @@ impl Tiers {
         // A body bears load if it is under another, or joined to one.
         let contacts = store.contacts().iter().map(|contact| {
             let rise = contact.normal.dot(up);
-            (contact.pair.slots, [rise < -0.3, rise > 0.3].map(usize::from), false)
+            (contact.pair.slots, [rise < -0.3, rise > 0.3], false, false)
         });
         let joints = store.joints.awake.iter().map(|&slot| &store.joints[slot]);
         if !self.trees.order.is_empty() {
@@ -195,34 +216,26 @@ impl Tiers {
             for slot in store.contacts().iter().map(|it| it.pair.slots).chain(loose).flatten() {
                 if broad[slot].dynamic && self.trees.holds_body(broad[slot].row) {
                     let own = &mut self.census[broad[slot].row as usize];
-                    own.lightest_in_tree = own.mass * sharers(store, slot) as f32;
+                    own.lightest_in_tree = own.mass * own.sharers as f32;
                 }
             }
         }
         let joints = joints.map(|joint| {
             let is_iterated = !self.trees.holds_joint(store, joint);
-            let shares = joint.slots.map(|slot| if is_iterated { sharers(store, slot) } else { 0 });
-            (joint.slots, shares, joint.is_weld && is_iterated)
+            (joint.slots, [is_iterated; 2], true, joint.is_weld && is_iterated)
         });
-        contacts.chain(joints).for_each(|([a, b], shares, is_weld)| {
+        contacts.chain(joints).for_each(|([a, b], bears, is_joint, is_weld)| {
             if broad[a].dynamic && broad[b].dynamic {
                 let rows = [broad[a].row, broad[b].row];
                 self.islands.join(rows[0], rows[1]);
                 self.census[rows[0] as usize].welds += u32::from(is_weld);
-                for (row, among) in rows.into_iter().zip(shares).filter(|(_, among)| *among > 0) {
+                for (row, _) in rows.into_iter().zip(bears).filter(|(_, bears)| *bears) {
                     let own = &mut self.census[row as usize];
+                    let among = if is_joint { own.sharers } else { 1 };
                     own.lightest_bearing = min(own.lightest_bearing, own.mass * among as f32);
                     own.bearers = max(own.bearers, 1.0 / among as f32);
                 }
             }
         });
     }
-}
-
-/// Among how many a body that hangs by one joint shares its load, as a wheel does with the others
-/// on its chassis.
-fn sharers(store: &Store, slot: Slot) -> usize {
-    let mut own = store.joints.of_body(slot);
-    let (Some((hub, _)), None) = (own.next(), own.next()) else { return 1 };
-    if store.broad[hub].dynamic { store.joints.of_body(hub).take(MAX_SHARERS).count() } else { 1 }
 }
