@@ -253,7 +253,8 @@ impl<S: Simd> JointBundle<S> {
             for (j, other) in earlier.iter().enumerate() {
                 raw[j] = other.direction.dot(effect[usize::from(is_linear(other.axis))]);
                 for k in 0..j.min(self.locked) {
-                    raw[j] = raw[j] - raw[k] * other.couplings[k];
+                    let shared = raw[k] * other.couplings[k];
+                    raw[j] -= shared;
                 }
                 line.couplings[j] = raw[j];
                 if j < self.locked {
@@ -285,8 +286,8 @@ impl<S: Simd> JointBundle<S> {
         let (relative, mut speeds) = ([b.angular - a.angular, slip], [splat(simd, 0.0); AXES]);
         for (i, line) in self.lines[..self.count].iter().enumerate() {
             let mut speed = line.direction.dot(relative[usize::from(is_linear(line.axis))]);
-            for k in 0..i.min(self.locked) {
-                speed -= line.couplings[k] * speeds[k];
+            for (&earlier, &coupling) in speeds[..i.min(self.locked)].iter().zip(&line.couplings) {
+                speed -= coupling * earlier;
             }
             speeds[i] = speed;
         }
@@ -297,8 +298,10 @@ impl<S: Simd> JointBundle<S> {
                 changes[i] = held - std::mem::replace(&mut line.efforts[0], held);
             } else {
                 changes[i] = line.solve_loose(simd, speeds[i], timing, pushing);
-                for k in self.locked..i {
-                    speeds[k] += line.couplings[k] * changes[i];
+                for (speed, &coupling) in
+                    speeds[..i].iter_mut().zip(&line.couplings).skip(self.locked)
+                {
+                    *speed += coupling * changes[i];
                 }
             }
         }
@@ -351,8 +354,10 @@ impl<S: Simd> JointBundle<S> {
         let (mut angular, mut linear) = (Vector::zero(simd), Vector::zero(simd));
         for (i, line) in self.lines[..self.count].iter().enumerate().rev() {
             let impulse = impulses[i];
-            for k in 0..i.min(self.locked) {
-                impulses[k] -= line.couplings[k] * impulse;
+            for (earlier, &coupling) in
+                impulses[..i.min(self.locked)].iter_mut().zip(&line.couplings)
+            {
+                *earlier -= coupling * impulse;
             }
             if is_linear(line.axis) {
                 linear += line.direction * impulse;

@@ -15,7 +15,7 @@ use tickwind::prelude::*;
 use tickwind::sim::files::Replay;
 
 /// The state at the end of [`recorded_match`]. It changes with the arena's rules or the solver.
-const MATCH_HASH: u64 = 0xc8a9_b9e7_8075_d4d5;
+const MATCH_HASH: u64 = 0x8d00_8bde_e238_ea82;
 
 /// A check's name, the hash that it gave, and the one that it is pinned to, if any.
 pub type Outcome = (&'static str, u64, Option<u64>);
