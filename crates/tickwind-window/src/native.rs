@@ -64,6 +64,11 @@ pub(crate) fn grab_holds() -> bool {
     true
 }
 
+/// A hidden window keeps its frames, which are paced by [`idle`].
+pub(crate) fn is_in_background() -> bool {
+    false
+}
+
 pub(crate) fn idle() {
     std::thread::sleep(HIDDEN_FRAME);
 }
