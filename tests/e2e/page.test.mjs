@@ -123,6 +123,12 @@ for (const browser of ["chromium", "firefox"]) {
     await t.test("joins from a hidden tab, and keeps its seat when its link breaks there", async (t) => {
       const { url, log } = await server(t);
       const [{ url: relayed, cut }, tab] = [await relay(t, url), await openTab(t)];
+      // Firefox gives a hidden tab a stray frame now and then. The page must manage with none.
+      await tab.page.evaluateOnNewDocument(() => {
+        const request = globalThis.requestAnimationFrame.bind(globalThis);
+        const whenShown = (draw) => request((time) => (document.hidden ? whenShown(draw) : draw(time)));
+        globalThis.requestAnimationFrame = whenShown;
+      });
       await openTab(t);
       await tab.page.goto(`${relayed}?transport=websocket`);
       await until(() => `a join, after ${log}`, () => count(log, / joined /));

@@ -64,11 +64,6 @@ pub(crate) fn grab_holds() -> bool {
     true
 }
 
-/// A hidden window keeps its frames, which are paced by [`idle`].
-pub(crate) fn is_in_background() -> bool {
-    false
-}
-
 pub(crate) fn idle() {
     std::thread::sleep(HIDDEN_FRAME);
 }

@@ -89,9 +89,6 @@ impl Shell {
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<(), Error> {
         self.request_next_frame(window);
-        if platform::is_in_background() {
-            return Ok(());
-        }
         self.find_renderer(window)?;
         self.read_pads();
         let Some(renderer) = &mut self.renderer else { return Ok(()) };

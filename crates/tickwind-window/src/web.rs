@@ -121,11 +121,6 @@ fn after(milliseconds: i32, then: impl FnOnce() + 'static) {
         .set_timeout_with_callback_and_timeout_and_arguments_0(then.unchecked_ref(), milliseconds);
 }
 
-/// Whether the tab is hidden. Firefox still gives it a stray frame, which nobody would see.
-pub(crate) fn is_in_background() -> bool {
-    crate::page::document().is_some_and(|document| document.hidden())
-}
-
 /// `requestAnimationFrame` paces every frame, drawn or not.
 pub(crate) fn idle() {}
 
