@@ -11,7 +11,7 @@ use tickwind_wire::{
 };
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 5;
+pub(crate) const VERSION: u32 = 6;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.

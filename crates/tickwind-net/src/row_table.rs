@@ -26,12 +26,6 @@ impl<T: Default, const PAGE: usize> RowTable<T, PAGE> {
     /// The value at `index`, unless that would take a new page.
     #[inline]
     pub fn get_mut(&mut self, index: u32) -> Option<&mut T> {
-        self.rest_of_page(index)?.first_mut()
-    }
-
-    /// The same, with the values that follow it in its page.
-    #[inline]
-    pub fn rest_of_page(&mut self, index: u32) -> Option<&mut [T]> {
-        Some(&mut self.0.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE..])
+        Some(&mut self.0.get_mut(index as usize / PAGE)?.as_mut()?[index as usize % PAGE])
     }
 }

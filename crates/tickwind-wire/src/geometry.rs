@@ -8,7 +8,9 @@ use tickwind_math::{DVec3, Pose, Quat, Vec2, Vec3, Vec4, portable};
 const POSITION: Rounding = Rounding::new(1.0 / 512.0, None);
 /// A packed rotation has 10 bits for each of its three smallest parts: about 0.16° a step.
 const ROTATION: Rounding =
-    Rounding::new(FRAC_1_SQRT_2 / 511.0, Some((-FRAC_1_SQRT_2, FRAC_1_SQRT_2)));
+    Rounding::new(FRAC_1_SQRT_2 / ROTATION_STEPS as f64, Some((-FRAC_1_SQRT_2, FRAC_1_SQRT_2)));
+/// From 0 to 1/√2.
+pub(crate) const ROTATION_STEPS: i64 = 511;
 
 macro_rules! vector {
     ($kind:ident of $part:ident, $blank:ident: $($axis:ident),*; $($packing:tt)*) => {
@@ -87,14 +89,14 @@ fn write_smallest_three(rotation: Quat, out: &mut impl Sink) {
     let parts = rotation.to_array();
     let largest =
         (1..4).fold(0, |best, i| if parts[i].abs() > parts[best].abs() { i } else { best });
-    out.choice(largest, 4);
+    out.omitted_part(largest);
     for i in (0..4).filter(|&i| i != largest) {
         (parts[i] * parts[largest].signum()).write_rounded(ROTATION, out);
     }
 }
 
 fn read_smallest_three(input: &mut impl Source) -> Result<Quat, DecodeError> {
-    let largest = input.choice(4)?;
+    let largest = input.omitted_part()?;
     let mut parts = [0.0; 4];
     for i in (0..4).filter(|&i| i != largest) {
         parts[i] = f32::read_rounded(ROTATION, input)?;

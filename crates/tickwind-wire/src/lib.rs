@@ -27,6 +27,7 @@ pub mod delta;
 mod geometry;
 mod layout;
 mod migration;
+pub mod patch;
 mod rounding;
 mod scalars;
 mod schema;

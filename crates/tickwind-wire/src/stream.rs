@@ -51,6 +51,12 @@ pub trait Sink {
         }
     }
 
+    /// Appends which of a rotation's four parts is left out. The other three follow, as quantities.
+    #[inline]
+    fn omitted_part(&mut self, part: usize) {
+        self.choice(part, 4);
+    }
+
     /// Appends a rounded quantity, which must lie within `bounds` if there are any.
     fn quantity(&mut self, value: i64, bounds: Option<(i64, i64)>) {
         match bounds {
@@ -132,6 +138,12 @@ pub trait Source {
     fn choice(&mut self, count: usize) -> Result<usize, DecodeError> {
         let index = if count > 1 { self.bits(width_of(count as u64 - 1))? as usize } else { 0 };
         if index < count { Ok(index) } else { Err(DecodeError::Invalid("an unknown variant")) }
+    }
+
+    /// Reads which of a rotation's four parts is left out.
+    #[inline]
+    fn omitted_part(&mut self) -> Result<usize, DecodeError> {
+        self.choice(4)
     }
 
     /// Reads a quantity, and checks its bounds.

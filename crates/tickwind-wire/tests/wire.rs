@@ -175,10 +175,14 @@ fn golomb_codes_cover_every_width() {
 }
 
 #[test]
-fn steady_motion_costs_a_fraction_of_its_packed_form() {
+fn steady_motion_costs_a_fraction_of_its_packed_form_all_the_way_round() {
+    (0..700).for_each(|start| assert_steady_motion_is_cheap(start as f32));
+}
+
+fn assert_steady_motion_is_cheap(start: f32) {
     let pose = |tick: f32| {
         Pose::at(900.0 + f64::from(tick) * 0.1, 2.0, -40.0)
-            .turned(Quat::from_rotation_y(tick * 0.02))
+            .turned(Quat::from_rotation_y((start + tick) * 0.02))
     };
     let [older, newer, row] = [0.0, 1.0, 5.0].map(|tick| {
         let mut row = Vec::new();
@@ -188,7 +192,8 @@ fn steady_motion_costs_a_fraction_of_its_packed_form() {
     let (baseline, mut out) =
         (delta::Baseline { older: &older, newer: &newer, apart: 1, age: 4 }, BitWriter::new());
     baseline.write(&row, &mut out);
-    assert!(out.bit_len() <= 20, "{} bits", out.bit_len());
+    assert!(out.bit_len() <= 30, "{} bits at {start}", out.bit_len());
+    assert!(start > 0.0 || out.bit_len() <= 20);
     let mut read = Vec::new();
     baseline.read(&mut BitReader::new(out.as_bytes()), &mut read).unwrap();
     assert_eq!(Pose::read_packed(&mut delta::RowReader(&read)), unpack(&pack(&pose(5.0))));
@@ -201,5 +206,25 @@ fn bytes_of_every_length_around_the_inline_limit_read_back() {
         let bytes = tickwind_wire::Bytes::from(plain.clone());
         let encoded = tickwind_wire::Bytes::encoded(&bytes);
         assert_eq!(*tickwind_wire::decode::<tickwind_wire::Bytes>(&encoded).unwrap(), plain);
+    }
+}
+
+#[test]
+fn a_patch_turns_either_side_into_the_other_and_is_short_for_a_repeat() {
+    use tickwind_wire::patch;
+    let mut rng = tickwind_math::Rng::new(1);
+    for spread in [2, 3, 256].repeat(100) {
+        let [a, b]: [Vec<u8>; 2] =
+            [(); 2].map(|()| (0..rng.below(40)).map(|_| rng.below(spread) as u8).collect());
+        let mut out = BitWriter::new();
+        patch::write(&a, &b, &mut out);
+        for (mut bytes, other) in [(a.clone(), &b), (b.clone(), &a)] {
+            patch::apply(&mut BitReader::new(out.as_bytes()), &mut bytes).unwrap();
+            let (read, padding) = bytes.split_at(other.len());
+            assert!(read == other && padding.iter().all(|&byte| byte == 0));
+        }
+        out.clear();
+        patch::write(&a, &a, &mut out);
+        assert!(out.bit_len() <= 5 + a.len().div_ceil(8));
     }
 }

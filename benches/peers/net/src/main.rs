@@ -7,9 +7,8 @@ mod on_replicon;
 mod on_tickwind;
 
 use anyhow::Result;
-use crowd::Crowd;
+use crowd::{Crowd, Moment};
 use harness::Figures;
-use tickwind_math::Pose;
 
 const RATE: u32 = 30;
 const CLIENTS: usize = 100;
@@ -19,12 +18,12 @@ const MEASURED_TURNS: usize = 15;
 const SETTLING_TURNS: usize = 4;
 
 trait Engine {
-    /// Moves the entities, if there are `poses`, and runs a tick on the server and each client.
+    /// Moves the entities, if there is a `next` moment, and runs a tick on the server and each client.
     /// Returns the server's milliseconds of replication, and the bytes that it sent.
-    fn tick(&mut self, poses: Option<&[Pose]>) -> (f64, usize);
-    /// Fails unless each client holds `poses` as far as it should see them. The first entities are
-    /// the clients' own. Returns how many each holds, on average.
-    fn check(&mut self, poses: &[Pose]) -> Result<f64>;
+    fn tick(&mut self, next: Option<&Moment>) -> (f64, usize);
+    /// Fails unless each client holds `crowd` as far as it should see them. The first members are
+    /// where the clients look from. Returns how many each holds, on average.
+    fn check(&mut self, crowd: &Moment) -> Result<f64>;
 }
 
 fn main() -> Result<()> {
@@ -42,15 +41,15 @@ fn main() -> Result<()> {
 fn run_case(name: &str, radius: Option<f64>, moving: bool, figures: &mut Figures) -> Result<()> {
     let mut crowd = Crowd::new(1000);
     let mut engines: [Box<dyn Engine>; 2] = [
-        Box::new(on_tickwind::Tickwind::new(&crowd.poses, radius)),
-        Box::new(on_replicon::Replicon::new(&crowd.poses, radius)),
+        Box::new(on_tickwind::Tickwind::new(&crowd.now, radius)),
+        Box::new(on_replicon::Replicon::new(&crowd.now, radius)),
     ];
     let mut play = |turns: usize, moving: bool| {
         let mut totals = [(0.0, 0.0); 2];
         for _ in 0..turns {
             let ticks: Vec<_> = (0..TICKS_PER_TURN).map(|_| moving.then(|| crowd.step())).collect();
             for (engine, total) in engines.iter_mut().zip(&mut totals) {
-                for (ms, bytes) in ticks.iter().map(|poses| engine.tick(poses.as_deref())) {
+                for (ms, bytes) in ticks.iter().map(|next| engine.tick(next.as_ref())) {
                     *total = (total.0 + ms, total.1 + bytes as f64);
                 }
             }
@@ -64,7 +63,7 @@ fn run_case(name: &str, radius: Option<f64>, moving: bool, figures: &mut Figures
     play(SETTLING_TURNS, false);
 
     for ((engine, label), (ms, kb)) in engines.iter_mut().zip(["tickwind", "replicon"]).zip(costs) {
-        let seen = engine.check(&crowd.poses)?;
+        let seen = engine.check(&crowd.now)?;
         println!(
             "{name:<5}{label:<9}{ms:>8.3} ms a tick{kb:>8.1} kB/s a client{seen:>7.0} in view"
         );

@@ -1,5 +1,6 @@
 //! bevy_replicon, with quantised poses in one component, no loss, and no packet headers counted.
 
+use crate::crowd::{Crowd, Moment};
 use crate::delay::Delay;
 use crate::{CLIENTS, Engine};
 use anyhow::{Result, ensure};
@@ -32,6 +33,12 @@ impl Quantised {
         Self((pose.position * 512.0).round().as_ivec3().to_array(), rotation.to_le_bytes())
     }
 }
+
+#[derive(Component, Serialize, Deserialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Health(u8);
+
+#[derive(Component)]
+struct Bystander;
 
 /// A message, with the client's number and the channel.
 type Packet = (usize, usize, Bytes);
@@ -77,12 +84,15 @@ fn app() -> App {
     let shared = RepliconSharedPlugin { auth_method: AuthMethod::None };
     let plugins = RepliconPlugins.set(ServerPlugin::new(PostUpdate)).set(shared);
     let mut app = App::new();
-    app.add_plugins((MinimalPlugins, StatesPlugin, plugins)).replicate::<Quantised>().finish();
+    app.add_plugins((MinimalPlugins, StatesPlugin, plugins))
+        .replicate::<Quantised>()
+        .replicate::<Health>()
+        .finish();
     app
 }
 
 impl Replicon {
-    pub fn new(poses: &[Pose], radius: Option<f64>) -> Self {
+    pub fn new(Moment { poses, health }: &Moment, radius: Option<f64>) -> Self {
         let mut server = app();
         let world = server.world_mut();
         world.resource_mut::<NextState<ServerState>>().set(ServerState::Running);
@@ -103,8 +113,15 @@ impl Replicon {
         });
         server.update();
         let world = server.world_mut();
-        let entities = poses.iter().map(|pose| world.spawn((Replicated, Quantised::of(pose))).id());
-        let entities = entities.collect();
+        let mut entities = vec![Entity::PLACEHOLDER; poses.len()];
+        for member in Crowd::spawning_order(poses.len()) {
+            let Some(at) = member else {
+                world.spawn(Bystander);
+                continue;
+            };
+            entities[at] =
+                world.spawn((Replicated, Quantised::of(&poses[at]), Health(health[at]))).id();
+        }
         let clients = (0..CLIENTS).map(|_| {
             let mut client = app();
             client.world_mut().resource_mut::<NextState<ClientState>>().set(ClientState::Connected);
@@ -124,13 +141,19 @@ impl Replicon {
 }
 
 impl Engine for Replicon {
-    fn tick(&mut self, poses: Option<&[Pose]>) -> (f64, usize) {
+    fn tick(&mut self, next: Option<&Moment>) -> (f64, usize) {
         let Self { server, clients, entities, interest, downward, upward } = self;
-        for (&entity, pose) in entities.iter().zip(poses.unwrap_or_default()) {
-            let mut held = server.world_mut().get_mut::<Quantised>(entity).expect("it was spawned");
-            held.set_if_neq(Quantised::of(pose));
+        if let Some(Moment { poses, health }) = next {
+            for (at, &entity) in entities.iter().enumerate() {
+                let mut member = server.world_mut().entity_mut(entity);
+                member
+                    .get_mut::<Quantised>()
+                    .expect("it has one")
+                    .set_if_neq(Quantised::of(&poses[at]));
+                member.get_mut::<Health>().expect("it has one").set_if_neq(Health(health[at]));
+            }
+            interest.iter_mut().for_each(|interest| interest.place(poses));
         }
-        interest.iter_mut().zip(poses).for_each(|(interest, poses)| interest.place(poses));
         let ms = clock::time(1, || {
             let mut messages = server.world_mut().resource_mut::<ServerMessages>();
             for (client, channel, bytes) in upward.drain(..) {
@@ -163,14 +186,17 @@ impl Engine for Replicon {
         (ms, bytes)
     }
 
-    fn check(&mut self, poses: &[Pose]) -> Result<f64> {
+    fn check(&mut self, Moment { poses, health }: &Moment) -> Result<f64> {
         let mut seen = 0;
         for (number, (_, client)) in self.clients.iter_mut().enumerate() {
             let shown = |at: &usize| self.interest.as_ref().is_none_or(|it| it.shown[number][*at]);
-            let mut expected: Vec<_> =
-                (0..poses.len()).filter(shown).map(|at| Quantised::of(&poses[at])).collect();
-            let mut query = client.world_mut().query::<&Quantised>();
-            let mut held: Vec<_> = query.iter(client.world()).copied().collect();
+            let mut expected: Vec<_> = (0..poses.len())
+                .filter(shown)
+                .map(|at| (Quantised::of(&poses[at]), Health(health[at])))
+                .collect();
+            let mut query = client.world_mut().query::<(&Quantised, &Health)>();
+            let mut held: Vec<_> =
+                query.iter(client.world()).map(|(pose, health)| (*pose, *health)).collect();
             expected.sort();
             held.sort();
             ensure!(held == expected, "a replicon client is wrong");

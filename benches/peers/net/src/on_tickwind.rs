@@ -1,5 +1,6 @@
 //! Tickwind's server and whole clients, with 2% loss each way, no byte budget, and headers counted.
 
+use crate::crowd::{Crowd, Moment};
 use crate::delay::Delay;
 use crate::{CLIENTS, Engine, RATE};
 use anyhow::{Context, Result, ensure};
@@ -17,12 +18,18 @@ const LOSS: f32 = 0.02;
 #[derive(Component, Clone)]
 struct Member(u32);
 
+#[derive(Component, Clone, PartialEq)]
+struct Health(u8);
+
+#[derive(Component, Clone)]
+struct Bystander;
+
 pub struct Tickwind {
     server: Server,
     clients: Vec<(PeerId, Client)>,
     radius: Option<f64>,
     /// What the server's one system copies into the world in its next tick.
-    next_poses: Arc<Mutex<Option<Vec<Pose>>>>,
+    next: Arc<Mutex<Option<Moment>>>,
     downward: Delay<(PeerId, Vec<u8>)>,
     upward: Vec<(PeerId, Vec<u8>)>,
     ticks: u32,
@@ -30,25 +37,32 @@ pub struct Tickwind {
 }
 
 impl Tickwind {
-    pub fn new(poses: &[Pose], radius: Option<f64>) -> Self {
-        let (mut rules, next_poses) =
-            (Rules::new("bench"), Arc::new(Mutex::new(None::<Vec<Pose>>)));
-        let (players, others, moves) = (poses.to_vec(), poses.to_vec(), next_poses.clone());
+    pub fn new(crowd: &Moment, radius: Option<f64>) -> Self {
+        let (mut rules, next) = (Rules::new("bench"), Arc::new(Mutex::new(None::<Moment>)));
+        let (players, others, moves) = (crowd.clone(), crowd.clone(), next.clone());
+        let member = |crowd: &Moment, at: usize| {
+            (Member(at as u32), crowd.poses[at], Health(crowd.health[at]))
+        };
         rules.tick_rate = RATE;
+        rules.share::<Health>(Default::default());
         rules.on_start(move |game| {
-            (0..)
-                .zip(&others)
-                .skip(CLIENTS)
-                .for_each(|(at, &pose)| _ = game.spawn((Member(at), pose)));
+            for place in Crowd::spawning_order(others.poses.len()) {
+                match place.filter(|&at| at >= CLIENTS) {
+                    Some(at) => game.spawn(member(&others, at)),
+                    None => game.spawn(Bystander),
+                };
+            }
         });
         rules.on_join(move |game, player| {
             let seat = game.get::<Player>(player).expect("it is a player").id.0;
-            game.insert(player, (Member(seat.into()), players[usize::from(seat)]));
+            game.insert(player, member(&players, seat.into()));
         });
         rules.on_server(Phase::Update, move |game| {
-            if let Some(poses) = moves.lock().expect("nothing panicked").take() {
-                for (member, mut pose) in game.query::<(&Member, &mut Pose)>().iter() {
-                    *pose = poses[member.0 as usize];
+            if let Some(crowd) = moves.lock().expect("nothing panicked").take() {
+                let mut all = game.query::<(&Member, &mut Pose, &mut Health)>();
+                for (member, mut pose, mut health) in all.iter() {
+                    *pose = crowd.poses[member.0 as usize];
+                    health.set(Health(crowd.health[member.0 as usize]));
                 }
             }
         });
@@ -65,15 +79,15 @@ impl Tickwind {
             (server.connect(Duration::ZERO), client)
         });
         let (clients, downward, rng) = (clients.collect(), Delay::to_clients(), Rng::new(1));
-        Self { server, clients, radius, next_poses, downward, upward: Vec::new(), ticks: 0, rng }
+        Self { server, clients, radius, next, downward, upward: Vec::new(), ticks: 0, rng }
     }
 }
 
 impl Engine for Tickwind {
-    fn tick(&mut self, poses: Option<&[Pose]>) -> (f64, usize) {
+    fn tick(&mut self, next: Option<&Moment>) -> (f64, usize) {
         self.ticks += 1;
         let (now, server) = (Duration::from_secs(self.ticks.into()) / RATE, &mut self.server);
-        *self.next_poses.lock().expect("nothing panicked") = poses.map(<[Pose]>::to_vec);
+        *self.next.lock().expect("nothing panicked") = next.cloned();
         let mut ms = clock::time(1, || {
             self.upward.iter().for_each(|(peer, datagram)| server.receive(*peer, now, datagram));
         });
@@ -100,7 +114,7 @@ impl Engine for Tickwind {
         (ms, bytes)
     }
 
-    fn check(&mut self, poses: &[Pose]) -> Result<f64> {
+    fn check(&mut self, Moment { poses, health }: &Moment) -> Result<f64> {
         let (truth, mut seen) = (self.server.simulation().world(), 0);
         for (_, client) in &self.clients {
             let (held, seat) = client.received().zip(client.player()).context("it never joined")?;
@@ -108,6 +122,8 @@ impl Engine for Tickwind {
             let mut members = truth.query::<(tickwind_ecs::Entity, &Member)>();
             ensure!(members.count() == poses.len(), "an entity is missing on the server");
             for (entity, member) in members.iter() {
+                let told = held.get::<Health>(entity).map(|it| it.0);
+                ensure!(told.is_none_or(|it| it == health[member.0 as usize]), "a health is wrong");
                 let (pose, held) = (poses[member.0 as usize], held.get::<Pose>(entity));
                 let radii = self.radius.map_or(0.0, |radius| eye.distance(pose.position) / radius);
                 seen += usize::from(held.is_some());

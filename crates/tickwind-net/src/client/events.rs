@@ -30,7 +30,8 @@ pub enum ClientEvent {
     Connected(PlayerId),
     /// This is the player's own entity.
     Assigned(Entity),
-    /// All that was in view on joining has arrived.
+    /// What was in view on joining has arrived: all of it, or in a large view the nearest thousand
+    /// entities, with the rest to follow.
     Ready,
     /// The server has shown it an entity, new or newly in view.
     Spawned(Entity),

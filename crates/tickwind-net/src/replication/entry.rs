@@ -33,13 +33,15 @@ pub(super) struct Entry {
     /// The other kinds whose parts are rounded, and are to be made exact when they stop changing.
     pub rounded: Kinds,
     pub place: Place,
+    /// How far its body reaches from its place, in metres.
+    pub extent: f32,
     pub filed: Option<Filed>,
     /// What the world has written since it was last read.
     pub dirty: Kinds,
     pub relabelled: bool,
     /// Whether it is to be read for the next snapshot.
     pub listed: bool,
-    /// What [`write_all`](Self::write_all) writes, in one piece, and the kinds and the `changed` that is for.
+    /// What [`list_all`](Self::list_all) gives, and the kinds and the `changed` that is for.
     prepared: BitWriter,
     prepared_for: Option<(Kinds, u64)>,
 }
@@ -78,13 +80,19 @@ impl Entry {
         out.flag(false);
     }
 
-    /// Lists all of `kinds` that it has.
-    pub fn write_all(&self, kinds: Kinds, count: usize, out: &mut BitWriter) {
+    /// A list of all of `kinds` that it has, which may be made in `spare`.
+    pub fn list_all<'a>(
+        &'a self,
+        kinds: Kinds,
+        count: usize,
+        spare: &'a mut BitWriter,
+    ) -> &'a BitWriter {
         if self.prepared_for == Some((kinds & self.present, self.changed)) {
-            out.append(&self.prepared);
-        } else {
-            self.write_changes(kinds & self.present, 0, count, out);
+            return &self.prepared;
         }
+        spare.clear();
+        self.write_changes(kinds & self.present, 0, count, spare);
+        spare
     }
 
     /// A word that takes the same reads from memory as judging who sees it does.
@@ -104,7 +112,7 @@ impl Entry {
         self.sample_of_place() ^ self.changed ^ u64::from(ends)
     }
 
-    /// Makes [`write_all`](Self::write_all) quick for these `kinds`, until the next change. Scenery
+    /// Makes [`list_all`](Self::list_all) quick for these `kinds`, until the next change. Scenery
     /// comes into one view after another, and its parts lie all over the heap.
     pub fn prepare(&mut self, kinds: Kinds, count: usize) {
         let wanted = (kinds & self.present, self.changed);

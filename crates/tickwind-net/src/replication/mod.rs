@@ -6,7 +6,9 @@
 //! The client's [`Mirror`] puts them into a world of its own.
 //!
 //! Components that round, such as poses, travel as *quantised values* coded against a prediction while they
-//! keep changing, and once more exactly when they stop.
+//! keep changing, and once more exactly when they stop. Meanwhile the entity has a *track*: a small
+//! number, by which its records name it and the server files it. So what moves lies side by side, in
+//! packets and in memory, however its ids are scattered.
 
 mod changes;
 mod codebook;
@@ -20,7 +22,7 @@ mod per_client;
 mod points;
 mod record;
 mod replicated_world;
-mod span;
+mod selection;
 mod track;
 mod word;
 

@@ -1,12 +1,10 @@
-//! The recent quantised values of all that moves, on the server.
-//!
-//! Every client's replication walks the same entities in the same order, so what it needs of each lies
-//! side by side, in that order.
+//! All that moves, by track, with its recent quantised values. This is the server's side.
 
 use super::record::{Ages, MAX_AGE};
 use super::replicated_world::Key;
-use tickwind_wire::Sink;
-use tickwind_wire::delta::{Baseline, write_alone};
+use super::selection::Selection;
+use tickwind_math::DVec3;
+use tickwind_wire::delta::Baseline;
 
 const RING: usize = MAX_AGE as usize + 1;
 /// In quantised values, for each snapshot.
@@ -17,140 +15,130 @@ pub(super) struct Motions {
     /// The rows of each recent snapshot, end to end, by the remainder of its number.
     rows: [Vec<i64>; RING],
     snapshot: u64,
-    /// One of each for all that moves in this snapshot, in order of index, and the runs of the one before.
+    /// By track. Those that are not of this snapshot are left over.
     movers: Vec<Mover>,
-    runs: Vec<Run>,
-    earlier_runs: Vec<Run>,
-    /// For each slot, its place among those when it last moved.
-    places: Vec<u32>,
+    /// By track, where each snapshot's row starts.
+    starts: Vec<[u32; RING]>,
+    /// By slot, the track that it last had.
+    tracks: Vec<u32>,
+    /// How many move in this snapshot.
+    count: usize,
+    /// No track below this is free.
+    lowest_free: usize,
+    /// Tracks from this one on are to be left for lower ones, by this many more movers in this snapshot.
+    packing: (usize, usize),
+    /// The tracks of those that have only moved on, and so are not among the snapshot's changes.
+    pub steady: Selection,
 }
 
-/// Snapshots in a row in which one entity moved, with rows of one length. Every record sent during
-/// the run carries that snapshot's row, so any that a client acknowledges can serve as a baseline.
+/// A *run* of snapshots in which one entity has had one track, with rows of one length. Every record
+/// sent during the run carries that snapshot's row, so any that is acknowledged can serve as a baseline.
 #[derive(Clone, Copy)]
-struct Run {
-    slot: u32,
+pub(super) struct Mover {
+    pub key: Key,
+    pub position: DVec3,
+    /// The last snapshot that changed anything but its quantised values.
+    pub changed: u64,
+    /// The latest snapshot of the run.
+    last: u64,
     width: u32,
-    first: u64,
-    /// Where each snapshot's row starts.
-    starts: [u32; RING],
-}
-
-struct Mover {
-    key: Key,
-    /// Whether it has the slot after that of the mover before it, and the same depth.
-    follows: bool,
     /// How many snapshots back a baseline may be.
     depth: u8,
-    /// The last snapshot that changed anything but its quantised values.
-    changed: u64,
-}
-
-/// One entity that moves in this snapshot.
-#[derive(Clone, Copy)]
-pub(super) struct Motion<'a> {
-    all: &'a Motions,
-    /// Among all that do.
-    pub place: usize,
 }
 
 impl Motions {
     pub fn begin(&mut self, snapshot: u64) {
-        std::mem::swap(&mut self.runs, &mut self.earlier_runs);
-        if std::mem::replace(&mut self.snapshot, snapshot) + 1 != snapshot {
-            self.earlier_runs.clear();
-        }
+        self.snapshot = snapshot;
         let rows = &mut self.rows[snapshot as usize % RING];
         // A level that has settled keeps no room for when all of it moved.
         if rows.capacity() > 8 * rows.len() + ALWAYS_ROOM_FOR {
             *rows = Vec::new();
         }
         rows.clear();
-        self.runs.clear();
-        self.movers.clear();
+        while self.movers.pop_if(|mover| mover.last + 1 < snapshot).is_some() {}
+        self.starts.truncate(self.movers.len());
+        // A change of track costs each client a round trip of rows with no baseline, so few do it at once.
+        let count = std::mem::take(&mut self.count);
+        (self.lowest_free, self.packing) = (0, (count + count / 4 + 64, 2 + count / 256));
+        self.steady.clear();
     }
 
-    /// Adds the row of the entity at `key`, of which all else last `changed` in that snapshot.
-    pub fn push(&mut self, key: Key, row: &[i64], changed: u64) {
-        let slot = key.slot;
-        self.places.resize(self.places.len().max(slot as usize + 1), 0);
-        let place = std::mem::replace(&mut self.places[slot as usize], self.runs.len() as u32);
-        let (width, turn) = (row.len() as u32, self.snapshot as usize % RING);
-        let earlier = self.earlier_runs.get(place as usize);
-        let earlier = earlier.filter(|run| (run.slot, run.width) == (slot, width)).copied();
-        let fresh = Run { slot, width, first: self.snapshot, starts: [0; RING] };
-        let run = self.runs.push_mut(earlier.unwrap_or(fresh));
-        run.starts[turn] = self.rows[turn].len() as u32;
+    /// Adds the row of the entity at `key`, of which all else last `changed` in that snapshot, and gives
+    /// its track. With `is_new`, the index has just come to belong to it.
+    pub fn push(
+        &mut self,
+        (key, is_new): (Key, bool),
+        position: DVec3,
+        row: &[i64],
+        changed: u64,
+    ) -> usize {
+        let (slot, width, last) = (key.slot as usize, row.len() as u32, self.snapshot);
+        self.tracks.resize(self.tracks.len().max(slot + 1), 0);
+        let mut track = self.tracks[slot] as usize;
+        let mut earlier = self.movers.get(track).filter(|it| (it.key, it.last + 1) == (key, last));
+        if earlier.is_some() && track >= self.packing.0 && self.packing.1 > 0 {
+            (earlier, self.packing.1) = (None, self.packing.1 - 1);
+        }
+        let run = earlier.filter(|it| it.width == width && !is_new);
+        let depth = run.map_or(0, |it| (it.depth + 1).min(MAX_AGE as u8));
+        let mover = Mover { key, position, changed, last, width, depth };
+        if earlier.is_none() {
+            let is_free = |it: &Mover| it.last + 1 < last;
+            let held = self.movers[self.lowest_free..].iter().take_while(|it| !is_free(it));
+            track = self.lowest_free + held.count();
+            (self.lowest_free, self.tracks[slot]) = (track + 1, track as u32);
+            self.movers.resize(self.movers.len().max(track + 1), mover);
+            self.starts.resize(self.movers.len(), [0; RING]);
+        }
+        let turn = last as usize % RING;
+        (self.movers[track], self.starts[track][turn]) = (mover, self.rows[turn].len() as u32);
         self.rows[turn].extend_from_slice(row);
-        let depth = (self.snapshot - run.first).min(MAX_AGE) as u8;
-        let follows =
-            self.movers.last().is_some_and(|it| (it.key.slot + 1, it.depth) == (slot, depth));
-        self.movers.push(Mover { key, follows, depth, changed });
+        self.count += 1;
+        track
     }
 
-    /// `None` unless the entity in `slot` moves in this snapshot.
-    #[inline]
-    pub fn of(&self, slot: u32) -> Option<Motion<'_>> {
-        let place = *self.places.get(slot as usize)? as usize;
-        (self.movers.get(place)?.key.slot == slot).then_some(Motion { all: self, place })
-    }
-}
-
-impl Motion<'_> {
-    /// Whether a client that has acknowledged this snapshot lacks nothing but quantised values.
-    #[inline]
-    pub fn is_all_since(&self, acked: u64) -> bool {
-        self.all.movers[self.place].changed <= acked
+    /// One more than the highest track.
+    pub fn tracks(&self) -> usize {
+        self.movers.len()
     }
 
-    /// The movers that come straight after this one, with their slots, for as long as `acked` would
-    /// serve each as it does this.
+    /// The track of the entity in `slot`, if it moves in this snapshot.
     #[inline]
-    pub fn followers(self, acked: u64) -> impl Iterator<Item = (Self, u32)> {
-        let later = self.all.movers[self.place + 1..].iter().zip(self.place + 1..);
-        let alike = later.take_while(move |(mover, _)| mover.follows && mover.changed <= acked);
-        alike.map(move |(mover, place)| (Self { place, ..self }, mover.key.slot))
+    pub fn track_of(&self, slot: u32) -> Option<usize> {
+        let track = self.last_track_of(slot);
+        let mover = self.movers.get(track)?;
+        (mover.key.slot == slot && mover.last == self.snapshot).then_some(track)
     }
 
-    /// The indices of the mover before it and of itself, if it can be among [`followers`](Self::followers).
+    /// The track that it last had, or else any.
     #[inline]
-    pub fn step(&self) -> Option<(u32, u32)> {
-        let movers = &self.all.movers;
-        let own = Some(&movers[self.place]).filter(|own| own.follows)?;
-        Some((movers[self.place - 1].key.index, own.key.index))
+    pub fn last_track_of(&self, slot: u32) -> usize {
+        self.tracks.get(slot as usize).map_or(0, |&track| track as usize)
+    }
+
+    #[inline]
+    pub fn mover(&self, track: usize) -> &Mover {
+        &self.movers[track]
     }
 
     /// The best baseline for a client that has acknowledged the snapshots `newer` and, unless it is
     /// 0, `apart` before that.
     #[inline]
-    pub fn ages(&self, newer: u64, apart: u8) -> Ages {
-        let (age, depth) =
-            (self.all.snapshot - newer, u64::from(self.all.movers[self.place].depth));
-        match (age <= depth, age + u64::from(apart) <= depth) {
-            (false, _) => Ages::default(),
-            (true, both) => Ages { age: age as u8, apart: if both { apart } else { 0 } },
-        }
+    pub fn ages(&self, track: usize, newer: u64, apart: u8) -> Option<Ages> {
+        let (age, depth) = (self.snapshot - newer, u64::from(self.movers[track].depth));
+        let apart = if age + u64::from(apart) <= depth { apart } else { 0 };
+        (age <= depth).then_some(Ages { age: age as u8, apart })
     }
 
-    /// How many move.
+    /// The row of a track, this many snapshots `ago`.
     #[inline]
-    pub fn out_of(&self) -> usize {
-        self.all.movers.len()
+    pub fn row(&self, track: usize, ago: u8) -> &[i64] {
+        let turn = (self.snapshot - u64::from(ago)) as usize % RING;
+        &self.rows[turn][self.starts[track][turn] as usize..][..self.movers[track].width as usize]
     }
 
-    /// Writes the row, coded against `ages`.
     #[inline]
-    pub fn encode(&self, ages: Ages, out: &mut impl Sink) {
-        let run = &self.all.runs[self.place];
-        let row = |ago: u8| {
-            let turn = (self.all.snapshot - u64::from(ago)) as usize % RING;
-            &self.all.rows[turn][run.starts[turn] as usize..][..run.width as usize]
-        };
-        match ages {
-            Ages { age: 0, .. } => write_alone(row(0), out),
-            Ages { age, apart } => {
-                Baseline { older: row(age + apart), newer: row(age), apart, age }.write(row(0), out)
-            }
-        }
+    pub fn baseline(&self, track: usize, Ages { age, apart }: Ages) -> Baseline<'_> {
+        Baseline { older: self.row(track, age + apart), newer: self.row(track, age), apart, age }
     }
 }

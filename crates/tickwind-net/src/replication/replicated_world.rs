@@ -5,12 +5,14 @@ use super::entry::{Entry, Part};
 use super::grid::{Filed, Grid};
 use super::interest::{Place, position_of};
 use super::motion::Motions;
+use super::selection::Concern;
 use super::{AlwaysVisible, Interest, Kinds, TeamOnly, listed_rounded_kinds, moving_kinds};
 use crate::row_table::RowTable;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Parent, Tick, World};
-use tickwind_math::DVec3;
-use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules, Written};
+use tickwind_math::{DVec3, Vec3};
+use tickwind_physics::BodyId;
+use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules, Simulation, Velocity, Written};
 use tickwind_wire::{BitWriter, Sink};
 
 /// An entity index, and where the server's tables keep it. Indices can lie far apart, as players' do,
@@ -111,6 +113,10 @@ impl ReplicatedWorld {
         entry.is_some_and(|entry| entry.entity == Some(entity))
     }
 
+    pub(super) fn entry(&self, key: Key) -> &Entry {
+        self.entries.get(key.slot).expect("every key has an entry")
+    }
+
     pub(super) fn entries_at(
         &self,
         keys: impl Iterator<Item = Key>,
@@ -155,7 +161,8 @@ impl ReplicatedWorld {
     }
 
     /// Reads what has changed into the snapshot of the world's tick.
-    pub fn capture(&mut self, world: &World) {
+    pub fn capture(&mut self, simulation: &Simulation) {
+        let world = simulation.world();
         (self.tick, self.snapshot) = (world.tick(), world.tick().0 / self.interval);
         self.motions.begin(self.snapshot);
         self.changes.clear();
@@ -168,29 +175,40 @@ impl ReplicatedWorld {
             let entry = entries.slot(key.slot);
             let was_at = entry.place.position;
             let change = self.capture_entry(world, key, entry);
+            if change.relabelled {
+                entry.extent = extent_of(simulation, key.index, entry.place.position);
+            }
             self.publish(change, was_at, entry);
             if let Some((displaced, filed)) = self.refile(key, entry) {
                 entries.slot(displaced.slot).filed = Some(filed);
             }
         }
-        self.changes.close();
+        self.changes.selection.close();
+        self.motions.steady.close();
         (self.entries, self.spare_list) = (entries, listed);
     }
 
     /// Puts what has just been captured where each client's replication will find it.
     fn publish(&mut self, change: EntityChange, was_at: Option<DVec3>, entry: &mut Entry) {
-        if self.interest.goes_by_labels() && !change.relabelled {
-            self.changes.push_plain(change.key.slot, change.kinds);
+        let is_private = !change.relabelled && !change.kinds.overlaps(self.to_everyone);
+        let concern = if is_private && self.interest.is_local(was_at, &entry.place) {
+            Concern::Local(change.position, entry.place.owner)
         } else {
-            let is_local = self.interest.is_local(was_at, &entry.place)
-                && !change.relabelled
-                && !change.kinds.overlaps(self.to_everyone);
-            self.changes.push(change, is_local, entry.place.owner);
-        }
+            Concern::Anyone
+        };
+        let mut track = None;
         if entry.moves {
-            self.motions.push(change.key, &self.row, entry.changed);
-        } else {
-            entry.prepare(self.to_everyone | self.to_interested, self.rules.shared().len());
+            let who = (change.key, change.reborn);
+            track = Some(self.motions.push(who, change.position, &self.row, entry.changed));
+        }
+        let listed = if entry.moves { !self.moving } else { Kinds::ALL };
+        if !entry.moves || change.reborn {
+            let kinds = (self.to_everyone | self.to_interested) & listed;
+            entry.prepare(kinds, self.rules.shared().len());
+        }
+        match track.filter(|_| is_private && change.kinds.overlaps(self.moving)) {
+            Some(track) => self.motions.steady.add(track, concern),
+            None => self.changes.push(change, concern),
         }
         entry.dirty |= entry.present & self.every_tick;
         entry.listed = !(entry.dirty | entry.rounded).is_empty() || entry.moves;
@@ -199,7 +217,12 @@ impl ReplicatedWorld {
 
     /// Whether anything has changed, and no rule of the game's has a say in who gets it.
     pub fn can_inform_without_world(&self) -> bool {
-        !self.changes.is_empty() && self.interest.rule.is_none()
+        self.has_news() && self.interest.rule.is_none()
+    }
+
+    /// Whether anything has changed in the latest snapshot.
+    pub(super) fn has_news(&self) -> bool {
+        !self.changes.list.is_empty() || !self.motions.steady.is_empty()
     }
 
     /// A child is seen where and by whom its parent is, so it is looked at whenever its parent is.
@@ -261,7 +284,8 @@ impl ReplicatedWorld {
         newborn: bool,
     ) -> Kinds {
         let due: Kinds = entry.dirty.iter().filter(|&kind| self.is_due(entry, kind)).collect();
-        let moving = if newborn { Kinds::NONE } else { entry.dirty & self.moving };
+        let is_thrown = || world.get::<Velocity>(entity).is_some_and(|it| it.linear != Vec3::ZERO);
+        let moving = if newborn && !is_thrown() { Kinds::NONE } else { entry.dirty & self.moving };
         let rested = entry.rounded & !entry.dirty;
         entry.rounded =
             entry.rounded & !rested | if newborn { Kinds::NONE } else { due & self.listed_rounded };
@@ -366,4 +390,11 @@ impl ReplicatedWorld {
         entry.filed = entry.entity.map(|_| self.grid.insert(key, spot));
         displaced
     }
+}
+
+/// How far the body at `index`, if there is one, reaches from `position`.
+fn extent_of(simulation: &Simulation, index: u32, position: Option<DVec3>) -> f32 {
+    let bounds = simulation.physics().body(BodyId(index.into())).map(|body| body.bounds());
+    let reach = |((low, high), at): ((DVec3, DVec3), DVec3)| (at - low).max(high - at).length();
+    bounds.zip(position).map_or(0.0, reach) as f32
 }

@@ -187,7 +187,7 @@ impl Server {
         replicated.note_changes(simulation.world());
         broadcaster.checking.follow(simulation, settings.prediction_effort);
         if is_snapshot {
-            replicated.capture(simulation.world());
+            replicated.capture(simulation);
             let faults = replicated.faults.iter().map(|(entity, name)| {
                 format!("`{name}` of entity {entity} holds a NaN and was not sent")
             });

@@ -209,16 +209,15 @@ fn late_joiners_are_streamed_a_large_changing_world_nearest_first_within_budget(
     let mut lab = Lab::new(game, 2);
     lab.run(1.0);
     let seats = [(); 2].map(|()| lab.join(link(150, 0.05)));
-    lab.run(2.0);
+    lab.run(1.0);
     for seat in seats {
-        assert!(lab.server().stats(PlayerId(seat as u16)).unwrap().bytes_sent < 2 * BUDGET);
+        assert!(lab.server().stats(PlayerId(seat as u16)).unwrap().bytes_sent < BUDGET);
         let furthest = received(&mut lab, seat)
             .query::<&Pose>()
             .iter()
             .map(|pose| pose.position.length())
             .fold(0.0, portable::max);
         assert!((10.0..50.0).contains(&furthest), "{furthest}");
-        assert!(!lab.seat(seat).take_events().contains(&ClientEvent::Ready));
     }
     let mut ready_with = [None; 2];
     for _ in 0..15 {
@@ -236,11 +235,50 @@ fn late_joiners_are_streamed_a_large_changing_world_nearest_first_within_budget(
             assert!(sent <= BUDGET * 102 / 100, "{sent} bytes in a second");
         }
     }
-    assert_eq!(ready_with, [Some(20_000); 2]);
+    assert!(
+        ready_with.iter().all(|held| (1024..20_000).contains(&held.unwrap())),
+        "{ready_with:?}"
+    );
     for seat in seats {
         assert_client_has_the_servers::<Pose>(&mut lab, seat);
         assert_client_has_the_servers::<Number>(&mut lab, seat);
     }
+}
+
+#[test]
+fn a_newcomer_plays_among_the_nearest_before_the_rest_has_come() {
+    let [playing, whole] = crate::traffic::join(10_000);
+    assert!(playing < 1.5 && whole > playing + 0.3, "{playing} s, and {whole} s");
+}
+
+#[test]
+fn ten_bodies_spawned_a_tick_are_all_seen_within_a_hundred_kilobytes_a_second() {
+    let rate = crate::traffic::churn(3.0);
+    assert!(rate < 100.0, "{rate} kB/s");
+}
+
+#[test]
+fn movers_cost_the_same_bytes_however_their_ids_are_scattered_among_those_that_have_stopped() {
+    let bytes = |stride: u64| {
+        let game = void().server(|it| it.bytes_per_second = 2_000_000).on_server(move |game| {
+            let tick = game.tick().0;
+            for (number, mut pose) in game.query::<(&Number, &mut Pose)>().iter() {
+                if tick < 10 || number.0 % stride == 0 && number.0 / stride < 200 {
+                    pose.position.x = tick as f64 / 10.0;
+                }
+            }
+        });
+        let mut lab = Lab::new(game, 1);
+        (0..4000).for_each(|number| _ = lab.world().spawn((Number(number), Pose::IDENTITY)));
+        let seat = lab.join(link(100, 0.02));
+        let [before, after] = [3.0, 1.0].map(|seconds| {
+            lab.run(seconds);
+            lab.seat(seat).client().stats().bytes_received
+        });
+        (after - before) as f64
+    };
+    let (together, scattered) = (bytes(1), bytes(20));
+    assert!(scattered < together * 1.15, "{scattered} against {together}");
 }
 
 #[test]

@@ -4,27 +4,35 @@
 //! [sends](ClientReplication::send) a record of each. A round trip later it [settles](ClientReplication::settle) those records.
 
 mod known;
-mod packets;
+mod packet;
+mod queues;
+mod sending;
 mod view;
 mod warm;
 
-pub(crate) use packets::Scratch;
-
+use super::codebook::Codebook;
 use super::interest::Place;
 use super::replicated_world::{Key, ReplicatedWorld};
-use super::span::Span;
 use crate::{Fate, PayloadId};
-use known::{Flag, Knowledge, Known, Level};
+use known::{Flag, Knowledge, Level};
+use packet::Packet;
+use queues::{Queues, Ranked};
 use std::collections::VecDeque;
 use tickwind_ecs::Entity;
+use tickwind_math::DVec3;
 use tickwind_sim::PlayerId;
 
 /// The slots of the records in one packet.
-type Receipt = Vec<Span>;
+type Receipt = Vec<u32>;
+
+/// Set in a receipt's slot if the record was a [glimpse](super::record::Kind::Glimpse).
+const GLIMPSE: u32 = 1 << 31;
 
 pub(crate) struct ClientReplication {
     player: PlayerId,
     known: Knowledge,
+    /// Where the player was last.
+    eye: DVec3,
     /// The place that the player's view is measured from. It follows the player in steps.
     anchor: Option<Place>,
     /// The player's entity and its place in the latest snapshot, if the anchor is soon to follow.
@@ -32,61 +40,51 @@ pub(crate) struct ClientReplication {
     queues: Queues,
     /// How many are [`Flag::Awaited`].
     awaited: usize,
+    /// What an update has lately taken, on average.
+    bits_an_update: usize,
     /// Each payload, with its snapshot.
     in_flight: VecDeque<(PayloadId, u64, Receipt)>,
     spare_receipts: Vec<Receipt>,
 }
 
-/// All that is [`Flag::Queued`], each in one list.
+/// Working memory. One serves a thread's clients in turn, so it stays in the cache.
 #[derive(Default)]
-struct Queues {
-    /// Those that have changed, of which the client already holds something.
-    updates: Vec<Key>,
-    /// Updates that there were no bytes for, each with how many snapshots it has waited.
-    overdue: Vec<(Key, u32)>,
-    /// Those that the client has yet to hear of, most urgent last once sorted. Each has the `backlog`
-    /// at which it came.
-    arrivals: Vec<(Key, u32)>,
-    arrivals_sorted: bool,
-    /// How many snapshots in a row have left some of those waiting.
-    backlog: u32,
-}
-
-impl Queues {
-    /// Queues `keys`, of all of which the same is `known`.
-    #[inline]
-    fn add(&mut self, keys: &[Key], known: &mut Known) {
-        if !known.set(Flag::Queued, true) {
-            return;
-        }
-        if known.is(Flag::Told) {
-            self.updates.extend_from_slice(keys);
-        } else {
-            self.arrivals.extend(keys.iter().map(|&key| (key, self.backlog)));
-            self.arrivals_sorted = false;
-        }
-    }
+pub(crate) struct Scratch {
+    packet: Packet,
+    codebook: Codebook,
+    /// From a review until the sending that follows it: the tracks that may be due to the client.
+    due: Vec<u64>,
+    heard: Vec<u64>,
+    keys: Vec<Key>,
+    ranked: Vec<Ranked>,
 }
 
 impl ClientReplication {
     pub fn new(player: PlayerId) -> Self {
-        let (known, anchor, next_anchor, queues, in_flight, spare_receipts) = Default::default();
-        Self { player, known, anchor, next_anchor, queues, awaited: 0, in_flight, spare_receipts }
+        let (known, eye, anchor, next_anchor, queues, in_flight, spare_receipts) =
+            Default::default();
+        Self {
+            player,
+            known,
+            eye,
+            anchor,
+            next_anchor,
+            queues,
+            awaited: 0,
+            bits_an_update: 64,
+            in_flight,
+            spare_receipts,
+        }
     }
 
-    /// Whether all that was in view on joining has been acknowledged.
+    /// Whether what was nearest on joining has been acknowledged.
     pub fn is_ready(&self) -> bool {
         self.anchor.is_some() && self.awaited == 0
     }
 
     /// Whether the client may know all that a bystander may of the entity at `index`.
     pub fn sees(&self, replicated: &ReplicatedWorld, index: u32) -> bool {
-        replicated.slot_of(index).is_some_and(|slot| self.level_at(slot) >= Level::Near)
-    }
-
-    #[inline]
-    fn level_at(&self, slot: u32) -> Level {
-        self.known.get(slot).map_or(Level::Hidden, |known| known.level())
+        replicated.slot_of(index).is_some_and(|slot| self.known.get(slot).level() >= Level::Near)
     }
 
     /// Takes in what became of a payload, if it was one of this client's snapshots.
@@ -95,17 +93,23 @@ impl ClientReplication {
         let mut earlier = self.in_flight.iter().take_while(|packet| packet.0 <= id);
         let Some(at) = earlier.position(|packet| packet.0 == id) else { return };
         let Some((_, snapshot, mut receipt)) = self.in_flight.remove(at) else { return };
-        self.known.warm(receipt.iter().map(|span| span.slots().start as u32));
-        for span in receipt.drain(..) {
-            self.known.change(span, |slots, known| match fate {
+        for record in receipt.drain(..) {
+            let (slot, is_glimpse) = (record & !GLIMPSE, record & GLIMPSE != 0);
+            let known = self.known.perhaps_at(replicated.motions.last_track_of(slot), slot);
+            match fate {
                 _ if !known.is_behind(snapshot) => {}
-                Fate::Lost => self.queues.add(&replicated.keys[slots], known),
+                // A glimpse adds to a full record, and is nothing without one.
+                _ if is_glimpse && (fate == Fate::Lost || !known.is(Flag::Acked)) => {}
+                Fate::Lost => {
+                    known.count_introduction(false);
+                    self.queues.add(replicated.keys[slot as usize], known);
+                }
                 Fate::Delivered => {
                     known.acknowledge(snapshot);
-                    self.awaited -= usize::from(known.set(Flag::Awaited, false)) * slots.len();
+                    self.awaited -= usize::from(known.set(Flag::Awaited, false));
                     known.set(Flag::Told, known.level() != Level::Hidden);
                 }
-            });
+            }
         }
         self.spare_receipts.push(receipt);
     }

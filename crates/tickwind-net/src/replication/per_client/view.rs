@@ -6,14 +6,19 @@
 //! coming, and are made between snapshots.
 
 use super::known::{Flag, Level};
+use super::queues::distance;
 use super::warm::warm;
 use super::{ClientReplication, Scratch};
 use crate::replication::entry::Entry;
 use crate::replication::interest::{Place, ancestry};
 use crate::replication::points::Ball;
 use crate::replication::replicated_world::{Key, ReplicatedWorld};
+use crate::replication::selection::members;
 use tickwind_ecs::Entity;
 use tickwind_sim::{PlayerId, Simulation};
+
+/// A player is let in once this many of the nearest entities have arrived, and all that may be touched.
+const AWAITED: usize = 1024;
 
 /// What is needed to judge whether one player sees an entity.
 struct Viewer<'a> {
@@ -37,16 +42,19 @@ impl ClientReplication {
         scratch: &mut Scratch,
     ) {
         let (player, anchor) = (self.player, self.anchor);
-        if anchor.is_some() && replicated.changes.is_empty() && replicated.interest.rule.is_none() {
+        scratch.due.clear();
+        if anchor.is_some() && !replicated.has_news() && replicated.interest.rule.is_none() {
             return;
         }
         let snapshot = replicated.snapshot;
         let viewer = |place| Viewer { replicated, world, player, entity, place, snapshot };
         if let Some(anchor) = anchor {
-            self.apply_changes(&viewer(anchor), &mut scratch.places);
+            self.apply_changes(&viewer(anchor), &mut scratch.heard);
+            self.follow_movers(&viewer(anchor), &mut scratch.due);
         }
         let own = replicated.slot_of(entity.index()).and_then(|slot| replicated.entries.get(slot));
         let place = own.map(|entry| entry.place).unwrap_or_default();
+        self.eye = place.position.unwrap_or(self.eye);
         if anchor.is_none_or(|anchor| replicated.interest.has_left(&anchor, &place)) {
             self.move_anchor(&viewer(place), &mut scratch.keys);
         } else if anchor.is_some_and(|anchor| replicated.interest.is_leaving(&anchor, &place)) {
@@ -63,29 +71,37 @@ impl ClientReplication {
         }
     }
 
-    fn apply_changes(&mut self, viewer: &Viewer<'_>, places: &mut Vec<u32>) {
+    fn apply_changes(&mut self, viewer: &Viewer<'_>, heard: &mut Vec<u64>) {
         let (replicated, place) = (viewer.replicated, &viewer.place);
         let (interest, kinds) =
             (&replicated.interest, Level::ALL.map(|level| level.kinds(replicated)));
-        for &(span, changed) in replicated.changes.spans() {
-            self.known.change(span, |slots, known| {
-                if changed.overlaps(kinds[known.level() as usize]) {
-                    self.queues.add(&replicated.keys[slots], known);
-                }
-            });
-        }
-        let heard = replicated.changes.select(self.player, interest.outer_sight(place), places);
+        replicated.changes.selection.select(self.player, interest.outer_sight(place), heard);
+        let heard = members(heard).map(|at| &replicated.changes.list[at]);
         self.known.warm(heard.clone().map(|change| change.key.slot));
         for change in heard {
-            let mut level = self.level_at(change.key.slot);
+            let mut level = self.known.get(change.key.slot).level();
             if change.relabelled || interest.may_flip(place, change.position, level >= Level::Near)
             {
                 level = self.judge(viewer, change.key, change.reborn);
             }
-            if change.kinds.overlaps(kinds[level as usize])
-                && let Some(known) = self.known.get_mut(change.key.slot)
-            {
-                self.queues.add(&[change.key], known);
+            if change.kinds.overlaps(kinds[level as usize]) {
+                self.queues.add(change.key, self.known.slot(change.key.slot));
+            }
+        }
+    }
+
+    /// Finds the steady movers that may be `due`, and judges those that may have come into view or left it.
+    fn follow_movers(&mut self, viewer: &Viewer<'_>, due: &mut Vec<u64>) {
+        let (ReplicatedWorld { motions, interest, .. }, place) = (viewer.replicated, &viewer.place);
+        motions.steady.select(self.player, interest.outer_sight(place), due);
+        if interest.goes_by_labels() {
+            return;
+        }
+        for track in members(due) {
+            let mover = motions.mover(track);
+            let is_seen = self.known.of_mover(track, mover.key.slot).level() >= Level::Near;
+            if interest.may_flip(place, mover.position, is_seen) {
+                self.judge(viewer, mover.key, false);
             }
         }
     }
@@ -99,18 +115,28 @@ impl ClientReplication {
         self.known.warm(doubtful.iter().map(|key| key.slot));
         warm(viewer.replicated.entries_at(doubtful.iter().copied()).map(Entry::sample_of_place));
         doubtful.drain(..).for_each(|key| _ = self.judge(viewer, key, false));
-        self.queues.arrivals_sorted = false;
         if before.is_none() {
-            self.awaited = self.queues.arrivals.len();
-            for (key, _) in &self.queues.arrivals {
-                self.known.slot(key.slot).set(Flag::Awaited, true);
-            }
+            self.await_the_nearest(viewer.replicated);
         }
+    }
+
+    /// Splits a newcomer's first view into what must arrive before play, and what may follow.
+    fn await_the_nearest(&mut self, replicated: &ReplicatedWorld) {
+        let (arrivals, eye) = (&mut self.queues.arrivals.list, self.eye);
+        if arrivals.len() > AWAITED {
+            let mut all: Vec<_> =
+                arrivals.iter().map(|it| distance(replicated, eye, it.0)).collect();
+            let reach = *all.select_nth_unstable_by(AWAITED, f64::total_cmp).1;
+            let is_distant = |it: &mut (Key, u32)| distance(replicated, eye, it.0) > reach;
+            self.queues.distant.list.extend(arrivals.extract_if(.., is_distant));
+        }
+        self.awaited = arrivals.len();
+        arrivals.iter().for_each(|it| _ = self.known.slot(it.0.slot).set(Flag::Awaited, true));
     }
 
     /// Sets the level of `key`. After a change of level or of entity, all of it is sent afresh.
     fn judge(&mut self, viewer: &Viewer<'_>, key: Key, reborn: bool) -> Level {
-        let before = self.level_at(key.slot);
+        let before = self.known.get(key.slot).level();
         let entry = viewer.replicated.entries.get(key.slot);
         let seen = before >= Level::Near && !reborn;
         let level = entry.map_or(Level::Hidden, |entry| viewer.level_of(entry, seen));
@@ -118,7 +144,7 @@ impl ClientReplication {
             let known = self.known.slot(key.slot);
             known.restart(level, viewer.snapshot);
             self.awaited -= usize::from(level == Level::Hidden && known.set(Flag::Awaited, false));
-            self.queues.add(&[key], known);
+            self.queues.add(key, known);
         }
         level
     }
