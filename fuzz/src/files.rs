@@ -10,7 +10,7 @@ use tickwind_sim::{Assets, Message, Order, Packed, PlayerId, Simulation};
 /// The signature and the version; and equally a chunk's length and its two checks.
 const HEADER: usize = 12;
 
-/// Each is a chunk of the replay, after its header and the two of a keyframe.
+/// Each is a chunk of the replay, after its header, a mark and a slice.
 const TICKS: usize = 10;
 
 /// A save and a replay of the same short match.

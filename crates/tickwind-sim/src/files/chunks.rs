@@ -3,10 +3,11 @@
 use super::FileError;
 use std::ops::Range;
 use tickwind_math::Digest;
-use tickwind_wire::{Data, encode};
 
 /// A chunk's length, a check of that length, and a check of its contents.
-const CHUNK_HEADER: usize = 12;
+pub(super) const CHUNK_HEADER: usize = 12;
+/// The signature and the version.
+pub(super) const FILE_HEADER: usize = 12;
 
 pub(super) struct Format {
     pub name: &'static str,
@@ -19,18 +20,47 @@ fn check(bytes: &[u8]) -> [u8; 4] {
     (Digest::default().bytes(bytes).finish() as u32).to_le_bytes()
 }
 
-/// As [`try_append`], for what is far smaller than a save.
-pub(super) fn append(file: &mut Vec<u8>, contents: &impl Data) -> usize {
-    try_append(file, contents).expect("a chunk is under 4 GiB")
+/// Appends `contents` as one chunk.
+pub(super) fn append(file: &mut Vec<u8>, contents: &[u8]) -> Result<(), FileError> {
+    let length = u32::try_from(contents.len()).or(Err(FileError::TooLarge))?.to_le_bytes();
+    file.extend([length, check(&length), check(contents)].as_flattened());
+    file.extend(contents);
+    Ok(())
 }
 
-/// Appends `contents` as one chunk, and returns the size of it.
-pub(super) fn try_append(file: &mut Vec<u8>, contents: &impl Data) -> Result<usize, FileError> {
-    let contents = encode(contents);
-    let length = u32::try_from(contents.len()).or(Err(FileError::TooLarge))?.to_le_bytes();
-    file.extend([length, check(&length), check(&contents)].as_flattened());
-    file.extend(&contents);
-    Ok(contents.len())
+/// The length of the contents of the chunk that `bytes` begin with. They lie at `offset` in their file.
+pub(super) fn length(bytes: &[u8], offset: u64) -> Result<usize, FileError> {
+    let (words, _) = bytes.first_chunk::<CHUNK_HEADER>().ok_or(FileError::Cut)?.as_chunks::<4>();
+    if check(&words[0]) != words[1] {
+        return Err(FileError::Damaged(offset as usize));
+    }
+    Ok(u32::from_le_bytes(words[0]) as usize)
+}
+
+/// The contents of that chunk.
+pub(super) fn first(bytes: &[u8], offset: u64) -> Result<&[u8], FileError> {
+    let length = length(bytes, offset)?;
+    let contents = bytes[CHUNK_HEADER..].get(..length).ok_or(FileError::Cut)?;
+    if check(contents) == bytes[8..CHUNK_HEADER] {
+        Ok(contents)
+    } else {
+        Err(FileError::Damaged(offset as usize))
+    }
+}
+
+/// Where in `bytes` each whole chunk's contents are. A last chunk that is cut off is left out.
+pub(super) fn all(bytes: &[u8], offset: u64) -> Result<Vec<Range<usize>>, FileError> {
+    let (mut chunks, mut at) = (Vec::new(), 0);
+    loop {
+        match first(&bytes[at..], offset + at as u64) {
+            Ok(contents) => {
+                at += CHUNK_HEADER + contents.len();
+                chunks.push(at - contents.len()..at);
+            }
+            Err(FileError::Cut) => return Ok(chunks),
+            Err(damage) => return Err(damage),
+        }
+    }
 }
 
 impl Format {
@@ -38,28 +68,14 @@ impl Format {
         [&self.signature[..], &self.version.to_le_bytes()].concat()
     }
 
-    /// The file's version, and where each whole chunk's contents are. A last chunk that is cut off is left out.
-    pub fn chunks(&self, file: &[u8]) -> Result<(u32, Vec<Range<usize>>), FileError> {
+    /// The version of a file that begins with these bytes, and those of them that follow it.
+    pub fn open<'a>(&self, file: &'a [u8]) -> Result<(u32, &'a [u8]), FileError> {
         let rest = file.strip_prefix(self.signature).ok_or(FileError::WrongKind(self.name))?;
-        let found = u32::from_le_bytes(*rest.first_chunk().ok_or(FileError::Cut)?);
-        if found > self.version {
-            return Err(FileError::Newer { found, known: self.version });
-        } else if found == 0 {
-            return Err(FileError::WrongKind(self.name));
+        let (version, rest) = rest.split_first_chunk().ok_or(FileError::Cut)?;
+        match u32::from_le_bytes(*version) {
+            0 => Err(FileError::WrongKind(self.name)),
+            found if found > self.version => Err(FileError::Newer { found, known: self.version }),
+            found => Ok((found, rest)),
         }
-        let (mut chunks, mut at) = (Vec::new(), self.begin().len());
-        while let Some((header, rest)) = file[at..].split_first_chunk::<CHUNK_HEADER>() {
-            let (words, _) = header.as_chunks::<4>();
-            if check(&words[0]) != words[1] {
-                return Err(FileError::Damaged(at));
-            }
-            let Some(contents) = rest.get(..u32::from_le_bytes(words[0]) as usize) else { break };
-            if check(contents) != words[2] {
-                return Err(FileError::Damaged(at));
-            }
-            at += CHUNK_HEADER + contents.len();
-            chunks.push(at - contents.len()..at);
-        }
-        Ok((found, chunks))
     }
 }

@@ -1,5 +1,6 @@
 //! Carrying on from a save, which an earlier build may have written.
 
+use super::chunks::{self, FILE_HEADER};
 use super::save::{FORMAT, Save};
 use super::{FileError, check_game, version_1};
 use crate::blend::Log;
@@ -16,8 +17,8 @@ pub fn saved_by(file: &[u8]) -> Result<Option<u64>, FileError> {
 }
 
 fn only_chunk(file: &[u8]) -> Result<(u32, &[u8]), FileError> {
-    let (version, chunks) = FORMAT.chunks(file)?;
-    Ok((version, &file[chunks.into_iter().next().ok_or(FileError::Cut)?]))
+    let (version, rest) = FORMAT.open(file)?;
+    Ok((version, chunks::first(rest, FILE_HEADER as u64)?))
 }
 
 impl Simulation {

@@ -4,16 +4,12 @@
 
 mod chunks;
 mod load;
-mod playback;
-mod recorder;
 mod replay;
 mod save;
 mod version_1;
 
 pub use load::saved_by;
-pub use playback::Playback;
-pub use recorder::Recorder;
-pub use replay::{Replay, VerifyError};
+pub use replay::{Playback, Recorder, Replay, VerifyError};
 pub(crate) use save::SaveInProgress;
 pub use save::Snapshot;
 
@@ -35,6 +31,9 @@ pub enum FileError {
         /// The latest that this build reads.
         known: u32,
     },
+    /// The system failed to read it.
+    #[error("{0}")]
+    Unreadable(String),
     /// A checksum does not match.
     #[error("it is damaged at byte {0}: the checksum does not match")]
     Damaged(usize),
@@ -68,6 +67,12 @@ pub enum FileError {
     /// One of its models is bad.
     #[error(transparent)]
     Asset(#[from] crate::AssetError),
+}
+
+impl From<std::io::Error> for FileError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Unreadable(error.to_string())
+    }
 }
 
 fn check_game(found: &str, rules: &crate::Rules) -> Result<(), FileError> {

@@ -108,7 +108,7 @@ impl Rest {
         let (files, physics, past) = (assets.files(), physics.into(), past.to_bytes().into());
         let mut file = FORMAT.begin();
         let save = Save { game, public_seed, files, world, physics, past };
-        chunks::try_append(&mut file, &(build, save, states))?;
+        chunks::append(&mut file, &tickwind_wire::encode(&(build, save, states)))?;
         Ok(file)
     }
 }

@@ -71,7 +71,7 @@ fn solo_screen(
     conditions: LinkConditions,
     sink: crate::screen::Sink,
 ) -> Screen {
-    let (arrive, arrivals) = std::sync::mpsc::channel::<Box<dyn Link>>();
+    let (arrive, arrivals) = std::sync::mpsc::channel::<Box<dyn Link + Send>>();
     let dial = move || {
         let (near, far) = tickwind_transport::memory_pair();
         _ = arrive.send(Box::new(far));

@@ -30,4 +30,5 @@ mod shapes;
 mod showcase;
 mod surroundings;
 mod timing;
+mod traffic;
 mod yard;

@@ -11,8 +11,8 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
-use tickwind_host::{Outcome, log, read_file, read_token_key, since_1970};
-use tickwind_sim::files::Replay;
+use tickwind_host::{Outcome, log, read_token_key, since_1970};
+use tickwind_sim::files::{FileError, Replay};
 
 pub(crate) fn run(game: Game) -> ExitCode {
     let arguments = Arguments::read(&game.shell.model_options);
@@ -55,7 +55,7 @@ pub(crate) fn run(game: Game) -> ExitCode {
 }
 
 fn open_replay(file: &Path) -> Outcome<Replay> {
-    Replay::open(read_file("replay", file)?)
+    (std::fs::File::open(file).map_err(FileError::from).and_then(Replay::read_from))
         .map_err(|error| format!("cannot open the replay {}: {error}", file.display()))
 }
 
