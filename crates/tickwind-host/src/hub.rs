@@ -16,7 +16,7 @@ const MAX_PER_POLL: usize = 256;
 const FAREWELLS: usize = 3;
 
 /// Makes the server of the room with this name.
-pub type Opener = Box<dyn Fn(&str) -> Result<Hub, String>>;
+pub type Opener = Box<dyn Fn(&str) -> Result<Hub, String> + Send>;
 
 /// The server of one room, and its links. The owner keeps the clock, and calls [`tick`](Self::tick).
 pub struct Hub {
@@ -31,7 +31,7 @@ pub struct Hub {
     /// The same, from the clients.
     pub bytes_received: u64,
     /// In solo play: the player's new links, and how to open the room that each is for.
-    pub journeys: Option<(Receiver<Box<dyn Link>>, Opener)>,
+    pub journeys: Option<(Receiver<Box<dyn Link + Send>>, Opener)>,
     /// Whether travellers stay, since no other room would admit them.
     pub holds_travellers: bool,
     /// Where a player was last sent.
@@ -39,7 +39,7 @@ pub struct Hub {
     /// The end of the recording of a room that the only player has left.
     recorded: Vec<u8>,
     game: HostedGame,
-    links: BTreeMap<PeerId, Box<dyn Link>>,
+    links: BTreeMap<PeerId, Box<dyn Link + Send>>,
     datagram: Vec<u8>,
 }
 
@@ -83,7 +83,7 @@ impl Hub {
     }
 
     /// Takes on a client's link.
-    pub fn add_link(&mut self, now: Duration, link: Box<dyn Link>) -> PeerId {
+    pub fn add_link(&mut self, now: Duration, link: Box<dyn Link + Send>) -> PeerId {
         let peer = self.server.connect(now);
         self.links.insert(peer, link);
         peer

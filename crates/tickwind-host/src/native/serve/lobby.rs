@@ -1,12 +1,13 @@
 //! Where new links wait until they say which room they want, and where rooms open and close.
 
 use super::Shared;
+use super::pool::Pool;
 use super::room::{self, Command};
 use super::status::{Arrival, RoomId};
+use super::supervisor::{self, Ending};
 use crate::Outcome;
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
 use std::time::Duration;
 use tickwind_net::{JoinRequest, MAIN_ROOM, Refusal, reason};
 use tickwind_transport::{Host, Link, NetworkLink, address_group};
@@ -14,15 +15,17 @@ use tracing::{error, info};
 
 /// How often waiting links are read, which adds to the time that joining takes.
 const BUSY_POLL: Duration = Duration::from_millis(3);
-/// How often rooms and signals are looked at while no link waits.
+/// How often the pool and signals are looked at while no link waits.
 const IDLE_POLL: Duration = Duration::from_millis(50);
+/// How often all rooms are looked at, for those that are unused or have stalled.
+const SWEEP_EVERY: Duration = Duration::from_millis(250);
 /// The most datagrams read from one link in one look, so that a flood holds up no other.
 const MAX_PER_POLL: usize = 8;
 /// The wait before `main` is opened again after a fault. It doubles with each, up to the maximum.
 const REOPEN_DELAY: Duration = Duration::from_secs(1);
 const MAX_REOPEN_DELAY: Duration = Duration::from_secs(30);
 
-/// The lobby's side of an open room. Dropping it tells the room to close.
+/// The lobby's side of an open room. The room closes when it is next woken without this.
 struct RoomHandle {
     id: RoomId,
     commands: mpsc::Sender<Command>,
@@ -30,13 +33,21 @@ struct RoomHandle {
     used_at: Duration,
 }
 
+impl RoomHandle {
+    fn close(self, pool: &Pool) {
+        drop(self.commands);
+        pool.wake(self.id);
+    }
+}
+
 pub(super) struct Lobby {
     shared: Arc<Shared>,
     /// Each link that has yet to say hello, and when it came, oldest first.
     waiting: Vec<(NetworkLink, Duration)>,
     rooms: BTreeMap<String, RoomHandle>,
-    /// Those of closed rooms too, until they have written their files.
-    threads: BTreeMap<RoomId, JoinHandle<Outcome>>,
+    pool: Pool,
+    endings: (mpsc::Sender<Ending>, mpsc::Receiver<Ending>),
+    swept_at: Duration,
     /// When `main` was last seen open, or last failed to open.
     main_seen_at: Duration,
 }
@@ -44,10 +55,12 @@ pub(super) struct Lobby {
 impl Lobby {
     /// Opens the main room, and waits to see that it can run.
     pub fn open(shared: Arc<Shared>) -> Outcome<Self> {
-        let (waiting, rooms, threads, main_seen_at) = Default::default();
-        let mut lobby = Self { shared, waiting, rooms, threads, main_seen_at };
+        let (waiting, rooms, swept_at, main_seen_at) = Default::default();
+        let (pool, endings) = (Pool::new(), mpsc::channel());
+        let mut lobby = Self { shared, waiting, rooms, pool, endings, swept_at, main_seen_at };
         let (ready, readied) = mpsc::channel();
-        _ = lobby.open_room(MAIN_ROOM)?.commands.send(Command::Ping(ready));
+        lobby.open_room(MAIN_ROOM)?;
+        lobby.tell(&lobby.rooms[MAIN_ROOM], Command::Ping(ready));
         match readied.recv() {
             Ok(()) => Ok(lobby),
             Err(_) => lobby.close().and(Err("the game panicked as it started".into())),
@@ -59,13 +72,17 @@ impl Lobby {
         while !done() {
             let timeout = if self.waiting.is_empty() { IDLE_POLL } else { BUSY_POLL };
             let first = host.accept_within(timeout);
-            self.close_unused_rooms();
+            self.pool.watch();
+            if self.shared.status.now() >= self.swept_at + SWEEP_EVERY {
+                self.swept_at = self.shared.status.now();
+                self.close_unused_rooms();
+                self.reroute_from_stalled_rooms();
+            }
             let new = first.into_iter().chain(std::iter::from_fn(|| host.accept()));
             self.waiting.extend(new.map(|link| (link, self.shared.status.now())));
             self.read_hellos();
             self.limit_waiting();
-            self.reroute_from_stalled_rooms();
-            self.join_finished_threads()?;
+            self.forget_ended_rooms()?;
             self.keep_main_open();
             self.shared.status.counters.refused_connections.set(host.refusals());
         }
@@ -117,7 +134,10 @@ impl Lobby {
     fn route(&mut self, arrival: Arrival) {
         let shared = self.shared.clone();
         let id = match self.choose_room(&arrival.request) {
-            Ok(handle) => handle.id,
+            Ok(handle) => {
+                handle.used_at = shared.status.now();
+                handle.id
+            }
             Err(reason) => return refuse(&shared, arrival.link, &reason),
         };
         let (now, mut rooms) = (shared.status.now(), shared.status.rooms());
@@ -128,17 +148,22 @@ impl Lobby {
             }
             Some(room) => {
                 let identity = room.queue.push_mut(arrival).request.identity;
-                for handle in self.rooms.values_mut() {
+                for handle in self.rooms.values() {
+                    let is_awake = || rooms.get(&handle.id).is_some_and(|room| !room.is_paused());
                     if handle.id == id {
-                        handle.used_at = now;
-                        _ = handle.commands.send(Command::Admit);
-                    } else if let Some(identity) = identity {
-                        _ = handle.commands.send(Command::Evict(identity));
+                        self.tell(handle, Command::Admit);
+                    } else if let Some(identity) = identity.filter(|_| is_awake()) {
+                        self.tell(handle, Command::Evict(identity));
                     }
                 }
             }
             None => refuse(&shared, arrival.link, reason::ROOM_FAILED),
         }
+    }
+
+    fn tell(&self, room: &RoomHandle, command: Command) {
+        _ = room.commands.send(command);
+        self.pool.wake(room.id);
     }
 
     /// A room is known to have stalled only after some seconds, in which it may be sent newcomers.
@@ -188,12 +213,16 @@ impl Lobby {
 
     /// The room of that name, which is opened if need be.
     fn open_room(&mut self, name: &str) -> Outcome<&mut RoomHandle> {
-        if !self.rooms.contains_key(name) {
+        let has_ended = |handle: &RoomHandle| {
+            self.shared.status.rooms().get(&handle.id).is_none_or(|it| it.ended)
+        };
+        if self.rooms.get(name).is_none_or(has_ended) {
+            self.rooms.remove(name);
             if !self.may_open(name) {
                 return Err(reason::NO_MORE_ROOMS.into());
             }
-            let (id, commands, thread) = room::spawn(&self.shared, name)?;
-            self.threads.insert(id, thread);
+            let (id, commands) =
+                supervisor::start(&self.shared, name, &self.pool, self.endings.0.clone());
             let used_at = self.shared.status.now();
             self.rooms.insert(name.into(), RoomHandle { id, commands, used_at });
         }
@@ -221,39 +250,41 @@ impl Lobby {
     fn close_unused_rooms(&mut self) {
         let (now, statuses) = (self.shared.status.now(), self.shared.status.rooms());
         let close_after = Duration::from_secs(self.shared.options.close_after.into());
-        self.rooms.retain(|name, handle| {
+        let unused = self.rooms.extract_if(.., |name, handle| {
             let Some(room) = statuses.get(&handle.id).filter(|room| !room.ended) else {
-                return false;
+                return true;
             };
             if name == MAIN_ROOM || !room.guests.is_empty() || room.entering() > 0 {
                 handle.used_at = now;
             }
-            now - handle.used_at <= close_after
+            now - handle.used_at > close_after
         });
+        unused.for_each(|(_, handle)| handle.close(&self.pool));
     }
 
-    fn join_finished_threads(&mut self) -> Outcome {
-        for (id, thread) in self.threads.extract_if(.., |_, thread| thread.is_finished()) {
+    fn forget_ended_rooms(&mut self) -> Outcome {
+        for (id, outcome) in self.endings.1.try_iter() {
             self.rooms.retain(|_, handle| handle.id != id);
             self.shared.status.rooms().remove(&id);
-            thread.join().unwrap_or(Ok(()))?;
+            outcome?;
         }
         Ok(())
     }
 
     pub fn announce(&self, text: &str) {
-        self.rooms.values().for_each(|room| _ = room.commands.send(Command::Announce(text.into())));
+        self.rooms.values().for_each(|room| self.tell(room, Command::Announce(text.into())));
     }
 
     /// Closes every room, and waits for each that has not stalled to write its files.
     pub fn close(mut self) -> Outcome {
-        self.rooms.clear();
+        std::mem::take(&mut self.rooms).into_values().for_each(|room| room.close(&self.pool));
         let (shared, mut outcome) = (self.shared.clone(), Ok(()));
         while shared.status.rooms().values().any(|room| room.due > shared.status.now()) {
             std::thread::sleep(BUSY_POLL);
-            outcome = outcome.and(self.join_finished_threads());
+            self.pool.watch();
+            outcome = outcome.and(self.forget_ended_rooms());
         }
-        outcome.and(self.join_finished_threads())?;
+        outcome.and(self.forget_ended_rooms())?;
         match shared.status.rooms().values().next() {
             Some(room) => Err(format!("the room {} is stuck, and was not closed", room.name)),
             None => Ok(()),

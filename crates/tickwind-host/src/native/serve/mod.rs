@@ -1,11 +1,13 @@
-//! A server of many rooms: a lobby on the calling thread, and a thread for each room.
+//! A server of many rooms: a lobby on the calling thread, and rooms on a pool of others.
 
 mod agones;
 mod listeners;
 mod lobby;
 mod metrics;
+mod pool;
 mod room;
 mod status;
+mod supervisor;
 
 use super::storage::{DiskReserve, HandoverFolder, SaveFile, resolve};
 use super::{Outcome, ServeOptions, Signals, WorldFactory, read_token_key};
@@ -60,7 +62,7 @@ pub fn serve(
 
     let (host, private) = (listeners::bind_public(&shared)?, listeners::bind_private(&shared)?);
     let sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;
-    room::log_panics();
+    supervisor::log_panics();
     let mut lobby = Lobby::open(shared.clone())?;
     let agones = sidecar.map(|sidecar| Agones::start(sidecar, shared.clone())).transpose()?;
     let (url, metrics) = (host.url(), format!("{}/metrics", private.url()));

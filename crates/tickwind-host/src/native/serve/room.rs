@@ -1,30 +1,26 @@
-//! One room's thread: its world, its loop and its end.
+//! One room: its world, its ticks and its files.
 
-use super::status::{RoomId, RoomStatus};
-use super::{Shared, lobby};
+use super::Shared;
+use super::pool::Next;
+use super::status::RoomId;
 use crate::native::storage::{Checkpoints, SaveFile, write_atomically};
 use crate::{Hub, Outcome, Recording, log, since_1970};
-use std::backtrace::{Backtrace, BacktraceStatus};
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 use tickwind_net::reason::{ROOM_FAILED, STOPPED};
 use tickwind_net::{Identity, MAIN_ROOM, PlayerStats, ServerEvent};
 use tickwind_sim::{Pacer, PlayerId};
 use tickwind_transport::{Link, Simulated};
-use tracing::{error, info, info_span, warn};
+use tracing::{error, info, warn};
 
 /// How often a room with no save file takes a snapshot, for the replay of a panic.
 const SNAPSHOT_EVERY: Duration = Duration::from_secs(60);
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 /// A room that runs no tick for this long has stalled. The slowest games tick once a second.
 const TICK_TIMEOUT: Duration = Duration::from_secs(5);
-/// The same while it builds its world, or writes its files.
-const WORK_TIMEOUT: Duration = Duration::from_secs(120);
 /// `main` has recovered from its faults once it has run this long with players, or without, since
 /// some faults need a player.
 const STABLE_WITH_PLAYERS: Duration = Duration::from_secs(10);
@@ -33,11 +29,8 @@ const STABLE_WHEN_EMPTY: Duration = Duration::from_secs(60);
 const SIMULATED_POLL: Duration = Duration::from_millis(2);
 /// An empty room in which nothing has changed for this long stops ticking, until someone comes.
 const PAUSE_AFTER: Duration = Duration::from_secs(2);
-/// As much as a first thread has, on which the game ran when it was tried alone.
-const STACK_BYTES: usize = 8 << 20;
-/// Later panics leave no replay, so that a fault that anyone can set off cannot fill the disk.
-const MAX_REPLAYS_OF_PANICS: u64 = 100;
-const THREAD_PREFIX: &str = "room ";
+/// Rooms tick in this many groups, so that a thread that is woken finds several to run.
+const GROUPS: u32 = 4;
 
 /// From the lobby to a room.
 pub(super) enum Command {
@@ -55,95 +48,22 @@ pub(super) fn seats_for_guests(shared: &Shared) -> usize {
     game.settings.max_players.min(PlayerId::LIMIT).saturating_sub(game.bots)
 }
 
-/// Starts a room, which runs until the sender is dropped.
-pub(super) fn spawn(
-    shared: &Arc<Shared>,
-    name: &str,
-) -> Outcome<(RoomId, Sender<Command>, JoinHandle<Outcome>)> {
-    let (id, (sender, commands)) = (shared.status.counters.rooms_opened.add(1), mpsc::channel());
-    let (due, free_seats) = (shared.status.now() + WORK_TIMEOUT, seats_for_guests(shared));
-    let status = RoomStatus { name: name.into(), due, free_seats, ..RoomStatus::default() };
-    shared.status.rooms().insert(id, status);
-    let thread = thread::Builder::new().name(format!("{THREAD_PREFIX}{name}"));
-    let (own_shared, name) = (shared.clone(), name.to_owned());
-    match thread.stack_size(STACK_BYTES).spawn(move || supervise(&own_shared, id, &name, commands))
-    {
-        Ok(thread) => Ok((id, sender, thread)),
-        Err(error) => {
-            shared.status.rooms().remove(&id);
-            Err(format!("the server cannot open a room: {error}"))
-        }
-    }
-}
-
-/// Puts a room's panic in the log, and not just on standard error.
-pub(super) fn log_panics() {
-    let usual = panic::take_hook();
-    panic::set_hook(Box::new(move |panic| {
-        if !thread::current().name().is_some_and(|name| name.starts_with(THREAD_PREFIX)) {
-            return usual(panic);
-        }
-        let trace = Backtrace::capture();
-        let backtrace = (trace.status() == BacktraceStatus::Captured).then(|| trace.to_string());
-        error!(event = "panic", backtrace, "the game {panic}");
-    }));
-}
-
-/// Runs a room from its opening to its end, and contains its panics. An error is returned, and so
-/// fails the server, only for the first room and for the last tick of `main`. Others are logged.
-fn supervise(shared: &Shared, id: RoomId, name: &str, commands: Receiver<Command>) -> Outcome {
-    let (_span, status) = (info_span!("room", room = name).entered(), &shared.status);
-    let allow_work =
-        || _ = status.rooms().entry(id).and_modify(|room| room.due = status.now() + WORK_TIMEOUT);
-    let (mut room, mut is_closing) = (None, false);
-    let ran = panic::catch_unwind(AssertUnwindSafe(|| {
-        let room = room.insert(Room::open(shared, id, name)?);
-        let ran = room.run(&commands);
-        allow_work();
-        is_closing = true;
-        ran.and(room.close())
-    }));
-    allow_work();
-    // The name can be opened again once this room has ended, so its save must be on disk first.
-    room.iter_mut().for_each(Room::finish_saving);
-    if name == MAIN_ROOM && !matches!(ran, Ok(Ok(()))) {
-        status.main_failures.add(1);
-    }
-    let queue = status.rooms().get_mut(&id).map(|room| {
-        (room.ended, room.guests) = (true, Vec::new());
-        std::mem::take(&mut room.queue)
-    });
-    queue
-        .into_iter()
-        .flatten()
-        .for_each(|arrival| lobby::refuse(shared, arrival.link, ROOM_FAILED));
-    drop(commands);
-    match ran {
-        Err(_) => {
-            let earlier = status.counters.panics.add(1);
-            room.into_iter().for_each(|room| room.abandon(earlier < MAX_REPLAYS_OF_PANICS));
-            if is_closing && name == MAIN_ROOM {
-                return Err("the game panicked as it closed, before its players had left".into());
-            }
-        }
-        Ok(Err(error)) if id > 0 => error!(event = "failed", "{error}"),
-        Ok(outcome) => return outcome,
-    }
-    Ok(())
-}
-
-struct Room<'a> {
-    shared: &'a Shared,
+pub(super) struct Room {
+    shared: Arc<Shared>,
     id: RoomId,
-    name: &'a str,
+    name: String,
     hub: Hub,
     recording: Option<Recording>,
     checkpoints: Checkpoints,
-    save: Option<&'a SaveFile>,
+    save: Option<Arc<SaveFile>>,
     /// The world as the room closed, until it is written.
     last_save: Option<Vec<u8>>,
     links_so_far: u64,
     opened_at: Duration,
+    pacer: Pacer,
+    /// When the pacer was last advanced; `None` before its first tick, and while the room is paused.
+    paced_at: Option<Duration>,
+    reported_at: Duration,
     /// When it was last seen with no player.
     empty_at: Duration,
     /// While nobody is there: the world's hash, and when it became so.
@@ -152,8 +72,8 @@ struct Room<'a> {
     counted: BTreeMap<PlayerId, PlayerStats>,
 }
 
-impl<'a> Room<'a> {
-    fn open(shared: &'a Shared, id: RoomId, name: &'a str) -> Outcome<Self> {
+impl Room {
+    pub fn open(shared: Arc<Shared>, id: RoomId, name: &str) -> Outcome<Self> {
         let (options, status) = (&shared.options, &shared.status);
         let save = shared.save.as_ref().filter(|_| name == MAIN_ROOM);
         let mut stored = match save {
@@ -186,7 +106,7 @@ impl<'a> Room<'a> {
         };
         let recording = match given {
             Some(path) => Some(start(path)?),
-            None if record => (replay_path(shared, name, id).and_then(start))
+            None if record => (replay_path(&shared, name, id).and_then(start))
                 .inspect_err(|reason| error!(event = "unrecorded", reason, "{reason}"))
                 .ok(),
             None => None,
@@ -196,65 +116,62 @@ impl<'a> Room<'a> {
         let now = status.now();
         info!(event = "opened", "opened");
         Ok(Self {
-            shared,
             id,
-            name,
+            name: name.into(),
             hub,
             recording,
             checkpoints: Checkpoints::new(origin, save.cloned(), interval, now),
-            save: save.map(Arc::as_ref),
+            save: save.cloned(),
             last_save: None,
             links_so_far: 0,
             opened_at: now,
             empty_at: now,
             still: None,
             counted: BTreeMap::new(),
+            pacer: Pacer::new(shared.worlds.game.rules.tick_rate),
+            paced_at: None,
+            reported_at: now,
+            shared,
         })
     }
 
-    fn run(&mut self, commands: &Receiver<Command>) -> Outcome {
-        let status = &self.shared.status;
-        let mut pacer = Pacer::new(self.shared.worlds.game.rules.tick_rate);
-        let (mut before, mut reported_at) = (status.now(), status.now());
-        self.report();
-        loop {
-            let now = status.now();
-            let due = pacer.advance(now - std::mem::replace(&mut before, now));
-            if let ticks @ 1.. = due.skipped {
-                status.counters.skipped_ticks.add(ticks);
-                warn!(
-                    event = "skipped",
-                    ticks, "the server fell behind, and skipped {ticks} ticks"
-                );
-            }
-            for _ in 0..due.ticks {
-                self.tick()?;
-                if status.now() >= reported_at + REPORT_EVERY {
-                    reported_at = status.now();
-                    self.report();
-                }
-            }
-            if self.is_idle(now) {
-                self.report();
-                status.rooms().entry(self.id).and_modify(|room| room.due = Duration::MAX);
-                let Ok(command) = commands.recv() else { return Ok(()) };
-                self.report();
-                self.handle(command);
-                before = status.now();
-                continue;
-            }
-            let mut wait = pacer.until_next_tick().saturating_sub(status.now() - now);
-            if self.shared.conditions.is_some() {
-                self.hub.poll(status.now(), None);
-                wait = wait.min(SIMULATED_POLL);
-            }
-            match commands.recv_timeout(wait) {
-                Ok(command) => self.handle(command),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            }
-            commands.try_iter().for_each(|command| self.handle(command));
+    /// Runs the ticks that are due, and says when the next is.
+    pub fn run_due_ticks(&mut self) -> Outcome<Next> {
+        let now = self.shared.status.now();
+        let before = self.paced_at.replace(now).unwrap_or_else(|| self.resume(now));
+        let due = self.pacer.advance(now - before);
+        if let ticks @ 1.. = due.skipped {
+            self.shared.status.counters.skipped_ticks.add(ticks);
+            warn!(event = "skipped", ticks, "the server fell behind, and skipped {ticks} ticks");
         }
+        for _ in 0..due.ticks {
+            self.tick()?;
+            if self.shared.status.now() >= self.reported_at + REPORT_EVERY {
+                self.report();
+            }
+        }
+        if self.is_idle(now) {
+            self.report();
+            self.shared.status.rooms().entry(self.id).and_modify(|room| room.due = Duration::MAX);
+            self.paced_at = None;
+            return Ok(Next::WhenWoken);
+        }
+        let mut wait = self.pacer.until_next_tick();
+        if self.shared.conditions.is_some() {
+            self.hub.poll(self.shared.status.now(), None);
+            wait = wait.min(SIMULATED_POLL);
+        }
+        Ok(Next::At(self.shared.status.instant(now + wait)))
+    }
+
+    /// Starts to tick, in step with its group. Gives the time of the group's last tick.
+    fn resume(&mut self, now: Duration) -> Duration {
+        self.report();
+        let rate = self.shared.worlds.game.rules.tick_rate;
+        self.pacer = Pacer::new(rate);
+        let phase = f64::from(self.id as u32 % GROUPS) / f64::from(GROUPS);
+        let since = (now.as_secs_f64() * f64::from(rate) + phase).fract() / f64::from(rate);
+        now.saturating_sub(Duration::from_secs_f64(since))
     }
 
     /// Whether it has been empty and still for long enough to pause. `main` never is, since its
@@ -269,13 +186,13 @@ impl<'a> Room<'a> {
     }
 
     fn tick(&mut self) -> Outcome {
-        let status = &self.shared.status;
-        let began = status.now();
-        self.hub.holds_travellers = status.is_draining();
+        let began = self.shared.status.now();
+        self.hub.holds_travellers = self.shared.status.is_draining();
         self.hub.tick(began).map_err(|desync| desync.to_string())?;
         let (simulation, orders) = self.hub.server.last_tick();
         self.checkpoints.after_tick(simulation, orders, began);
         self.pass_on_output();
+        let status = &self.shared.status;
         status.counters.tick_time.add_time(status.now() - began);
         Ok(())
     }
@@ -302,7 +219,7 @@ impl<'a> Room<'a> {
         }
     }
 
-    fn handle(&mut self, command: Command) {
+    pub fn handle(&mut self, command: Command) {
         match command {
             Command::Admit => self.admit_queue(),
             Command::Announce(text) => self.hub.server.announce(&text),
@@ -319,7 +236,7 @@ impl<'a> Room<'a> {
         });
         for arrival in queue.into_iter().flatten() {
             self.links_so_far += 1;
-            let link: Box<dyn Link> = match self.shared.conditions {
+            let link: Box<dyn Link + Send> = match self.shared.conditions {
                 Some(bad) => Box::new(Simulated::new(arrival.link, bad, self.links_so_far)),
                 None => Box::new(arrival.link),
             };
@@ -345,6 +262,7 @@ impl<'a> Room<'a> {
             counters.refused_packets.add(now.refused_packets.saturating_sub(then.refused_packets));
         }
         let (guests, now): (Vec<_>, _) = (server.guests().collect(), status.now());
+        self.reported_at = now;
         if guests.is_empty() {
             self.empty_at = now;
         }
@@ -362,7 +280,7 @@ impl<'a> Room<'a> {
     }
 
     /// Has every player leave, in one last tick, and takes the save that follows it.
-    fn close(&mut self) -> Outcome {
+    pub fn close(&mut self) -> Outcome {
         self.hand_over();
         // This one is written only if that tick panics.
         self.take_last_save();
@@ -378,33 +296,33 @@ impl<'a> Room<'a> {
 
     /// When the whole server stops, leaves the world and its players for the next one.
     fn hand_over(&mut self) {
-        let (shared, server) = (self.shared, &mut self.hub.server);
+        let (shared, server) = (&self.shared, &mut self.hub.server);
         let Some(folder) = shared.handover.as_ref().filter(|_| shared.status.is_draining()) else {
             return;
         };
         let save = server.simulation().save().map_err(|error| error.to_string());
         let handed = save
-            .and_then(|save| folder.put(self.name, server.hand_over(shared.status.now()), save));
+            .and_then(|save| folder.put(&self.name, server.hand_over(shared.status.now()), save));
         handed.unwrap_or_else(|cause| warn!(event = "restarted", "the match is not kept: {cause}"));
     }
 
     fn take_last_save(&mut self) {
-        let Some(file) = self.save else { return };
+        let Some(file) = &self.save else { return };
         match self.hub.server.simulation().save() {
             Ok(bytes) => self.last_save = Some(bytes),
             Err(error) => file.report_failure(error.to_string()),
         }
     }
 
-    fn finish_saving(&mut self) {
+    pub fn finish_saving(&mut self) {
         self.checkpoints.stop();
-        if let Some((file, bytes)) = self.save.zip(self.last_save.take()) {
+        if let Some((file, bytes)) = self.save.as_ref().zip(self.last_save.take()) {
             file.write(&bytes);
         }
     }
 
     /// After a panic, when the world may be half-changed: it is neither saved nor run again.
-    fn abandon(mut self, keep_replay: bool) {
+    pub fn abandon(mut self, keep_replay: bool) {
         self.hub.disconnect_all(self.shared.status.now(), ROOM_FAILED);
         let kept = match self.recording.as_mut().and_then(Recording::finish) {
             Some(path) => Ok(path),
@@ -418,9 +336,9 @@ impl<'a> Room<'a> {
     }
 
     fn write_black_box(&self) -> Outcome<PathBuf> {
-        let (shared, worlds) = (self.shared, &self.shared.worlds);
-        let bytes = self.checkpoints.replay(&worlds.game.rules, worlds.assets_of(self.name))?;
-        let path = replay_path(shared, self.name, self.id)?;
+        let (shared, worlds) = (&self.shared, &self.shared.worlds);
+        let bytes = self.checkpoints.replay(&worlds.game.rules, worlds.assets_of(&self.name))?;
+        let path = replay_path(shared, &self.name, self.id)?;
         shared.reserve.check(&shared.options.replays, bytes.len())?;
         write_atomically(&path, &bytes, true).map(|_| path)
     }

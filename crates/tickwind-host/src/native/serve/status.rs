@@ -45,6 +45,11 @@ impl RoomStatus {
         self.queue.len() + self.unreported
     }
 
+    /// Whether it is empty and runs no ticks.
+    pub fn is_paused(&self) -> bool {
+        self.due == Duration::MAX && self.entering() == 0
+    }
+
     pub fn is_stalled(&self, now: Duration) -> bool {
         !self.ended && self.due < now
     }
@@ -109,6 +114,11 @@ impl Status {
 
     pub fn now(&self) -> Duration {
         self.began.elapsed()
+    }
+
+    /// A time on the clock of [`now`](Self::now).
+    pub fn instant(&self, time: Duration) -> Instant {
+        self.began + time
     }
 
     pub fn rooms(&self) -> MutexGuard<'_, BTreeMap<RoomId, RoomStatus>> {

@@ -1,0 +1,224 @@
+//! A few threads that run many tasks, each when it is due.
+//!
+//! One idle thread, the *timekeeper*, sleeps until the next task is due, and the others until they are
+//! called. A thread that stays in one task for long no longer counts, and another takes its place.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// A thread that has been in one task for this long is held up.
+const HELD_UP: Duration = Duration::from_millis(50);
+/// As much as a first thread has, on which the game ran when it was tried alone.
+const STACK_BYTES: usize = 8 << 20;
+pub(super) const THREAD_NAME: &str = "rooms";
+
+pub(super) type TaskId = u64;
+
+pub(super) trait Task: Send {
+    /// Does what is due. It must not panic.
+    fn run(&mut self) -> Next;
+}
+
+/// When a task is to run again, unless it is [woken](Pool::wake) sooner.
+pub(super) enum Next {
+    At(Instant),
+    WhenWoken,
+    Never,
+}
+
+/// Its threads end once it is dropped and they have finished what they are running.
+pub(super) struct Pool(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    for_timekeeper: Condvar,
+    for_others: Condvar,
+    /// How many threads there may be, beside those that are held up.
+    size: usize,
+}
+
+#[derive(Default)]
+struct State {
+    waiting: BTreeMap<TaskId, (Box<dyn Task>, Option<Instant>)>,
+    agenda: BTreeSet<(Instant, TaskId)>,
+    /// When each began, and whether it has been woken since.
+    running: BTreeMap<TaskId, (Instant, bool)>,
+    threads: usize,
+    has_timekeeper: bool,
+    is_closed: bool,
+}
+
+impl Pool {
+    /// Threads start as they are needed. There may be two a core, so that a slow task shares its core
+    /// with quick ones and does not keep them waiting.
+    pub fn new() -> Self {
+        let size = 2 * thread::available_parallelism().map_or(1, usize::from);
+        let (state, for_timekeeper, for_others) = Default::default();
+        Self(Arc::new(Shared { state, for_timekeeper, for_others, size }))
+    }
+
+    /// Runs `task` as soon as a thread is free.
+    pub fn add(&self, id: TaskId, task: Box<dyn Task>) {
+        let mut state = self.0.lock();
+        self.0.schedule(&mut state, id, task, Some(Instant::now()));
+        self.0.find_timekeeper(&mut state);
+    }
+
+    /// Has a task run at once, or again at once if it is running.
+    pub fn wake(&self, id: TaskId) {
+        let mut state = self.0.lock();
+        if let Some((task, due)) = state.waiting.remove(&id) {
+            due.inspect(|&due| _ = state.agenda.remove(&(due, id)));
+            let now = Instant::now();
+            self.0.schedule(&mut state, id, task, Some(due.map_or(now, |due| due.min(now))));
+            self.0.find_timekeeper(&mut state);
+        } else if let Some((_, is_woken)) = state.running.get_mut(&id) {
+            *is_woken = true;
+        }
+    }
+
+    /// Replaces the threads that are held up, if tasks wait for them. Call it many times a second.
+    pub fn watch(&self) {
+        self.0.find_timekeeper(&mut self.0.lock());
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.0.lock().is_closed = true;
+        self.0.for_timekeeper.notify_all();
+        self.0.for_others.notify_all();
+    }
+}
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn schedule(&self, state: &mut State, id: TaskId, task: Box<dyn Task>, due: Option<Instant>) {
+        state.waiting.insert(id, (task, due));
+        state.agenda.extend(due.map(|due| (due, id)));
+        if state.has_timekeeper && state.agenda.first().is_some_and(|first| first.1 == id) {
+            self.for_timekeeper.notify_one();
+        }
+    }
+
+    /// How many threads there may be just now.
+    fn allowance(&self, state: &State) -> usize {
+        let now = Instant::now();
+        self.size + state.running.values().filter(|(began, _)| now > *began + HELD_UP).count()
+    }
+
+    /// Sees that some thread will take the next task, if one can.
+    fn find_timekeeper(self: &Arc<Self>, state: &mut State) {
+        if state.has_timekeeper || state.agenda.is_empty() {
+            return;
+        }
+        if state.threads > state.running.len() {
+            self.for_others.notify_one();
+        } else if state.threads < self.allowance(state) {
+            let (shared, thread) = (self.clone(), thread::Builder::new().name(THREAD_NAME.into()));
+            // If the system refuses, the next look tries again.
+            state.threads +=
+                usize::from(thread.stack_size(STACK_BYTES).spawn(move || shared.work()).is_ok());
+        }
+    }
+
+    fn work(self: Arc<Self>) {
+        let mut state = self.lock();
+        while !state.is_closed {
+            let now = Instant::now();
+            match state.agenda.first().copied() {
+                Some((due, id)) if due <= now => state = self.run(state, id, now),
+                _ if state.has_timekeeper && state.threads > self.allowance(&state) => break,
+                Some((due, _)) if !state.has_timekeeper => {
+                    state.has_timekeeper = true;
+                    let woken = self.for_timekeeper.wait_timeout(state, due - now);
+                    state = woken.unwrap_or_else(PoisonError::into_inner).0;
+                    state.has_timekeeper = false;
+                }
+                _ => state = self.for_others.wait(state).unwrap_or_else(PoisonError::into_inner),
+            }
+        }
+        state.threads -= 1;
+    }
+
+    /// Runs the task that is first on the agenda.
+    fn run<'a>(
+        self: &'a Arc<Self>,
+        mut state: MutexGuard<'a, State>,
+        id: TaskId,
+        now: Instant,
+    ) -> MutexGuard<'a, State> {
+        state.agenda.pop_first();
+        let (mut task, _) = state.waiting.remove(&id).expect("what is on the agenda is waiting");
+        state.running.insert(id, (now, false));
+        self.find_timekeeper(&mut state);
+        drop(state);
+        let (task, due) = match task.run() {
+            Next::At(time) => (Some(task), Some(time)),
+            Next::WhenWoken => (Some(task), None),
+            Next::Never => {
+                drop(task);
+                (None, None)
+            }
+        };
+        let mut state = self.lock();
+        let is_woken = state.running.remove(&id).is_some_and(|it| it.1);
+        if let Some(task) = task {
+            self.schedule(&mut state, id, task, is_woken.then(Instant::now).or(due));
+        }
+        state
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::sync::mpsc::{Receiver, Sender, channel};
+
+    /// Waits for a word if it has a `gate`, and then says that it has run.
+    struct Probe {
+        gate: Option<Receiver<()>>,
+        ran: Sender<thread::ThreadId>,
+    }
+
+    impl Task for Probe {
+        fn run(&mut self) -> Next {
+            self.gate.iter().for_each(|gate| _ = gate.recv());
+            _ = self.ran.send(thread::current().id());
+            Next::WhenWoken
+        }
+    }
+
+    #[test]
+    fn tasks_run_when_woken_though_more_are_stuck_than_there_are_threads() {
+        let (pool, (ran, runs)) = (Pool::new(), channel());
+        let stuck = pool.0.size as u64 + 1;
+        let gates = (0..stuck).map(|id| {
+            let (open, gate) = channel();
+            pool.add(id, Box::new(Probe { gate: Some(gate), ran: channel().0 }));
+            open
+        });
+        let _gates: Vec<Sender<()>> = gates.collect();
+        (stuck..stuck + 500)
+            .for_each(|id| pool.add(id, Box::new(Probe { gate: None, ran: ran.clone() })));
+        let next = || {
+            let mut tries = (0..2000).map(|_| {
+                pool.watch();
+                runs.recv_timeout(Duration::from_millis(10))
+            });
+            tries.find_map(Result::ok).expect("a task runs")
+        };
+        let mut threads: Vec<_> = (0..500).map(|_| format!("{:?}", next())).collect();
+        threads.sort();
+        threads.dedup();
+        assert!(threads.len() < 100 + pool.0.size, "{} threads", threads.len());
+        assert!(runs.try_recv().is_err());
+        pool.wake(stuck + 7);
+        next();
+    }
+}
