@@ -127,10 +127,11 @@ fn runs(
     frustum: &Frustum,
     gauge: &Gauge,
 ) -> Vec<(Range<u32>, usize)> {
-    let (members, in_view) = (batch.bounds(), |bounds: &Bounds| frustum.touches(bounds));
-    if levels.len() < 2 || batch.crowd.is_some() || members.len() > MOST_GAUGED {
+    let in_view = |bounds: &Bounds| frustum.touches(bounds);
+    if levels.len() < 2 || batch.crowd.is_some() || batch.len() > MOST_GAUGED {
         return Vec::from_iter(batch.slots_within(in_view).map(|slots| (slots, 0)));
     }
+    let members: Vec<_> = (0..batch.len()).map(|slot| batch.bounds_of(slot)).collect();
     let length = members.len().div_ceil(MOST_RUNS).max(1);
     let runs = (0..).step_by(length).zip(members.chunks(length));
     let shown = runs.filter(|(_, run)| run.iter().any(in_view)).map(|(first, run)| {
@@ -151,7 +152,8 @@ fn see_through<'a>(scene: &'a Scene, frustum: &Frustum) -> Vec<Draw<'a>> {
     let mut draws = Vec::new();
     for (drawable, batch) in scene.batches() {
         for part in parts(drawable, batch, true) {
-            let shown = (0..).zip(batch.bounds()).filter(|(_, bounds)| frustum.touches(bounds));
+            let all = (0..batch.len()).map(|slot| (slot as u32, batch.bounds_of(slot)));
+            let shown = all.filter(|(_, bounds)| frustum.touches(bounds));
             draws.extend(shown.map(|(slot, bounds)| {
                 let draw = Draw {
                     drawable,

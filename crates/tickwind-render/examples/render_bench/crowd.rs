@@ -104,6 +104,10 @@ impl Crowd {
         let prefix = if self.model.is_some() { "character_" } else { "" };
         let mut figures = vec![
             (format!("render.{prefix}between_ticks_ratio"), ratio),
+            (
+                format!("render.{prefix}on_tick_ratio"),
+                median(&on_tick.prepare) / median(&baseline.prepare),
+            ),
             (format!("render.{name}_draw_calls"), stats.draw_calls.into()),
         ];
         for (when, times) in

@@ -9,9 +9,9 @@ use tickwind_view::{Finish, InstanceId, Motion, SpriteStyle, Style};
 /// The most records that fit in the largest buffer that every device allows, 256 MiB.
 pub(super) const MAX_SLOTS: usize = 1 << 21;
 /// Slots that are culled as one, so that a frame tests far fewer boxes than there are instances.
-const PAGE: usize = 128;
+const PAGE: usize = u128::BITS as usize;
 /// Changed slots at most this far apart go in one write, which is cheaper than two.
-const WRITE_GAP: u32 = 8;
+const WRITE_GAP: usize = 8;
 
 /// The part of a style that needs another pipeline, and so another batch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -40,141 +40,203 @@ impl Look {
     }
 }
 
-/// A box round a page of slots. A write only widens it, and after as many writes as it has slots it
-/// is measured afresh, so a write costs a constant on average.
+/// A box round a page of slots, and which of them have changed. A write only widens the box. It is
+/// tightened at an upload, once there have been as many writes as slots, so a write costs a constant on average.
 struct Page {
-    bounds: Bounds,
+    /// As of the last upload, and round what has been written since.
+    settled: Bounds,
+    fresh: Bounds,
+    /// A bit for each slot that has been written since the last upload.
+    changed: u128,
+    /// Earlier writes since it was last tight.
     writes: usize,
+}
+
+impl Page {
+    fn bounds(&self) -> Bounds {
+        self.settled.union(self.fresh)
+    }
 }
 
 pub(crate) struct Batch {
     pub look: Look,
     /// If it is large, and the device can sort it.
     pub crowd: Option<Crowd>,
+    /// The only copy of where the instances are, since a tick's cost is the memory that it writes.
     records: Vec<Record>,
-    bounds: Vec<Bounds>,
+    /// How far each reaches from its origin, in metres.
+    radii: Vec<f32>,
     owners: Vec<InstanceId>,
     pages: Vec<Page>,
     glowing: usize,
-    /// The slots written since the last upload, each once, and a flag for each slot that says so.
-    changed: Vec<u32>,
-    is_changed: Vec<bool>,
+    /// The pages that have been written since the last upload.
+    changed: Vec<usize>,
     buffer: Option<wgpu::Buffer>,
 }
 
 impl Batch {
     pub fn new(look: Look) -> Self {
-        Self {
-            look,
-            crowd: None,
-            records: Vec::new(),
-            bounds: Vec::new(),
-            owners: Vec::new(),
-            pages: Vec::new(),
-            glowing: 0,
-            changed: Vec::new(),
-            is_changed: Vec::new(),
-            buffer: None,
-        }
+        let (records, radii, owners, pages, changed) = Default::default();
+        Self { look, crowd: None, records, radii, owners, pages, glowing: 0, changed, buffer: None }
+    }
+
+    pub fn len(&self) -> usize {
+        self.records.len()
     }
 
     /// Returns the new slot, or `None` if the batch is full.
-    pub fn push(&mut self, owner: InstanceId, record: Record, bounds: Bounds) -> Option<u32> {
-        let slot = Some(self.records.len()).filter(|&len| len < MAX_SLOTS)?;
+    pub fn push(&mut self, owner: InstanceId, record: Record, radius: f32) -> Option<u32> {
+        let slot = Some(self.len()).filter(|&len| len < MAX_SLOTS)?;
         self.records.push(record);
-        self.bounds.push(bounds);
+        self.radii.push(radius);
         self.owners.push(owner);
         self.glowing += usize::from(record.glows());
         if slot % PAGE == 0 {
-            self.pages.push(Page { bounds, writes: 0 });
+            let (settled, fresh) = (Bounds::EMPTY, Bounds::EMPTY);
+            self.pages.push(Page { settled, fresh, changed: 0, writes: 0 });
         }
-        if slot == self.is_changed.len() {
-            self.is_changed.push(false);
-        }
-        self.widen_page(slot);
-        self.mark_changed(slot);
+        self.note_write(slot, self.bounds_of(slot));
         Some(slot as u32)
     }
 
-    pub fn set(&mut self, slot: u32, record: Record, bounds: Bounds) {
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    pub fn record(&self, slot: u32) -> &Record {
+        &self.records[slot as usize]
+    }
+
+    pub fn set(&mut self, slot: u32, record: Record, radius: f32) {
         let slot = slot as usize;
-        self.bounds[slot] = bounds;
-        self.widen_page(slot);
         let old = std::mem::replace(&mut self.records[slot], record);
-        if old != record {
-            self.glowing = self.glowing + usize::from(record.glows()) - usize::from(old.glows());
-            self.mark_changed(slot);
+        self.glowing = self.glowing + usize::from(record.glows()) - usize::from(old.glows());
+        self.radii[slot] = radius;
+        let bounds = self.bounds_of(slot);
+        if old.matches(&record) {
+            let page = &mut self.pages[slot / PAGE];
+            (page.settled, page.fresh) = (page.settled.union(bounds), page.fresh.union(bounds));
+        } else {
+            self.note_write(slot, bounds);
         }
     }
 
     /// As [`set`](Self::set), for the many records of which only the motion changes in a tick.
-    pub fn set_motion(&mut self, slot: u32, motion: &Motion, radius: f32) {
-        let slot = slot as usize;
-        self.bounds[slot] = Bounds::swept(motion, radius);
-        self.widen_page(slot);
-        self.records[slot].set_motion(motion);
-        self.mark_changed(slot);
+    #[inline]
+    pub fn set_motion(&mut self, slot: u32, motion: &Motion) {
+        let (slot, record) = (slot as usize, &mut self.records[slot as usize]);
+        let mut moved = *record;
+        moved.set_motion(motion);
+        if !moved.matches(record) {
+            *record = moved;
+            self.note_write(slot, Bounds::swept(motion, self.radii[slot]));
+        }
     }
 
-    /// Fills the slot with the last instance, and returns that instance if it is another.
-    pub fn swap_remove(&mut self, slot: u32) -> Option<InstanceId> {
-        let slot = slot as usize;
-        self.glowing -= usize::from(self.records.swap_remove(slot).glows());
-        self.bounds.swap_remove(slot);
+    /// Fills the slot with the last instance. Returns its record, and that instance if it is another.
+    pub fn swap_remove(&mut self, slot: u32) -> (Record, Option<InstanceId>) {
+        let (slot, record) = (slot as usize, self.records.swap_remove(slot as usize));
+        self.glowing -= usize::from(record.glows());
+        self.radii.swap_remove(slot);
         self.owners.swap_remove(slot);
-        self.pages.truncate(self.records.len().div_ceil(PAGE));
-        let moved = *self.owners.get(slot)?;
-        self.widen_page(slot);
-        self.mark_changed(slot);
-        Some(moved)
+        self.pages.truncate(self.len().div_ceil(PAGE));
+        let moved = self.owners.get(slot).copied();
+        moved.inspect(|_| self.note_write(slot, self.bounds_of(slot)));
+        (record, moved)
+    }
+
+    #[inline]
+    fn note_write(&mut self, slot: usize, bounds: Bounds) {
+        let page = &mut self.pages[slot / PAGE];
+        if page.changed == 0 {
+            self.changed.push(slot / PAGE);
+        }
+        page.changed |= 1 << (slot % PAGE);
+        page.fresh = page.fresh.union(bounds);
     }
 
     /// Sends the changed slots, or all of them to a larger buffer. Returns how many bytes went.
     pub fn upload(&mut self, gpu: &Gpu) -> usize {
-        let len = self.records.len();
-        self.changed.iter().for_each(|&slot| self.is_changed[slot as usize] = false);
-        self.changed.retain(|&slot| (slot as usize) < len);
-        self.changed.sort_unstable();
-        let bytes = match &self.buffer {
+        let runs = self.take_changes();
+        match &self.buffer {
             Some(buffer) if buffer.size() >= size_of_val(&self.records[..]) as u64 => {
-                let runs = self.changed.chunk_by(|a, b| b - a <= WRITE_GAP);
-                let runs = runs.map(|run| (run[0] as usize, run[run.len() - 1] as usize));
-                runs.map(|(first, last)| gpu.write(buffer, first, &self.records[first..=last]))
-                    .sum()
+                runs.into_iter().map(|run| gpu.write(buffer, run.start, &self.records[run])).sum()
             }
             _ => {
-                let size = len.next_power_of_two() * size_of::<Record>();
+                let size = self.len().next_power_of_two() * size_of::<Record>();
                 let mut usage = wgpu::BufferUsages::VERTEX;
                 usage.set(wgpu::BufferUsages::STORAGE, gpu.has_compute());
                 let grown = gpu.buffer("instances", usage, size);
                 self.crowd = None;
                 gpu.write(self.buffer.insert(grown), 0, &self.records)
             }
+        }
+    }
+
+    /// Settles the changed pages, and gives the runs of slots to be sent.
+    fn take_changes(&mut self) -> Vec<Range<usize>> {
+        let (mut changed, mut runs) =
+            (std::mem::take(&mut self.changed), Vec::<Range<usize>>::new());
+        changed.retain(|&number| number < self.pages.len());
+        changed.sort_unstable();
+        for number in changed.drain(..) {
+            let mut bits = self.settle(number);
+            while bits != 0 {
+                let start = bits.trailing_zeros() as usize;
+                let end = start + (bits >> start).trailing_ones() as usize;
+                bits &= u128::MAX.unbounded_shl(end as u32);
+                let [start, end] = [start, end].map(|at| number * PAGE + at);
+                match runs.last_mut().filter(|last| start - last.end < WRITE_GAP) {
+                    Some(last) => last.end = end,
+                    None => runs.push(start..end),
+                }
+            }
+        }
+        self.changed = changed;
+        runs
+    }
+
+    /// Gives the page's changed slots, and forgets them.
+    fn settle(&mut self, number: usize) -> u128 {
+        let (slots, page) = (self.slots_of(number), &self.pages[number]);
+        let changed = page.changed & u128::MAX >> (PAGE - slots.len());
+        let writes = page.writes + changed.count_ones() as usize;
+        let (settled, writes) = if changed.count_ones() as usize == slots.len() {
+            (page.fresh, 0)
+        } else if writes >= slots.len() {
+            (slots.map(|slot| self.bounds_of(slot)).fold(Bounds::EMPTY, Bounds::union), 0)
+        } else {
+            (page.bounds(), writes)
         };
-        self.changed.clear();
-        bytes
+        self.pages[number] = Page { settled, fresh: Bounds::EMPTY, changed: 0, writes };
+        changed
+    }
+
+    fn slots_of(&self, page: usize) -> Range<usize> {
+        page * PAGE..((page + 1) * PAGE).min(self.len())
     }
 
     /// The shortest run of pages that holds every page in view. One run keeps it to one draw call.
+    /// It goes by the last upload.
     pub fn slots_within(&self, in_view: impl Fn(&Bounds) -> bool) -> Option<Range<u32>> {
-        let first = self.pages.iter().position(|page| in_view(&page.bounds))?;
-        let last = self.pages.iter().rposition(|page| in_view(&page.bounds))?;
-        Some((first * PAGE) as u32..((last + 1) * PAGE).min(self.records.len()) as u32)
+        let first = self.pages.iter().position(|page| in_view(&page.settled))?;
+        let last = self.pages.iter().rposition(|page| in_view(&page.settled))?;
+        Some(self.slots_of(first).start as u32..self.slots_of(last).end as u32)
     }
 
-    /// The instances whose own boxes pass a test that their pages' boxes pass too.
+    /// The instances whose own boxes pass a test that their pages' boxes pass too, and their motions.
     pub fn owners_within(
         &self,
         passes: impl Fn(&Bounds) -> bool + Copy,
-    ) -> impl Iterator<Item = InstanceId> {
-        let slots = self.bounds.chunks(PAGE).zip(self.owners.chunks(PAGE));
-        let pages = self.pages.iter().zip(slots).filter(move |(page, _)| passes(&page.bounds));
-        let slots = pages.flat_map(|(_, (bounds, owners))| bounds.iter().zip(owners));
-        slots.filter(move |(bounds, _)| passes(bounds)).map(|(_, &owner)| owner)
+    ) -> impl Iterator<Item = (InstanceId, Motion)> {
+        let pages = (0..self.pages.len()).filter(move |&page| passes(&self.pages[page].bounds()));
+        let slots = pages.flat_map(|page| self.slots_of(page));
+        let slots = slots.filter(move |&slot| passes(&self.bounds_of(slot)));
+        slots.map(|slot| (self.owners[slot], self.records[slot].motion()))
     }
 
-    pub fn bounds(&self) -> &[Bounds] {
-        &self.bounds
+    pub fn bounds_of(&self, slot: usize) -> Bounds {
+        Bounds::swept(&self.records[slot].motion(), self.radii[slot])
     }
 
     pub fn buffer(&self) -> Option<&wgpu::Buffer> {
@@ -187,24 +249,5 @@ impl Batch {
 
     pub fn forget_device(&mut self) {
         (self.buffer, self.crowd) = (None, None);
-    }
-
-    fn mark_changed(&mut self, slot: usize) {
-        if !std::mem::replace(&mut self.is_changed[slot], true) {
-            self.changed.push(slot as u32);
-        }
-    }
-
-    fn widen_page(&mut self, slot: usize) {
-        let first = slot - slot % PAGE;
-        let members = &self.bounds[first..(first + PAGE).min(self.bounds.len())];
-        let page = &mut self.pages[slot / PAGE];
-        page.writes += 1;
-        if page.writes < members.len() {
-            page.bounds = page.bounds.union(self.bounds[slot]);
-        } else {
-            page.bounds = members.iter().copied().fold(self.bounds[slot], Bounds::union);
-            page.writes = 0;
-        }
     }
 }

@@ -113,6 +113,7 @@ impl Drawable {
         Self { radius: atlas.radius(), atlas: Some(atlas), ..empty }
     }
 
+    #[inline]
     pub(super) fn batch(&mut self, look: Look) -> &mut Batch {
         let index = self.batches.iter().position(|batch| batch.look == look).unwrap_or_else(|| {
             self.batches.push(Batch::new(look));
@@ -126,7 +127,7 @@ impl Drawable {
         if let Some(atlas) = &mut self.atlas {
             atlas.upload(gpu, layouts);
             // Layers that come and go, as when they follow depth, leave nothing behind.
-            self.batches.retain(|batch| !batch.bounds().is_empty());
+            self.batches.retain(|batch| !batch.is_empty());
             return self.batches.iter_mut().map(|batch| batch.upload(gpu)).sum();
         }
         if self.geometry.parts.is_empty() {
@@ -170,7 +171,7 @@ impl Drawable {
     /// A crowd stays one if it shrinks, so that a count that wavers does not make and free buffers.
     fn update_crowds(&mut self, gpu: &Gpu, layouts: &Layouts, detail: &Detail) {
         for batch in &mut self.batches {
-            let count = batch.bounds().len();
+            let count = batch.len();
             if batch.crowd.is_none() && is_crowded(batch, &self.geometry) {
                 batch.crowd = Crowd::new(gpu, layouts, batch, &detail.levels);
             }
@@ -217,7 +218,7 @@ impl Drawable {
 }
 
 fn is_crowded(batch: &Batch, geometry: &Geometry) -> bool {
-    let count = batch.bounds().len();
+    let count = batch.len();
     let triangles = count.saturating_mul(geometry.triangles.len());
     !batch.look.see_through && count >= LEAST_CROWD.0 && triangles >= LEAST_CROWD.1
 }

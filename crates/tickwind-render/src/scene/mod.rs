@@ -54,9 +54,10 @@ pub struct Scene {
 struct Instance {
     mesh: MeshId,
     style: Style,
-    motion: Motion,
     /// Its batch and its slot there, unless it is hidden.
     place: Option<(Look, u32)>,
+    /// While it is hidden, the record that has its motion, if it has been given one.
+    parked: Option<Box<Record>>,
     /// Where its model poses start in its mesh's table of them, unless it stands at rest.
     /// For a sprite, where its frame is.
     poses: Option<u32>,
@@ -112,13 +113,18 @@ impl Scene {
             self.unplace(id);
         }
         let (Some(look), Some((instance, drawable))) = (look, self.find(id)) else { return };
-        let record = Record::new(&instance.motion, &instance.style, instance.poses.unwrap_or(0));
-        let bounds = Bounds::swept(&instance.motion, instance.scaled_radius());
+        let (batch, radius) = (drawable.batch(look), instance.scaled_radius());
+        let mut record = match instance.place {
+            Some((_, slot)) => *batch.record(slot),
+            None => instance.parked.take().map_or_else(Record::new, |parked| *parked),
+        };
+        record.set_style(&instance.style, instance.poses.unwrap_or(0));
         match instance.place {
-            Some((_, slot)) => drawable.batch(look).set(slot, record, bounds),
+            Some((_, slot)) => batch.set(slot, record, radius),
             None => {
-                instance.place = drawable.batch(look).push(id, record, bounds).map(|at| (look, at));
+                instance.place = batch.push(id, record, radius).map(|at| (look, at));
                 if instance.place.is_none() {
+                    instance.parked = Some(Box::new(record));
                     self.warn(format!("only {} instances of one mesh are drawn", batch::MAX_SLOTS));
                 }
             }
@@ -128,12 +134,14 @@ impl Scene {
     fn unplace(&mut self, id: InstanceId) {
         let Some((instance, drawable)) = self.find(id) else { return };
         let Some((look, slot)) = instance.place.take() else { return };
-        let moved = drawable.batch(look).swap_remove(slot);
+        let (record, moved) = drawable.batch(look).swap_remove(slot);
+        instance.parked = Some(Box::new(record));
         if let Some(moved) = moved.and_then(|moved| self.instances.get_mut(moved.0)) {
             moved.place = Some((look, slot));
         }
     }
 
+    #[inline]
     fn find(&mut self, id: InstanceId) -> Option<(&mut Instance, &mut Drawable)> {
         let instance = self.instances.get_mut(id.0)?;
         let drawable = self.drawables.get_mut(instance.mesh.0)?;
@@ -181,9 +189,8 @@ impl Stage for Scene {
 
     fn add_instance(&mut self, mesh: MeshId, style: Style) -> InstanceId {
         let radius = self.drawables.get(mesh.0).map_or(0.0, |drawable| drawable.radius);
-        let motion = Motion::default();
         let instance =
-            Instance { mesh, style, motion, place: None, poses: None, sprite: None, radius };
+            Instance { mesh, style, parked: None, place: None, poses: None, sprite: None, radius };
         let id = InstanceId(self.instances.insert(instance));
         self.place(id);
         id
@@ -199,12 +206,12 @@ impl Stage for Scene {
     fn set_motion(&mut self, id: InstanceId, motion: Motion) {
         if !(motion.from.is_finite() && motion.to.is_finite()) {
             self.warn("a motion whose pose is not finite was ignored".into());
-        } else if let Some((instance, drawable)) = self.find(id)
-            && instance.motion != motion
-        {
-            instance.motion = motion;
-            if let Some((look, slot)) = instance.place {
-                drawable.batch(look).set_motion(slot, &motion, instance.scaled_radius());
+        } else if let Some((instance, drawable)) = self.find(id) {
+            match instance.place {
+                Some((look, slot)) => drawable.batch(look).set_motion(slot, &motion),
+                None => {
+                    instance.parked.get_or_insert_with(|| Record::new().into()).set_motion(&motion)
+                }
             }
         }
     }

@@ -16,9 +16,9 @@ impl Scene {
         let mut hits: Vec<(InstanceId, f32)> = Vec::new();
         let mut sprites = Vec::new();
         for (drawable, batch) in self.batches() {
-            for id in batch.owners_within(in_line) {
+            for (id, motion) in batch.owners_within(in_line) {
                 let instance = self.instances.get(id.0)?;
-                let mut pose = instance.motion.pose_at(clocks);
+                let mut pose = motion.pose_at(clocks);
                 if instance.sprite.is_some_and(|sprite| sprite.facing == Facing::Camera) {
                     pose.rotation = self.camera;
                 }
@@ -27,7 +27,7 @@ impl Scene {
                     let found = atlas.distance_to(sprite, ray);
                     sprites.extend(found.map(|metres| (sprite.layer, (id, metres))));
                 }
-                let progress = instance.motion.progress(clocks) as f32;
+                let progress = motion.progress(clocks) as f32;
                 hits.extend(
                     distance_to(drawable, instance, progress, ray).map(|metres| (id, metres)),
                 );

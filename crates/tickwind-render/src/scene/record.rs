@@ -1,7 +1,7 @@
 //! One instance, as the GPU holds it.
 
 use bytemuck::{Pod, Zeroable};
-use tickwind_math::{DVec3, Pose};
+use tickwind_math::{DVec3, Pose, Quat, Vec3};
 use tickwind_view::{CLOCKS, Finish, Motion, Style};
 
 /// The side of a cell in metres, as in `shaders/eye.wgsl`. An f32 offset from a cell's middle is
@@ -10,13 +10,17 @@ const CELL: f64 = 64.0;
 
 /// A position as a whole number of cells and an offset. The GPU subtracts the camera's cell as an
 /// integer, which is exact, so distance from the origin costs no precision.
+#[inline]
 pub(crate) fn split_position(position: DVec3) -> ([i32; 3], [f32; 3]) {
-    let cell = (position / CELL + position.signum() / 2.0).as_ivec3();
-    (cell.into(), (position - cell.as_dvec3() * CELL).as_vec3().into())
+    // Adding this leaves the nearest whole number in a sum's low bits, far sooner than a cast does.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let sums = position / CELL + ROUNDER;
+    let offset = position - (sums - ROUNDER) * CELL;
+    (sums.to_array().map(|sum| sum.to_bits() as i32), offset.as_vec3().into())
 }
 
 /// Mirrors `Instance` in `shaders/motion.wgsl`.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Record {
     from: End,
@@ -31,7 +35,7 @@ pub(crate) struct Record {
     first_pose_texel: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct End {
     cell: [i32; 3],
@@ -49,18 +53,43 @@ impl Record {
         ],
     };
 
-    pub fn new(motion: &Motion, style: &Style, first_pose_texel: u32) -> Self {
-        let mut record = Self {
-            color: style.color.to_bytes(),
-            clock_and_finish: finish_code(style.finish) << 8,
-            scale: style.scale.into(),
-            first_pose_texel,
-            ..Self::zeroed()
-        };
-        record.set_motion(motion);
+    /// One that stands at the origin, and has yet to be given a style.
+    pub fn new() -> Self {
+        let mut record = Self::zeroed();
+        record.set_motion(&Motion::default());
         record
     }
 
+    pub fn set_style(&mut self, style: &Style, first_pose_texel: u32) {
+        (self.color, self.scale) = (style.color.to_bytes(), style.scale.into());
+        self.clock_and_finish = finish_code(style.finish) << 8 | self.clock_and_finish & 0xff;
+        self.first_pose_texel = first_pose_texel;
+    }
+
+    /// Whether every bit is the same.
+    #[inline]
+    pub fn matches(&self, other: &Self) -> bool {
+        let [ours, theirs] =
+            [self, other].map(bytemuck::cast_ref::<Self, [u32; size_of::<Self>() / 4]>);
+        ours.iter().zip(theirs).fold(0, |differences, (a, b)| differences | a ^ b) == 0
+    }
+
+    /// The motion that it was given, to within the precision of a cell's offsets.
+    pub fn motion(&self) -> Motion {
+        let pose = |end: &End, offset| {
+            let cell = DVec3::from(end.cell.map(f64::from));
+            Pose::new(cell * CELL + Vec3::from(offset).as_dvec3(), Quat::from_array(end.rotation))
+        };
+        Motion {
+            from: pose(&self.from, self.from_offset),
+            to: pose(&self.to, self.to_offset),
+            from_tick: self.from.tick,
+            to_tick: self.to.tick,
+            clock: self.clock_and_finish as u8,
+        }
+    }
+
+    #[inline]
     pub fn set_motion(&mut self, motion: &Motion) {
         let end = |pose: &Pose, tick| {
             let (cell, offset) = split_position(pose.position);
@@ -98,12 +127,16 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
+    pub const EMPTY: Self = Self { min: DVec3::MAX, max: DVec3::MIN };
+
     /// Holds a thing of this radius at every moment of its motion, however it turns.
+    #[inline]
     pub fn swept(motion: &Motion, radius: f32) -> Self {
         let (from, to, radius) = (motion.from.position, motion.to.position, f64::from(radius));
         Self { min: from.min(to) - radius, max: from.max(to) + radius }
     }
 
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
