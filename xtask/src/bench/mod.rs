@@ -25,9 +25,7 @@ pub fn run(workspace: &Workspace, suite: &str, arguments: &[OsString]) -> Result
             let part = if suite == "physics" { "scenes" } else { suite };
             bench.take(bench.peer("physics", &[])?.arg(part).args(arguments))
         }
-        ("rewind", []) => ["rewind", "blend"]
-            .iter()
-            .try_for_each(|part| bench.take(bench.peer("physics", &[])?.arg(part))),
+        ("rewind", []) => bench.rewind(),
         ("ecs", []) => bench.take(&mut bench.peer("ecs", &[])?),
         ("net", []) => bench.net(),
         ("predict", []) => {
@@ -68,7 +66,15 @@ impl Bench<'_> {
         self.take(self.peer("physics", &[])?.arg("growth"))
     }
 
+    fn rewind(&mut self) -> Result<()> {
+        for part in ["rewind", "blend"] {
+            self.take(self.peer("physics", &[])?.arg(part))?;
+        }
+        self.take(self.example("tickwind --no-default-features", "traffic_bench").arg("rewind"))
+    }
+
     fn net(&mut self) -> Result<()> {
+        self.take(self.example("tickwind --no-default-features", "traffic_bench").arg("net"))?;
         self.take(&mut self.peer("net", &[])?)?;
         self.take(&mut self.example(&format!("{ARENA} --no-default-features"), "load_test"))
     }
