@@ -187,14 +187,14 @@ fn a_crowd_is_sent_the_same_bytes_by_any_number_of_threads() {
 
 #[test]
 fn late_joiners_are_streamed_a_large_changing_world_nearest_first_within_budget() {
-    const BUDGET: u64 = 200_000;
+    const BUDGET: u64 = 100_000;
     let game = void()
         .server(|server| server.bytes_per_second = BUDGET)
         .on_start(|game| {
             (0..20_000).for_each(|i| {
                 _ = game.spawn((
                     Pose::at(f64::from(i % 200) - 99.5, 0.0, f64::from(i / 200) - 49.5),
-                    Number(0),
+                    Number(tickwind::ecs::wire::digest(&i) / 2),
                 ))
             })
         })
@@ -379,9 +379,10 @@ fn what_is_predicted_and_then_hidden_in_a_still_world_goes() {
 
 #[test]
 fn a_stream_of_nearer_newcomers_does_not_keep_a_far_one_waiting_for_ever() {
-    let game = void()
-        .server(|server| server.bytes_per_second = 8_000)
-        .on_server(|game| (0..10).for_each(|_| _ = game.spawn(Pose::IDENTITY)));
+    let game = void().server(|server| server.bytes_per_second = 8_000).on_server(|game| {
+        let mut rng = game.world_rng("bulk");
+        (0..30).for_each(|_| _ = game.spawn((Pose::IDENTITY, Number(rng.bits()))));
+    });
     let mut lab = Lab::new(game, 1);
     let seat = lab.join(link(50, 0.0));
     lab.run(0.6);

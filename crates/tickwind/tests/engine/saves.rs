@@ -235,7 +235,11 @@ fn no_tick_of_a_recording_holds_the_whole_world() {
         void()
             .replicate::<Cargo>()
             .on_start(|game| {
-                (0..3000).for_each(|number| _ = game.spawn((Number(number), Pose::IDENTITY)));
+                let mut rng = game.world_rng("cargo");
+                for number in 0..3000 {
+                    let cargo: Vec<u8> = (0..40).map(|_| rng.bits() as u8).collect();
+                    game.spawn((Number(number), Pose::IDENTITY, Cargo(cargo.into())));
+                }
             })
             .on_server(|game| {
                 let all = game.query::<&Number>().entities();

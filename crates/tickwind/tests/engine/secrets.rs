@@ -2,98 +2,108 @@
 
 use crate::yard::{Number, link, yard};
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::rc::Rc;
-use tickwind::ecs::wire::encode;
+use tickwind::ecs::wire::digest;
 use tickwind::prelude::*;
 use tickwind::sim::Remote;
 
-/// Numbers that differ in every byte, so that no piece of one can be taken for another.
-fn mark(number: u64) -> u64 {
-    tickwind::ecs::wire::digest(&number) | 1 << 63
+/// Numbered values for a game to hide. One of them may be altered.
+#[derive(Clone, Copy)]
+struct Marks(Option<u64>);
+
+impl Marks {
+    fn of(self, number: u64) -> u64 {
+        digest(&(number, self.0 == Some(number))) | 1 << 63
+    }
 }
 
 #[derive(Component, Clone, Default)]
 struct Secret(u64);
 
-/// Joins, and gives which of the first 16 marks the player is ever sent.
-fn eavesdrop(lab: &mut Lab) -> (usize, Rc<RefCell<BTreeSet<u64>>>) {
-    let (seat, seen) = (lab.join(link(50, 0.0)), Rc::new(RefCell::new(BTreeSet::new())));
-    let found = seen.clone();
-    lab.seat(seat).tamper(move |datagram| {
-        found.borrow_mut().extend((0..16).filter(|&number| holds(datagram, mark(number))))
-    });
-    (seat, seen)
+/// All the bytes that a player has been sent.
+type Heard = Rc<RefCell<Vec<u8>>>;
+
+fn eavesdrop(lab: &mut Lab) -> (usize, Heard) {
+    let (seat, heard) = (lab.join(link(50, 0.0)), Heard::default());
+    let tap = heard.clone();
+    lab.seat(seat).tamper(move |datagram| tap.borrow_mut().extend_from_slice(datagram));
+    (seat, heard)
 }
 
-/// Whether the bits of `value` occur in `datagram`, at any offset.
-fn holds(datagram: &[u8], value: u64) -> bool {
-    let bits = |bytes: &[u8]| {
-        bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte >> bit & 1)).collect::<Vec<_>>()
-    };
-    let wanted = bits(&encode(&value));
-    bits(datagram).windows(wanted.len()).any(|window| window == wanted)
+/// For each eavesdropper in `play`, which of `count` marks it is told anything of, however that is
+/// coded: those that cannot be altered without altering its bytes.
+fn told<const N: usize>(count: u64, play: impl Fn(Marks) -> [Heard; N]) -> [Vec<u64>; N] {
+    let usual = play(Marks(None));
+    let altered: Vec<_> = (0..count).map(|number| play(Marks(Some(number)))).collect();
+    std::array::from_fn(|at| {
+        (0..count).filter(|&it| altered[it as usize][at] != usual[at]).collect()
+    })
 }
 
 #[test]
 fn no_byte_tells_a_client_of_what_it_may_not_see() {
+    assert_eq!(told(9, hide_in_every_way), [vec![0, 2], vec![1, 2, 6, 8]]);
+}
+
+fn hide_in_every_way(marks: Marks) -> [Heard; 2] {
     let hidden_by_rule =
         |world: &Observer, _, entity| world.get::<Tag>(entity).is_none_or(|tag| tag.0 != "cloaked");
     let game = yard()
         .replicate_as::<Secret>(Share::to(Audience::Owner))
         .interest(Interest::within(30.0).only_if(hidden_by_rule))
-        .on_join(|game, player| {
+        .on_join(move |game, player| {
             let seat = game.get::<Player>(player).unwrap().id.0;
             game.insert(
                 player,
                 (
                     Pose::at(f64::from(seat), 0.02, 0.0),
-                    Secret(mark(u64::from(seat))),
+                    Secret(marks.of(u64::from(seat))),
                     (Team(seat.into()), Zone(1)),
                 ),
             );
         })
-        .on_start(|game| {
+        .on_start(move |game| {
             let near = |x| (Pose::at(x, 0.5, 2.0), Body::dynamic(Collider::Sphere(0.5)));
-            game.spawn((near(-2.0), Number(mark(2))));
-            game.spawn((Pose::at(0.0, 0.0, 50.0), Number(mark(3))));
-            let in_a_zone = game.spawn((near(0.0), Zone(7), Number(mark(4))));
-            game.spawn((Parent(in_a_zone), Number(mark(5))));
-            game.spawn((Parent(in_a_zone), Zone(1), Number(mark(5))));
-            let teams = game.spawn((near(2.0), Team(1), TeamOnly, Number(mark(6))));
-            game.spawn((Parent(teams), Team(0), Number(mark(8))));
-            game.spawn((Parent(teams), Team(0), TeamOnly, Number(mark(5))));
-            let cloaked = game.spawn((near(4.0), Tag::new("cloaked"), Number(mark(7))));
-            game.spawn((Parent(cloaked), Number(mark(5))));
+            game.spawn((near(-2.0), Number(marks.of(2))));
+            game.spawn((Pose::at(0.0, 0.0, 50.0), Number(marks.of(3))));
+            let in_a_zone = game.spawn((near(0.0), Zone(7), Number(marks.of(4))));
+            game.spawn((Parent(in_a_zone), Number(marks.of(5))));
+            game.spawn((Parent(in_a_zone), Zone(1), Number(marks.of(5))));
+            let teams = game.spawn((near(2.0), Team(1), TeamOnly, Number(marks.of(6))));
+            game.spawn((Parent(teams), Team(0), Number(marks.of(8))));
+            game.spawn((Parent(teams), Team(0), TeamOnly, Number(marks.of(5))));
+            let cloaked = game.spawn((near(4.0), Tag::new("cloaked"), Number(marks.of(7))));
+            game.spawn((Parent(cloaked), Number(marks.of(5))));
         });
     let mut lab = Lab::new(game, 4);
-    let seen = [(); 2].map(|()| (eavesdrop(&mut lab).1, lab.run(1.5)).0);
-    assert_eq!(seen.map(|seen| seen.take()), [[0, 2].into(), [1, 2, 6, 8].into()]);
+    let heard = [(); 2].map(|()| (eavesdrop(&mut lab).1, lab.run(1.5)).0);
     assert_eq!(
         lab.seat(0).client().received().unwrap().query::<Entity>().count(),
         4,
         "the floor, two players and one ball"
     );
+    heard
 }
 
 #[test]
 fn an_input_reaches_those_who_predict_its_player_only_if_the_game_shares_it() {
-    let overheard = |share: fn(Game) -> Game| {
+    let play = |share: fn(Game) -> Game, marks: Marks| {
         let game = Game::new("poker")
             .with(share)
-            .input(|_| Secret(mark(0)))
+            .input(move |_| Secret(marks.of(0)))
             .on_join(|game, player| game.insert(player, (Pose::IDENTITY, AlwaysPredicted)));
         let mut lab = Lab::new(game, 1);
         let neighbour = lab.join(link(50, 0.0));
         lab.run_until_playing();
-        lab.seat(neighbour).script(|_| Secret(mark(1)));
-        let (seat, seen) = eavesdrop(&mut lab);
+        lab.seat(neighbour).script(move |_| Secret(marks.of(1)));
+        let (seat, heard) = eavesdrop(&mut lab);
         lab.run(3.0);
         let neighbour = lab.seat(neighbour).me();
         let is_predicted = |it: &mut Frame| it.contains(neighbour) && !it.has::<Remote>(neighbour);
         assert!(lab.seat(seat).frame(is_predicted));
-        seen.borrow().contains(&1)
+        [heard]
     };
+    let overheard = |share| told(2, |marks| play(share, marks))[0].contains(&1);
     assert!(!overheard(|game| game));
     assert!(overheard(|game| game.replicate_as::<Secret>(Share::to(Audience::Predictors))));
 }
@@ -102,7 +112,7 @@ fn an_input_reaches_those_who_predict_its_player_only_if_the_game_shares_it() {
 /// does. After each change a body bears a mark if the player may not see it.
 #[test]
 fn a_predicted_set_never_reaches_into_another_zone() {
-    for seed in 0..12 {
+    let play = |seed: u64, marks: Marks| {
         let game =
             yard().replicate_as::<Secret>(Share::to(Audience::Predictors)).server(|server| {
                 server.snapshot_rate = Some([60, 20, 6][seed as usize % 3]);
@@ -110,7 +120,7 @@ fn a_predicted_set_never_reaches_into_another_zone() {
                     if seed % 2 == 0 { Interest::within(30.0) } else { Interest::default() };
             });
         let (mut lab, mut rng) = (Lab::new(game, seed), Rng::new(seed));
-        let (seat, seen) = eavesdrop(&mut lab);
+        let (seat, heard) = eavesdrop(&mut lab);
         lab.run_until_playing();
         let (me, mut things) = (lab.seat(seat).me(), Vec::new());
         lab.world().insert(me, Zone(0));
@@ -140,11 +150,14 @@ fn a_predicted_set_never_reaches_into_another_zone() {
             let mine = *world.get::<Zone>(me).unwrap();
             for &thing in &things {
                 let is_hidden = *world.get::<Zone>(thing).unwrap() != mine;
-                world.insert(thing, Secret(mark(u64::from(is_hidden))));
+                world.insert(thing, Secret(marks.of(u64::from(is_hidden))));
             }
             lab.run(f64::from(1 + rng.below(4)) / 60.0);
         }
-        assert_eq!(seen.take(), [0].into(), "seed {seed}");
+        [heard]
+    };
+    for seed in 0..12 {
+        assert_eq!(told(2, |marks| play(seed, marks)), [[0]], "seed {seed}");
     }
 }
 

@@ -103,6 +103,14 @@ pub fn bouncing(seconds: f64) -> Vec<u8> {
             ));
         }
     });
+    // Friction takes a little from each bounce, so the weary are kicked.
+    let game = game.on_server(|game| {
+        for (pose, mut velocity) in game.query::<(&Pose, &mut Velocity)>().iter() {
+            if pose.position.y < 0.5 && velocity.linear.y.abs() < 2.0 {
+                velocity.linear.y = 8.0;
+            }
+        }
+    });
     let mut lab = Lab::new(game, 1);
     lab.record();
     lab.run(seconds);
