@@ -120,9 +120,10 @@ fn bots_knock_things_over_under_the_sync_test() {
 /// made again.
 const SAVES: [&[u8]; 2] =
     [include_bytes!("../fixtures/version-1.save"), include_bytes!("../fixtures/version-2.save")];
-const REPLAYS: [&[u8]; 2] = [
+const REPLAYS: [&[u8]; 3] = [
     include_bytes!("../fixtures/version-1.replay"),
     include_bytes!("../fixtures/version-2.replay"),
+    include_bytes!("../fixtures/version-3.replay"),
 ];
 
 #[test]
