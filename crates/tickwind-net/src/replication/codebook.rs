@@ -5,7 +5,7 @@ use super::record::{Ages, MAX_AGE};
 use super::replicated_world::ReplicatedWorld;
 use super::word::Words;
 use std::ops::Range;
-use tickwind_wire::{BitWriter, Sink};
+use tickwind_wire::{BitReader, BitWriter, Sink, Source};
 
 const AGES: usize = MAX_AGE as usize + 1;
 /// For how many different [`Ages`] codes are remembered. Each round trip calls for a few.
@@ -28,6 +28,8 @@ pub(super) struct Codebook {
 /// Where one record is in the buffer, without its head.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Code {
+    /// Its first 64 bits, which as a rule are all.
+    first: u64,
     start: u32,
     /// 0 until the code has been worked out.
     end: u32,
@@ -99,11 +101,27 @@ impl Codebook {
         motions.baseline(track, ages).write(motions.row(track, 0), &mut out);
         let (rest, rest_len) = out.finish();
         self.buffer.bits(rest, rest_len);
-        Code { start: start as u32, end: self.buffer.bit_len() as u32, has_parts }
+        let (end, mut input) =
+            (self.buffer.bit_len(), BitReader::new(&self.buffer.as_bytes()[start / 8..]));
+        let first =
+            input.bits(start as u32 % 8).and_then(|_| input.bits((end - start).min(64) as u32));
+        Code {
+            first: first.expect("it was just written"),
+            start: start as u32,
+            end: end as u32,
+            has_parts,
+        }
     }
 
-    #[inline]
-    pub fn write(&self, code: Code, out: &mut BitWriter) {
-        out.append_part(&self.buffer, code.bits());
+    /// Writes a code after a `head` of up to 63 bits, and as a rule both at once.
+    #[inline(always)]
+    pub fn write(&self, (head, head_len): (u64, u32), code: Code, out: &mut BitWriter) {
+        let len = head_len + (code.end - code.start);
+        if len <= 64 {
+            out.bits(head | code.first << head_len, len);
+        } else {
+            out.bits(head, head_len);
+            out.append_part(&self.buffer, code.bits());
+        }
     }
 }

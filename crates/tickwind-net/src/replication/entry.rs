@@ -104,6 +104,14 @@ impl Entry {
         )
     }
 
+    /// The same, for capturing it.
+    #[inline]
+    pub fn sample_of_parts(&self) -> u64 {
+        let rows = self.parts.iter().filter_map(|part| part.quantised.last());
+        let marks = self.dirty.is_empty() ^ self.filed.is_some() ^ self.moves;
+        rows.fold(self.sample_of_place() ^ u64::from(marks), |all, &end| all ^ end as u64)
+    }
+
     /// The same, for its full record.
     #[inline]
     pub fn sample_of_record(&self) -> u64 {

@@ -24,6 +24,7 @@ mod record;
 mod replicated_world;
 mod selection;
 mod track;
+mod warm;
 mod word;
 
 pub use interest::{AlwaysVisible, Interest, Team, TeamOnly, Zone};

@@ -17,8 +17,8 @@ pub(super) struct Motions {
     snapshot: u64,
     /// By track. Those that are not of this snapshot are left over.
     movers: Vec<Mover>,
-    /// By track, where each snapshot's row starts.
-    starts: Vec<[u32; RING]>,
+    /// For each of those snapshots, where each track's row starts.
+    starts: [Vec<u32>; RING],
     /// By slot, the track that it last had.
     tracks: Vec<u32>,
     /// How many move in this snapshot.
@@ -52,11 +52,10 @@ impl Motions {
         let rows = &mut self.rows[snapshot as usize % RING];
         // A level that has settled keeps no room for when all of it moved.
         if rows.capacity() > 8 * rows.len() + ALWAYS_ROOM_FOR {
-            *rows = Vec::new();
+            (*rows, self.starts[snapshot as usize % RING]) = Default::default();
         }
         rows.clear();
         while self.movers.pop_if(|mover| mover.last + 1 < snapshot).is_some() {}
-        self.starts.truncate(self.movers.len());
         // A change of track costs each client a round trip of rows with no baseline, so few do it at once.
         let count = std::mem::take(&mut self.count);
         (self.lowest_free, self.packing) = (0, (count + count / 4 + 64, 2 + count / 256));
@@ -88,10 +87,10 @@ impl Motions {
             track = self.lowest_free + held.count();
             (self.lowest_free, self.tracks[slot]) = (track + 1, track as u32);
             self.movers.resize(self.movers.len().max(track + 1), mover);
-            self.starts.resize(self.movers.len(), [0; RING]);
         }
         let turn = last as usize % RING;
-        (self.movers[track], self.starts[track][turn]) = (mover, self.rows[turn].len() as u32);
+        self.starts[turn].resize(self.movers.len(), 0);
+        (self.movers[track], self.starts[turn][track]) = (mover, self.rows[turn].len() as u32);
         self.rows[turn].extend_from_slice(row);
         self.count += 1;
         track
@@ -134,7 +133,7 @@ impl Motions {
     #[inline]
     pub fn row(&self, track: usize, ago: u8) -> &[i64] {
         let turn = (self.snapshot - u64::from(ago)) as usize % RING;
-        &self.rows[turn][self.starts[track][turn] as usize..][..self.movers[track].width as usize]
+        &self.rows[turn][self.starts[turn][track] as usize..][..self.movers[track].width as usize]
     }
 
     #[inline]

@@ -59,8 +59,8 @@ impl TrackCursor {
     }
 
     /// The usual head is one bit: the next track, the same ages, and nothing but a row.
-    #[inline]
-    pub fn write(&mut self, track: usize, ages: Ages, has_parts: bool, out: &mut BitWriter) {
+    #[inline(always)]
+    pub fn write(&mut self, track: usize, ages: Ages, has_parts: bool, out: &mut impl Sink) {
         let (gap, is_older) = (track - self.next, ages != self.ages);
         write_golomb(gap as u64 * 2 + u64::from(has_parts | is_older), self.order(), out);
         self.pass(gap);

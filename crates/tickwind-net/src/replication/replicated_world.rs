@@ -6,6 +6,7 @@ use super::grid::{Filed, Grid};
 use super::interest::{Place, position_of};
 use super::motion::Motions;
 use super::selection::Concern;
+use super::warm::warm;
 use super::{AlwaysVisible, Interest, Kinds, TeamOnly, listed_rounded_kinds, moving_kinds};
 use crate::row_table::RowTable;
 use std::sync::Arc;
@@ -14,6 +15,9 @@ use tickwind_math::{DVec3, Vec3};
 use tickwind_physics::BodyId;
 use tickwind_sim::{Audience, Body, Character, Owner, Rate, Rules, Simulation, Velocity, Written};
 use tickwind_wire::{BitWriter, Sink};
+
+/// How many entries are brought into the cache at once, to be captured.
+const WARMED: usize = 64;
 
 /// An entity index, and where the server's tables keep it. Indices can lie far apart, as players' do,
 /// and slots lie close together, which the work for each client depends on. Keys sort by index.
@@ -171,7 +175,11 @@ impl ReplicatedWorld {
         let mut listed = std::mem::replace(&mut self.listed, std::mem::take(&mut self.spare_list));
         listed.sort_unstable();
         let mut entries = std::mem::take(&mut self.entries);
-        for key in listed.drain(..) {
+        for (at, &key) in listed.iter().enumerate() {
+            if at % WARMED == 0 {
+                let next = listed[at..].iter().take(WARMED);
+                warm(next.filter_map(|key| entries.get(key.slot)).map(Entry::sample_of_parts));
+            }
             let entry = entries.slot(key.slot);
             let was_at = entry.place.position;
             let change = self.capture_entry(world, key, entry);
@@ -183,6 +191,7 @@ impl ReplicatedWorld {
                 entries.slot(displaced.slot).filed = Some(filed);
             }
         }
+        listed.clear();
         self.changes.selection.close();
         self.motions.steady.close();
         (self.entries, self.spare_list) = (entries, listed);

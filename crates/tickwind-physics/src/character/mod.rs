@@ -7,6 +7,7 @@
 mod balance;
 mod mover;
 mod reaction;
+mod sieve;
 mod stride;
 mod surroundings;
 

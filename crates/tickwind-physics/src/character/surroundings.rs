@@ -2,9 +2,10 @@
 //!
 //! Positions here are offsets from where the character's feet were when the move began.
 
+use super::sieve::{Outline, Probe, Sieve, lanes};
 use super::{Character, Stride};
 use crate::World;
-use crate::geometry::{Aabb, Facet, Frame, nearest};
+use crate::geometry::{Aabb, Frame, nearest};
 use crate::narrow::{self, Gap};
 use crate::shape::{Convex, Face, Part};
 use crate::step::{ONE_WAY_DEPTH, ONE_WAY_SLOPE};
@@ -29,11 +30,10 @@ const MAX_SHEET_SLOPE: f32 = 0.2;
 struct Obstacle<'a> {
     slot: Slot,
     part: Part<'a>,
-    /// Around the piece and its skin.
-    bounds: Aabb,
+    /// Its bounds are around the piece and its skin.
+    outline: Outline,
     /// The direction from which alone it is solid, if its body is one-way.
     top: Option<Vec3>,
-    facet: Option<Facet>,
 }
 
 /// Where the capsule meets an obstacle.
@@ -70,17 +70,20 @@ pub(super) struct Surroundings<'a> {
     overstepped: Cell<bool>,
     /// In the order of ids.
     obstacles: Vec<Obstacle<'a>>,
+    /// One for every four of those.
+    sieves: Vec<Sieve>,
 }
 
 thread_local! {
-    /// An empty list of obstacles, kept for its memory.
-    static SPARE: Cell<Vec<Obstacle<'static>>> = Cell::default();
+    /// Lists that are kept for their memory.
+    static SPARE: Cell<(Vec<Obstacle<'static>>, Vec<Sieve>)> = Cell::default();
 }
 
 impl Drop for Surroundings<'_> {
     fn drop(&mut self) {
         // Collecting from a `Vec` into one of the same layout reuses its memory.
-        SPARE.set(std::mem::take(&mut self.obstacles).into_iter().map_while(|_| None).collect());
+        let obstacles = std::mem::take(&mut self.obstacles).into_iter().map_while(|_| None);
+        SPARE.set((obstacles.collect(), std::mem::take(&mut self.sieves)));
     }
 }
 
@@ -117,7 +120,7 @@ impl<'a> Surroundings<'a> {
             surroundings.close = None;
             surroundings.collect(slot, &bounds.grown(ride), dt);
         }
-        surroundings
+        surroundings.sieved()
     }
 
     /// Collects what does not move, within `travel` metres of the end of a stride.
@@ -127,11 +130,17 @@ impl<'a> Surroundings<'a> {
         surroundings.collect(stride.slot, &bounds, 0.0);
         let broad = &world.store.broad;
         surroundings.obstacles.retain(|it| !broad[it.slot].dynamic && !broad[it.slot].active);
-        surroundings
+        surroundings.sieved()
+    }
+
+    fn sieved(mut self) -> Self {
+        self.sieves.clear();
+        self.sieves.extend(self.obstacles.chunks(4).map(|four| Sieve::of(four, |it| &it.outline)));
+        self
     }
 
     fn empty(world: &'a World, origin: DVec3, character: &Character) -> Self {
-        let radius = character.radius;
+        let (radius, (obstacles, sieves)) = (character.radius, SPARE.take());
         let half = Vec3::new(radius, character.height / 2.0, radius);
         Self {
             world,
@@ -142,7 +151,8 @@ impl<'a> Surroundings<'a> {
             min_ground_y: max(cos(character.max_climb) - ANGLE_TOLERANCE, 0.01),
             close: None,
             overstepped: Cell::new(false),
-            obstacles: SPARE.take(),
+            obstacles,
+            sieves,
         }
     }
 
@@ -162,24 +172,16 @@ impl<'a> Surroundings<'a> {
             let bounds = close.as_ref().unwrap_or(bounds).transformed(&frame.inverse());
             body.shape().parts_near(&bounds, &mut |id| {
                 let part = body.shape().part(id, &frame);
-                let (bounds, facet) = match part.convex {
+                let (bounds, corners) = match part.convex {
                     Convex::Triangle { corners: [a, b, c] } => {
                         let [a, b, c] =
                             [part.frame.point(a), part.frame.point(b), part.frame.point(c)];
-                        (
-                            Aabb { min: a.min(b).min(c), max: a.max(b).max(c) },
-                            Some(Facet::new(&[a, b, c])),
-                        )
+                        (Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }, [a, b, c])
                     }
-                    _ => (part.convex.bounds(&part.frame), None),
+                    _ => (part.convex.bounds(&part.frame), [Vec3::ZERO; 3]),
                 };
-                self.obstacles.push(Obstacle {
-                    slot,
-                    part,
-                    bounds: bounds.grown(REACH),
-                    top,
-                    facet,
-                });
+                let outline = Outline { bounds: bounds.grown(REACH), corners };
+                self.obstacles.push(Obstacle { slot, part, outline, top });
             });
         };
         store.broad.overlapping(&bounds.placed(self.origin), |slot| {
@@ -259,7 +261,8 @@ impl<'a> Surroundings<'a> {
     /// Everything within the skin, and a little more, of the capsule at `feet`.
     pub fn touches(&self, feet: Vec3) -> impl Iterator<Item = Touch> {
         let near = SKIN + 2.0 * TOLERANCE;
-        self.along(feet, Vec3::ZERO).filter_map(move |(index, Obstacle { part, .. })| {
+        self.meeting(self.probe(feet, Vec3::ZERO)).filter_map(move |index| {
+            let part = &self.obstacles[index].part;
             let gap =
                 narrow::exact_gap(&self.capsule, &self.placed(feet, part), &part.convex, near);
             (gap.distance <= near).then(|| self.touch(index, &gap))?
@@ -289,21 +292,26 @@ impl<'a> Surroundings<'a> {
     /// Left to itself, each would push it out over its own nearest edge, and into the next.
     pub fn way_out_of_sheet(&self, feet: Vec3) -> Option<f32> {
         let (height, radius) = (2.0 * self.half.y, self.half.x);
-        self.obstacles.iter().find_map(|Obstacle { slot, part, bounds, top, .. }| {
-            let Convex::Triangle { corners } = part.convex else { return None };
-            if top.is_some() || bounds.max.y < feet.y + radius || bounds.min.y > feet.y + height {
-                return None;
-            }
-            let corners @ [a, b, c] = corners.map(|corner| part.frame.point(corner) - feet);
-            let front =
-                (b - a).cross(c - a).try_normalize().filter(|it| it.y.abs() > MAX_SHEET_SLOPE)?;
-            let cut = front.dot(a) / front.y;
-            let is_ground =
-                front.y > 0.0 && self.world.store.bodies[*slot].shape().is_ground(part.id);
-            let cuts = radius < cut && cut < if is_ground { height } else { height - radius };
-            (cuts && nearest::is_over_triangle(&corners, front, Vec3::Y * cut))
-                .then_some(if front.y > 0.0 || cut < self.half.y { cut } else { cut - height })
-        })
+        self.obstacles.iter().find_map(
+            |Obstacle { slot, part, outline: Outline { bounds, .. }, top }| {
+                let Convex::Triangle { corners } = part.convex else { return None };
+                if top.is_some() || bounds.max.y < feet.y + radius || bounds.min.y > feet.y + height
+                {
+                    return None;
+                }
+                let corners @ [a, b, c] = corners.map(|corner| part.frame.point(corner) - feet);
+                let front = (b - a)
+                    .cross(c - a)
+                    .try_normalize()
+                    .filter(|it| it.y.abs() > MAX_SHEET_SLOPE)?;
+                let cut = front.dot(a) / front.y;
+                let is_ground =
+                    front.y > 0.0 && self.world.store.bodies[*slot].shape().is_ground(part.id);
+                let cuts = radius < cut && cut < if is_ground { height } else { height - radius };
+                (cuts && nearest::is_over_triangle(&corners, front, Vec3::Y * cut))
+                    .then_some(if front.y > 0.0 || cut < self.half.y { cut } else { cut - height })
+            },
+        )
     }
 
     /// The share of `path` that is free, and what ends it. The body in `ignored` is passed through.
@@ -324,19 +332,30 @@ impl<'a> Surroundings<'a> {
             let grazes = heading.dot(gap.normal) > -0.1 && (intrusion < 0.5 * TOLERANCE || clear());
             Some((distance, (!grazes).then(|| self.touch(index, &gap))??))
         };
+        let is_solid = |index: usize| Some(self.obstacles[index].slot) != ignored;
+        let (mut probe, mut likely) = (self.probe(feet, path), None);
         // The triangle that is nearest now is likely to be hit first, and so to rule out the rest.
-        let solid = || self.along(feet, path).filter(|(_, it)| Some(it.slot) != ignored);
-        let base = self.base(feet);
-        let facets = solid().filter_map(|(index, it)| Some((index, it.facet.as_ref()?)));
-        let distances = facets.map(|(index, it)| (index, it.least_distance_squared([base; 2])));
-        let likely = distances.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index);
-        let mut first = likely.and_then(|index| hit(index, length));
-        for (index, obstacle) in solid().filter(|(index, _)| Some(*index) != likely) {
-            let reach = first.map_or(length, |(distance, _)| distance);
-            if first.is_none() || self.may_meet(obstacle, feet, direction * reach) {
-                let is_sooner = |hit: &(f32, Touch)| first.is_none() || hit.0 < reach;
-                first = hit(index, reach).filter(is_sooner).or(first);
+        let mut nearest = f32::MAX;
+        for (start, sieve) in (0..).step_by(4).zip(&self.sieves) {
+            let passed = sieve.passes(&probe);
+            let distances = (passed != 0).then(|| sieve.least_distances_squared(probe.ends[0]));
+            for (index, distance) in lanes(passed).flat_map(|at| Some((start + at, distances?[at])))
+            {
+                let is_triangle =
+                    matches!(self.obstacles[index].part.convex, Convex::Triangle { .. });
+                if distance < nearest && is_triangle && is_solid(index) {
+                    (nearest, likely) = (distance, Some(index));
+                }
             }
+        }
+        let mut first = likely.and_then(|index| hit(index, length));
+        if let Some((distance, _)) = first {
+            probe = self.probe(feet, direction * distance);
+        }
+        for index in self.meeting(probe).filter(|&index| Some(index) != likely && is_solid(index)) {
+            let reach = first.map_or(length, |(distance, _)| distance);
+            let is_sooner = |hit: &(f32, Touch)| first.is_none() || hit.0 < reach;
+            first = hit(index, reach).filter(is_sooner).or(first);
         }
         first.map(|(distance, touch)| (distance / length, touch))
     }
@@ -390,28 +409,23 @@ impl<'a> Surroundings<'a> {
         (self.is_walkable(normal) && height.abs() < TOLERANCE).then_some(normal)
     }
 
-    /// The obstacles that the capsule may come near on a path from `feet`.
-    fn along(&self, feet: Vec3, path: Vec3) -> impl Iterator<Item = (usize, &Obstacle<'a>)> {
+    /// The capsule on a path from `feet`.
+    fn probe(&self, feet: Vec3, path: Vec3) -> Probe {
         let swept = Aabb::around(feet + self.centre, self.half).swept(path);
         if self.close.is_some_and(|close| !close.contains(&swept.grown(REACH))) {
             self.overstepped.set(true);
         }
-        let is_near =
-            move |it: &Obstacle| it.bounds.overlaps(&swept) && self.may_meet(it, feet, path);
-        self.obstacles.iter().enumerate().filter(move |(_, it)| is_near(it))
-    }
-
-    /// False for most triangles that the capsule stays clear of, of those that are low enough for
-    /// its lower ball to be what is nearest.
-    #[inline]
-    fn may_meet(&self, obstacle: &Obstacle, feet: Vec3, path: Vec3) -> bool {
-        let (ends, reach) = ([self.base(feet), self.base(feet + path)], self.half.x + REACH);
-        // Going straight down, the rest of the capsule only follows where that ball has been.
+        let ends = [self.base(feet), self.base(feet + path)];
+        // Going straight down, the rest of the capsule only follows where its lower ball has been.
         let is_falling = path.x == 0.0 && path.z == 0.0 && path.y < 0.0;
         let level = if is_falling { ends[0].y } else { min(ends[0].y, ends[1].y) };
-        obstacle.facet.as_ref().is_none_or(|facet| {
-            obstacle.bounds.max.y > level || facet.least_distance_squared(ends) <= reach * reach
-        })
+        Probe { swept, ends, radius: self.half.x + REACH, level }
+    }
+
+    /// The obstacles that a probe may come near.
+    fn meeting(&self, probe: Probe) -> impl Iterator<Item = usize> {
+        let sieves = (0..).step_by(4).zip(&self.sieves);
+        sieves.flat_map(move |(start, sieve)| lanes(sieve.passes(&probe)).map(move |at| start + at))
     }
 
     /// The centre of the capsule's lower ball.

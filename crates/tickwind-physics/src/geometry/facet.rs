@@ -4,7 +4,6 @@ use super::quad::{BASELINE, Quad};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4};
 use tickwind_math::Vec3;
-use tickwind_math::portable::max;
 
 /// Four planes: the triangle's own, and those that stand on its three sides, facing out.
 #[derive(Clone, Copy)]
@@ -33,19 +32,17 @@ impl Facet {
         self.normals.first() * self.scales[0]
     }
 
-    /// How far the nearest of the points lies beyond each plane, and the farthest.
+    /// How far the nearest of the points lies beyond each plane.
     #[inline(always)]
-    pub fn distances(&self, points: impl IntoIterator<Item = Vec3>) -> [[f32; 4]; 2] {
+    pub fn distances(&self, points: impl IntoIterator<Item = Vec3>) -> [f32; 4] {
         dispatch!(BASELINE, simd => {
-            let (mut low, mut high) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
+            let mut low = f32x4::splat(simd, f32::MAX);
             for point in points {
                 let along = self.normals.dot(simd, point);
                 low = along.simd_lt(low).select(along, low);
-                high = along.simd_gt(high).select(along, high);
             }
             let offsets = f32x4::simd_from(simd, self.offsets);
-            let scales = f32x4::simd_from(simd, self.scales);
-            [((low - offsets) * scales).into(), ((high - offsets) * scales).into()]
+            ((low - offsets) * f32x4::simd_from(simd, self.scales)).into()
         })
     }
 
@@ -55,13 +52,5 @@ impl Facet {
         dispatch!(BASELINE, simd => {
             (self.normals.dot(simd, travel) * f32x4::simd_from(simd, self.scales)).into()
         })
-    }
-
-    /// No more than the square of the distance from the segment between two points.
-    #[inline(always)]
-    pub fn least_distance_squared(&self, ends: [Vec3; 2]) -> f32 {
-        let [[above, p, q, r], [highest, ..]] = self.distances(ends);
-        let (height, aside) = (max(max(above, -highest), 0.0), max(max(p, q), max(r, 0.0)));
-        height * height + aside * aside
     }
 }

@@ -21,6 +21,11 @@ impl Quad {
     }
 
     #[inline(always)]
+    pub fn from_axes<S: Simd>([x, y, z]: [f32x4<S>; 3]) -> Self {
+        Self([x.into(), y.into(), z.into()])
+    }
+
+    #[inline(always)]
     pub fn first(&self) -> Vec3 {
         Vec3::new(self.0[0][0], self.0[1][0], self.0[2][0])
     }

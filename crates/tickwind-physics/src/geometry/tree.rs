@@ -17,6 +17,10 @@ const LEAF: u32 = 1 << 31;
 /// A child holds at most three quarters of what its parent was built with, so 2³¹ items are under
 /// 80 levels deep, and a walk leaves three siblings waiting on each.
 const STACK: usize = 256;
+/// How many nodes may wait before a search for overlaps goes depth first.
+const BREADTH: u8 = 8;
+/// How many items that search finds before it visits them.
+const BATCH: usize = 32;
 /// The fewest items among which it pays to look for giants.
 const CROWD: usize = 64;
 
@@ -241,18 +245,29 @@ impl Tree {
     }
 
     /// Visits every item whose box overlaps `bounds`, in no useful order.
+    ///
+    /// Which children overlap cannot be guessed, so no branch depends on it: each is written to both lists,
+    /// and kept or not. Nodes are taken oldest first while few wait, so that their fetches overlap.
     #[inline]
     pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
-        let mut stack = ArrayVec::<u32, STACK>::new();
-        stack.push(0);
-        while let Some(index) = stack.pop() {
-            let node = &self.nodes[index as usize];
-            let mut hits = dispatch!(BASELINE, simd => node.overlaps(simd, bounds));
-            while hits != 0 {
-                let child = node.children[hits.trailing_zeros() as usize % 4];
-                hits &= hits - 1;
-                if child & LEAF == 0 { stack.push(child) } else { visit(child & !LEAF) }
+        let (mut ring, mut head, mut tail) = ([0; STACK], 0_u8, 1_u8);
+        while head != tail {
+            let (mut items, mut found) = ([0; BATCH], 0);
+            while head != tail && found <= BATCH - 4 {
+                let is_crowded = tail.wrapping_sub(head) > BREADTH;
+                tail = tail.wrapping_sub(is_crowded.into());
+                let node =
+                    &self.nodes[ring[usize::from(if is_crowded { tail } else { head })] as usize];
+                head = head.wrapping_add((!is_crowded).into());
+                let hits = dispatch!(BASELINE, simd => node.overlaps(simd, bounds));
+                for (lane, &child) in node.children.iter().enumerate() {
+                    let (is_hit, is_leaf) = (hits >> lane & 1 == 1, child & LEAF != 0);
+                    (ring[usize::from(tail)], items[found % BATCH]) = (child, child);
+                    tail = tail.wrapping_add((is_hit & !is_leaf).into());
+                    found += usize::from(is_hit & is_leaf);
+                }
             }
+            items[..found].iter().for_each(|item| visit(item & !LEAF));
         }
     }
 

@@ -108,7 +108,7 @@ impl<'a> Sheet<'a> {
         let keep = near + max(-rise, 0.0);
         // The feature's height over the plane, and how far it stays outside the sides.
         let place = |face: &Face| {
-            let [[height, p, q, r], _] =
+            let [height, p, q, r] =
                 facet.distances(face.corners.iter().chain(&face.beside).copied());
             let nearest = |side: f32, outward: f32| side + min(outward, 0.0);
             (

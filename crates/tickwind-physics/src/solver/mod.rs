@@ -66,6 +66,8 @@ const STABLE_SUBSTEP: f32 = 1.0 / 240.0;
 const MAX_LANE_LEVERAGE: f32 = 2000.0;
 /// Below this many constraints for each thread, waiting at every stage costs more than it saves.
 const CONSTRAINTS_PER_THREAD: usize = 1000;
+/// The fewest bodies whose loading is worth a thread.
+const BODIES_PER_BATCH: usize = 256;
 /// The constraints or bodies in a task, when there are threads to share them.
 const TASK_SIZE: usize = 128;
 
@@ -324,7 +326,7 @@ impl Tier {
         self.rows.resize(self.stride * TABLES, Row::default());
         let tables = Tables { rows: cells(&mut self.rows), stride: self.stride };
         (self.bodies.len()..self.stride).for_each(|row| tables.load_still(row));
-        let size = workers.batch_size(self.bodies.len(), CONSTRAINTS_PER_THREAD);
+        let size = workers.batch_size(self.bodies.len(), BODIES_PER_BATCH);
         #[allow(
             unsafe_code,
             reason = "a body's rows lie in several tables, and cannot be split off"

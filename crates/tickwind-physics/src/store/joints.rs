@@ -5,15 +5,15 @@ use super::journal::Undo;
 use super::{Slot, Store};
 use crate::error::{Error, Result};
 use crate::joint::{Joint, JointId, JointState};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 pub(crate) struct Joints {
     all: Vec<Option<Joint>>,
     slots: BTreeMap<JointId, Slot>,
     vacant: Vec<Slot>,
-    /// Each joint twice: a body's slot, the other body's, and its own.
-    ends: BTreeSet<[Slot; 3]>,
+    /// By a body's slot, as far as any has had a joint: the other body and the slot of each, in order.
+    ends: Vec<Vec<(Slot, Slot)>>,
     /// During a step, the joints that have an awake dynamic body, in id order.
     pub awake: Vec<Slot>,
     changed: bool,
@@ -49,15 +49,32 @@ impl Joints {
 
     /// A body's joints, each after the body at its other end, in no useful order.
     pub fn of_body(&self, body: Slot) -> impl Iterator<Item = (Slot, Slot)> {
-        let (first, last) = (Slot(0), Slot(u32::MAX));
-        self.ends.range([body, first, first]..=[body, last, last]).map(|end| (end[1], end[2]))
+        self.ends_of(body).iter().copied()
+    }
+
+    #[inline]
+    fn ends_of(&self, body: Slot) -> &[(Slot, Slot)] {
+        self.ends.get(body.index()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Lists a joint with both of its bodies, or takes it off their lists if it is there.
+    fn toggle_ends(&mut self, [a, b]: [Slot; 2], joint: Slot) {
+        self.ends.resize_with(self.ends.len().max(a.max(b).index() + 1), Vec::new);
+        for (body, end) in [(a, (b, joint)), (b, (a, joint))] {
+            let ends = &mut self.ends[body.index()];
+            match ends.binary_search(&end) {
+                Ok(at) => _ = ends.remove(at),
+                Err(at) => ends.insert(at, end),
+            }
+        }
     }
 
     /// Whether a joint keeps these bodies from colliding.
     #[inline]
     pub fn part(&self, a: Slot, b: Slot) -> bool {
-        let between = || self.ends.range([a, b, Slot(0)]..=[a, b, Slot(u32::MAX)]);
-        !self.ends.is_empty() && between().any(|end| !self[end[2]].def.collide)
+        let ends = self.ends_of(a);
+        let from_b = ends[ends.partition_point(|end| end.0 < b)..].iter();
+        from_b.take_while(|end| end.0 == b).any(|end| !self[end.1].def.collide)
     }
 }
 
@@ -87,7 +104,7 @@ impl Store {
         }
         let (mut awake, mut sleepers) = (std::mem::take(&mut self.joints.awake), Vec::new());
         awake.clear();
-        for &body in self.broad.active.iter().filter(|_| !self.joints.ends.is_empty()) {
+        for &body in self.broad.active.iter().filter(|_| !self.joints.slots.is_empty()) {
             for (other, joint) in self.joints.of_body(body) {
                 if self.broad[other].dynamic && !self.broad[other].active {
                     sleepers.push(other);
@@ -125,20 +142,20 @@ impl Store {
         let new = joints.all[slot.index()].as_ref();
         self.hashes.joints.changed(slot);
         let links = |joint: &Joint| (joint.id, joint.slots, joint.def.collide);
-        if old.as_ref().map(links) == new.map(links) {
+        let new = new.map(links);
+        if old.as_ref().map(links) == new {
             return old;
         }
         if let Some(&Joint { id, slots: [a, b], .. }) = old.as_ref() {
             joints.slots.remove(&id);
-            joints.ends.remove(&[a, b, slot]);
-            joints.ends.remove(&[b, a, slot]);
+            joints.toggle_ends([a, b], slot);
             self.broad.forget_pairs(b);
         } else if let Some(index) = joints.vacant.iter().rposition(|&vacant| vacant == slot) {
             joints.vacant.remove(index);
         }
-        if let Some(&Joint { id, slots: [a, b], .. }) = new {
+        if let Some((id, [a, b], _)) = new {
             joints.slots.insert(id, slot);
-            joints.ends.extend([[a, b, slot], [b, a, slot]]);
+            joints.toggle_ends([a, b], slot);
             self.broad.forget_pairs(b);
         } else {
             joints.vacant.push(slot);

@@ -1,9 +1,9 @@
 //! What the server remembers of one entity, for one client.
 
-use super::warm::warm;
 use crate::replication::Kinds;
 use crate::replication::record::MAX_AGE;
 use crate::replication::replicated_world::ReplicatedWorld;
+use crate::replication::warm::warm;
 use crate::row_table::RowTable;
 
 /// All that is known, for one client. What is known of a mover is kept by its track, so that a snapshot
@@ -20,6 +20,12 @@ impl Knowledge {
     #[inline]
     pub fn warm(&self, slots: impl Iterator<Item = u32>) {
         warm(slots.map(|slot| self.by_slot.get(slot).map_or(0, |known| known.0)));
+    }
+
+    /// The same, for what is kept at `tracks`.
+    #[inline]
+    pub fn warm_tracks(&self, tracks: impl Iterator<Item = usize>) {
+        warm(tracks.map(|track| self.by_track.get(track as u32).map_or(0, |it| it.1.0)));
     }
 
     #[inline]

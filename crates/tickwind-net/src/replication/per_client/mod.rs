@@ -8,7 +8,6 @@ mod packet;
 mod queues;
 mod sending;
 mod view;
-mod warm;
 
 use super::codebook::Codebook;
 use super::interest::Place;
@@ -93,6 +92,8 @@ impl ClientReplication {
         let mut earlier = self.in_flight.iter().take_while(|packet| packet.0 <= id);
         let Some(at) = earlier.position(|packet| packet.0 == id) else { return };
         let Some((_, snapshot, mut receipt)) = self.in_flight.remove(at) else { return };
+        self.known
+            .warm_tracks(receipt.iter().map(|it| replicated.motions.last_track_of(it & !GLIMPSE)));
         for record in receipt.drain(..) {
             let (slot, is_glimpse) = (record & !GLIMPSE, record & GLIMPSE != 0);
             let known = self.known.perhaps_at(replicated.motions.last_track_of(slot), slot);

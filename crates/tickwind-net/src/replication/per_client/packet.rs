@@ -7,6 +7,7 @@ use crate::protocol::{Echo, SNAPSHOT};
 use crate::replication::codebook::{Code, Codebook};
 use crate::replication::record::{Ages, IndexCursor, Kind, TrackCursor};
 use crate::replication::replicated_world::{Key, ReplicatedWorld};
+use crate::replication::word::Words;
 use tickwind_ecs::Tick;
 use tickwind_wire::{BitWriter, Data, Sink};
 
@@ -31,7 +32,7 @@ impl Packet {
         self.by_track.bit_len() + self.by_index.bit_len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add_by_track(
         &mut self,
         (track, slot): (usize, u32),
@@ -39,8 +40,9 @@ impl Packet {
         code: Code,
         book: &Codebook,
     ) {
-        self.tracks.write(track, ages, code.has_parts, &mut self.by_track);
-        book.write(code, &mut self.by_track);
+        let mut head = Words::new(|word| self.by_track.bits(word, 64));
+        self.tracks.write(track, ages, code.has_parts, &mut head);
+        book.write(head.finish(), code, &mut self.by_track);
         self.receipt.push(slot);
     }
 

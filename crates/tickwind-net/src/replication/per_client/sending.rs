@@ -3,7 +3,6 @@
 use super::known::{Flag, Known, Level};
 use super::packet::MAX_BITS;
 use super::queues::{Arrivals, Queues, distance, sort_nearly_sorted};
-use super::warm::warm;
 use super::{ClientReplication, Scratch};
 use crate::PayloadId;
 use crate::protocol::Echo;
@@ -11,6 +10,7 @@ use crate::replication::entry::Entry;
 use crate::replication::record::{Ages, Kind};
 use crate::replication::replicated_world::{Key, ReplicatedWorld};
 use crate::replication::selection::members;
+use crate::replication::warm::warm;
 
 /// What a packet's headers usually take, in bytes.
 const HEADERS: usize = 20;

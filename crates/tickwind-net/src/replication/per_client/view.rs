@@ -7,13 +7,13 @@
 
 use super::known::{Flag, Level};
 use super::queues::distance;
-use super::warm::warm;
 use super::{ClientReplication, Scratch};
 use crate::replication::entry::Entry;
 use crate::replication::interest::{Place, ancestry};
 use crate::replication::points::Ball;
 use crate::replication::replicated_world::{Key, ReplicatedWorld};
 use crate::replication::selection::members;
+use crate::replication::warm::warm;
 use tickwind_ecs::Entity;
 use tickwind_sim::{PlayerId, Simulation};
 
@@ -97,6 +97,7 @@ impl ClientReplication {
         if interest.goes_by_labels() {
             return;
         }
+        self.known.warm_tracks(members(due));
         for track in members(due) {
             let mover = motions.mover(track);
             let is_seen = self.known.of_mover(track, mover.key.slot).level() >= Level::Near;

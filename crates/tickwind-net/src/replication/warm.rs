@@ -1,6 +1,6 @@
 //! Fetching memory ahead of need.
 //!
-//! What is known of a client, and the scenery that comes into its view, have left the cache since the last
+//! What is known of a client, and much of the server's encoded world, have left the cache since the last
 //! tick. A loop that decides something by each item waits for them one at a time. A loop that only
 //! reads them waits for many at once, so it pays to run that first.
 
