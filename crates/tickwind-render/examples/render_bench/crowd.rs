@@ -40,6 +40,8 @@ struct Member {
 /// Milliseconds, frame by frame.
 #[derive(Default)]
 struct Times {
+    /// Changing the stage.
+    feed: Vec<f64>,
     /// From the first change to the stage until the frame is submitted.
     prepare: Vec<f64>,
     /// The same, until the GPU has finished it.
@@ -89,8 +91,11 @@ impl Crowd {
         self.check_that_both_ways_agree()?;
         let [mut on_tick, mut between, mut baseline] = <[Times; 3]>::default();
         let (start, mut tick, mut stats) = (Instant::now(), 0, FrameStats::default());
-        while tick < 2 || start.elapsed() < BUDGET {
-            tick += 1;
+        while tick < 4 || start.elapsed() < BUDGET {
+            // The tick that is timed follows another, as in a game, and not the baseline's frame.
+            self.simulate(tick + 1);
+            self.hand_over();
+            tick += 2;
             self.simulate(tick);
             self.frame(tick, 0, Self::hand_over, &mut on_tick)?;
             for frame in 1..FRAMES_PER_TICK {
@@ -113,6 +118,7 @@ impl Crowd {
         for (when, times) in
             [("between_ticks", between), ("on_tick", on_tick), ("baseline", baseline)]
         {
+            figures.push((format!("render.{name}_{when}_feed_ms"), median(&times.feed)));
             figures.push((format!("render.{name}_{when}_prepare_ms"), median(&times.prepare)));
             figures.push((format!("render.{name}_{when}_frame_ms"), median(&times.whole)));
         }
@@ -159,6 +165,7 @@ impl Crowd {
         self.view.clocks[0] = f64::from(tick) + f64::from(frame) / f64::from(FRAMES_PER_TICK);
         let start = Instant::now();
         feed(self);
+        times.feed.push(start.elapsed().as_secs_f64() * 1e3);
         let stats = self.renderer.draw(&self.view)?;
         times.prepare.push(start.elapsed().as_secs_f64() * 1e3);
         self.renderer.wait()?;

@@ -117,6 +117,8 @@ pub(crate) struct Poses {
     pub(super) table: Table,
     /// The first texels of pairs that no instance uses.
     free: Vec<u32>,
+    /// By a pair's first texel: its later pose, and the radius of that. The next pair as a rule begins with it.
+    ends: BTreeMap<u32, (ModelPose, f32)>,
 }
 
 impl Poses {
@@ -124,7 +126,15 @@ impl Poses {
     pub(super) fn new(rig: Rig) -> (Self, f32) {
         let mut rest = Vec::new();
         let radius = rig.encode(&rig.skeleton.rest_pose(), &mut rest);
-        (Self { rig, table: Table::new(rest.repeat(2)), free: Vec::new() }, radius)
+        (
+            Self {
+                rig,
+                table: Table::new(rest.repeat(2)),
+                free: Vec::new(),
+                ends: BTreeMap::new(),
+            },
+            radius,
+        )
     }
 
     /// Where a pose's morph weights start, and how long a pose is, in texels.
@@ -144,14 +154,22 @@ impl Poses {
         if let Some(other) = [from, to].iter().map(|pose| pose.locals.len()).find(|&n| n != nodes) {
             return Err(format!("a pose of {other} nodes was ignored, as its model has {nodes}"));
         }
-        let mut texels = Vec::with_capacity(2 * self.layout()[1] as usize);
-        let mut radius = self.rig.encode(from, &mut texels);
-        if std::ptr::eq(from, to) {
+        let (length, is_still) = (self.layout()[1] as usize, std::ptr::eq(from, to));
+        let mut texels = Vec::with_capacity(2 * length);
+        let from_radius = match first.and_then(|at| Some((at as usize, self.ends.get(&at)?))) {
+            Some((at, (end, radius))) if end == from => {
+                texels.extend((at + length..at + 2 * length).map(|at| self.table.get(at)));
+                *radius
+            }
+            _ => self.rig.encode(from, &mut texels),
+        };
+        let to_radius = if is_still {
             texels.extend_from_within(..);
+            from_radius
         } else {
-            radius = radius.max(self.rig.encode(to, &mut texels));
-        }
-        if !texels.as_flattened().iter().all(|number| number.is_finite()) {
+            self.rig.encode(to, &mut texels)
+        };
+        if !texels.as_flattened().iter().fold(true, |all, number| all & number.is_finite()) {
             return Err("a model's pose that is not finite was ignored".into());
         }
         let at = first.or_else(|| self.free.pop()).unwrap_or(self.table.len() as u32);
@@ -159,7 +177,15 @@ impl Poses {
             return Err("too many instances of one model are posed; the rest stand still".into());
         }
         self.table.write(*first.insert(at) as usize, &texels);
-        Ok(radius)
+        if is_still {
+            self.ends.remove(&at);
+        } else {
+            let (end, radius) = self.ends.entry(at).or_default();
+            end.locals.clone_from(&to.locals);
+            end.morph_weights.clone_from(&to.morph_weights);
+            *radius = to_radius;
+        }
+        Ok(from_radius.max(to_radius))
     }
 
     /// Where a vertex is, `progress` of the way through the pair of poses at `first`. This is
@@ -186,5 +212,6 @@ impl Poses {
 
     pub fn free(&mut self, first: u32) {
         self.free.push(first);
+        self.ends.remove(&first);
     }
 }

@@ -52,6 +52,12 @@ fn two_poses_are_blended_by_the_clock_with_nothing_uploaded() {
     top.view.clocks[0] = 4.75;
     assert_eq!(top.stage.draw(&top.view).unwrap().uploaded_bytes, 0);
     top.picture().assert_centred(RED, 1.0, 1.5);
+
+    // The next pair begins with the last one's end, and the one after that does not.
+    for (start, x, y) in [(&to, -1.0, 0.5), (&to, -1.0, 0.5), (&from, -2.0, 0.0)] {
+        top.stage.set_model_poses(instance, start, &from);
+        top.picture().assert_centred(RED, x, y);
+    }
 }
 
 #[test]
