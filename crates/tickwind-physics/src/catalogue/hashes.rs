@@ -18,15 +18,15 @@ const PINNED: &[(&str, u64)] = &[
     ("pyramids", 0xca02_586a_8664_45fe),
     ("pile", 0xd9d7_2c23_0d66_f265),
     ("joints", 0xad01_889d_5c73_f91b),
-    ("terrain", 0xfdf6_cf22_da91_ac4d),
+    ("terrain", 0x56e0_75cc_e9bb_d0e4),
     ("rays", 0x6060_09d2_b74e_52ea),
     ("sleepy", 0x89be_567e_7e51_2517),
     ("small", 0x1d27_a37b_3ad3_e077),
     ("busy", 0x09f7_e3b1_50f3_59f4),
     ("ragdolls150", 0x7f27_c943_f167_2c66),
     ("cars", 0x2c74_29f8_7daf_4667),
-    ("debris", 0x22e7_ed7c_55c4_b4cf),
-    ("crowd", 0x60ff_112a_5641_eac8),
+    ("debris", 0x37a0_0c5b_83f5_f8a5),
+    ("crowd", 0x9188_d337_e1b7_d79f),
 ];
 
 pub(super) const fn pinned(name: &str) -> u64 {
