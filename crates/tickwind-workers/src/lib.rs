@@ -24,13 +24,13 @@ impl Workers {
         }
     }
 
-    /// How many items go in a batch, given the least that repays waking a thread. A few batches
+    /// How many items go in a batch, given the least that repays waking a thread. Many batches
     /// for each thread even out their loads.
     pub fn batch_size(&self, items: usize, least: usize) -> usize {
         if self.threads <= 1 || items < 2 * least {
             return items.max(1);
         }
-        items.div_ceil(4 * self.threads).max(least)
+        items.div_ceil(16 * self.threads).max(least)
     }
 
     /// Calls `job` on each batch, on any thread.

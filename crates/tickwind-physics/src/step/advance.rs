@@ -18,7 +18,7 @@ const STEADY_ACCELERATION: f32 = 0.005;
 /// Seconds for which all of an island must be that slow before it sleeps.
 pub(super) const SLEEP_DELAY: f32 = 0.5;
 /// The fewest bodies that are worth a thread.
-const BODIES_PER_BATCH: usize = 512;
+const BODIES_PER_BATCH: usize = 192;
 
 #[derive(Clone)]
 pub(super) struct Outcome {

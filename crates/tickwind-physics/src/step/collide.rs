@@ -12,7 +12,7 @@ use tickwind_math::portable::min;
 use tickwind_workers::outputs;
 
 /// The fewest pairs that are worth a thread.
-const PAIRS_PER_BATCH: usize = 256;
+const PAIRS_PER_BATCH: usize = 96;
 /// A contact is reused until its bodies have shifted this many metres. That is well inside the
 /// margin, so no point that was left out can have come to touch.
 const MAX_SLACK: f32 = CONTACT_MARGIN / 4.0;

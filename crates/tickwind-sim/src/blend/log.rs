@@ -46,6 +46,8 @@ pub struct Log<T> {
     resting: BTreeMap<u32, Sample<T>>,
     /// Tracks that have just begun, until they are merged into `moving`.
     begun: Vec<Track<T>>,
+    /// Samples that have been read and not yet filed.
+    fresh: Vec<(u32, Sample<T>)>,
     /// Emptied tracks, kept for their memory.
     spare: Vec<VecDeque<Sample<T>>>,
     /// No resting sample is later than this.
@@ -55,8 +57,8 @@ pub struct Log<T> {
 impl<T: Component> Log<T> {
     /// An empty log.
     pub fn new(rule: BlendRule<T>) -> Self {
-        let (moving, resting, begun, spare) = Default::default();
-        Self { rule, moving, resting, begun, spare, horizon: Tick(0) }
+        let (moving, resting, begun, fresh, spare) = Default::default();
+        Self { rule, moving, resting, begun, fresh, spare, horizon: Tick(0) }
     }
 
     /// Records, as the values at `tick`, what changed in the last commit of `world`, for entities
@@ -69,7 +71,8 @@ impl<T: Component> Log<T> {
         wanted: impl Fn(Entity) -> bool,
     ) {
         let (values, teleports) = (world.view::<T>(), world.view::<Teleports>());
-        let mut place = 0;
+        // What moves lies scattered among what rests. A loop that only reads waits for many of them at once.
+        let mut fresh = std::mem::take(&mut self.fresh);
         for index in world.changes_since::<T>(world.tick() - 1) {
             let entity = world.entity_at(index);
             if entity.is_none_or(&wanted) {
@@ -77,13 +80,13 @@ impl<T: Component> Log<T> {
                 let teleports =
                     entity.and_then(|entity| teleports.get(entity)).map_or(0, |count| count.0);
                 let generation = entity.map_or(0, Entity::generation);
-                self.record(
-                    index,
-                    &mut place,
-                    Sample { tick, start, generation, teleports, value },
-                );
+                fresh.push((index, Sample { tick, start, generation, teleports, value }));
             }
         }
+        let mut place = 0;
+        fresh.drain(..).for_each(|(index, sample)| self.record(index, &mut place, sample));
+        fresh.shrink_to(2 * self.moving.len() + MAX_SPARE);
+        self.fresh = fresh;
         self.merge_begun();
     }
 
