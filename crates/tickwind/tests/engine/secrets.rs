@@ -116,8 +116,11 @@ fn a_predicted_set_never_reaches_into_another_zone() {
         let game =
             yard().replicate_as::<Secret>(Share::to(Audience::Predictors)).server(|server| {
                 server.snapshot_rate = Some([60, 20, 6][seed as usize % 3]);
-                server.interest =
-                    if seed % 2 == 0 { Interest::within(30.0) } else { Interest::default() };
+                server.interest = if seed.is_multiple_of(2) {
+                    Interest::within(30.0)
+                } else {
+                    Interest::default()
+                };
             });
         let (mut lab, mut rng) = (Lab::new(game, seed), Rng::new(seed));
         let (seat, heard) = eavesdrop(&mut lab);
