@@ -14,7 +14,7 @@ pub use histogram::Histogram;
 pub use options::{ServeOptions, WorldOptions};
 pub use process::{Signals, raise_descriptor_limit, since_1970};
 pub use serve::serve;
-pub use storage::{Recording, read_file, read_token_key};
+pub use storage::{Recording, read_token_key};
 pub use worlds::WorldFactory;
 
 /// A result whose error is one line for whoever runs the program.

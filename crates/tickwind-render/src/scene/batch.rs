@@ -46,13 +46,19 @@ struct Page {
     /// As of the last upload, and round what has been written since.
     settled: Bounds,
     fresh: Bounds,
-    /// A bit for each slot that has been written since the last upload.
+    /// A bit for each slot whose record has changed since the last upload.
     changed: u128,
+    fresh_writes: usize,
     /// Earlier writes since it was last tight.
     writes: usize,
 }
 
 impl Page {
+    /// One that has just been uploaded.
+    fn new(settled: Bounds, writes: usize) -> Self {
+        Self { settled, fresh: Bounds::EMPTY, changed: 0, fresh_writes: 0, writes }
+    }
+
     fn bounds(&self) -> Bounds {
         self.settled.union(self.fresh)
     }
@@ -92,10 +98,9 @@ impl Batch {
         self.owners.push(owner);
         self.glowing += usize::from(record.glows());
         if slot % PAGE == 0 {
-            let (settled, fresh) = (Bounds::EMPTY, Bounds::EMPTY);
-            self.pages.push(Page { settled, fresh, changed: 0, writes: 0 });
+            self.pages.push(Page::new(Bounds::EMPTY, 0));
         }
-        self.note_write(slot, self.bounds_of(slot));
+        self.note_write(slot, self.bounds_of(slot), true);
         Some(slot as u32)
     }
 
@@ -112,13 +117,7 @@ impl Batch {
         let old = std::mem::replace(&mut self.records[slot], record);
         self.glowing = self.glowing + usize::from(record.glows()) - usize::from(old.glows());
         self.radii[slot] = radius;
-        let bounds = self.bounds_of(slot);
-        if old.matches(&record) {
-            let page = &mut self.pages[slot / PAGE];
-            (page.settled, page.fresh) = (page.settled.union(bounds), page.fresh.union(bounds));
-        } else {
-            self.note_write(slot, bounds);
-        }
+        self.note_write(slot, self.bounds_of(slot), !old.matches(&record));
     }
 
     /// As [`set`](Self::set), for the many records of which only the motion changes in a tick.
@@ -129,7 +128,7 @@ impl Batch {
         moved.set_motion(motion);
         if !moved.matches(record) {
             *record = moved;
-            self.note_write(slot, Bounds::swept(motion, self.radii[slot]));
+            self.note_write(slot, Bounds::swept(motion, self.radii[slot]), true);
         }
     }
 
@@ -141,17 +140,18 @@ impl Batch {
         self.owners.swap_remove(slot);
         self.pages.truncate(self.len().div_ceil(PAGE));
         let moved = self.owners.get(slot).copied();
-        moved.inspect(|_| self.note_write(slot, self.bounds_of(slot)));
+        moved.inspect(|_| self.note_write(slot, self.bounds_of(slot), true));
         (record, moved)
     }
 
     #[inline]
-    fn note_write(&mut self, slot: usize, bounds: Bounds) {
+    fn note_write(&mut self, slot: usize, bounds: Bounds, is_changed: bool) {
         let page = &mut self.pages[slot / PAGE];
-        if page.changed == 0 {
+        if page.fresh_writes == 0 {
             self.changed.push(slot / PAGE);
         }
-        page.changed |= 1 << (slot % PAGE);
+        page.fresh_writes += 1;
+        page.changed |= u128::from(is_changed) << (slot % PAGE);
         page.fresh = page.fresh.union(bounds);
     }
 
@@ -200,15 +200,17 @@ impl Batch {
     fn settle(&mut self, number: usize) -> u128 {
         let (slots, page) = (self.slots_of(number), &self.pages[number]);
         let changed = page.changed & u128::MAX >> (PAGE - slots.len());
-        let writes = page.writes + changed.count_ones() as usize;
-        let (settled, writes) = if changed.count_ones() as usize == slots.len() {
+        let writes = page.writes + page.fresh_writes;
+        let were_all_written_once =
+            [changed.count_ones() as usize, page.fresh_writes] == [slots.len(); 2];
+        let (settled, writes) = if were_all_written_once {
             (page.fresh, 0)
         } else if writes >= slots.len() {
             (slots.map(|slot| self.bounds_of(slot)).fold(Bounds::EMPTY, Bounds::union), 0)
         } else {
             (page.bounds(), writes)
         };
-        self.pages[number] = Page { settled, fresh: Bounds::EMPTY, changed: 0, writes };
+        self.pages[number] = Page::new(settled, writes);
         changed
     }
 

@@ -14,14 +14,10 @@ const FREE_BYTES: u64 = 256 << 20;
 /// As many symbolic links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// A file's bytes. The error calls it "the `what`".
-pub fn read_file(what: &str, path: &Path) -> Outcome<Vec<u8>> {
-    fs::read(path).map_err(|error| format!("cannot read the {what} {}: {error}", path.display()))
-}
-
 /// A key is a file's bytes, without the white space that an editor or `echo` leaves around them.
 pub fn read_token_key(path: &Path) -> Outcome<Vec<u8>> {
-    let key = read_file("token key", path)?.trim_ascii().to_vec();
+    let unread = |error| format!("cannot read the token key {}: {error}", path.display());
+    let key = fs::read(path).map_err(unread)?.trim_ascii().to_vec();
     if key.len() < MIN_KEY {
         return Err(format!(
             "the token key {} is too short; it needs {MIN_KEY} random bytes or more",
