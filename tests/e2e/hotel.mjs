@@ -19,9 +19,11 @@ export function locksmith(test) {
   return { key, guest: (name, room) => ["-n", "1", "--token", token(name, room)] };
 }
 
-/** A server on free ports, under a shell's `ulimit` if given. `events(name)` gives those entries of its log so far. */
-export async function hotel(test, flags = [], env = {}, ulimit = undefined) {
-  const [program, ...words] = [...(ulimit ? ["sh", "-c", `${ulimit} && exec "$0" "$@"`] : []), HOTEL, "serve", "--port", "0", ...flags];
+export const hotel = (...rest) => serve(HOTEL, ...rest);
+
+/** A server of any `game` on free ports, under a shell's `ulimit` if given. `events(name)` gives those entries of its log so far. */
+export async function serve(game, test, flags = [], env = {}, ulimit = undefined) {
+  const [program, ...words] = [...(ulimit ? ["sh", "-c", `${ulimit} && exec "$0" "$@"`] : []), game, "serve", "--port", "0", ...flags];
   const server = start(test, program, words, { env: { ...process.env, TICKWIND_LOG: "json", ...env } });
   const entries = () => server.log.map((line) => JSON.parse(line));
   const events = (name) => entries().filter((entry) => entry.event === name);
@@ -32,6 +34,6 @@ export async function hotel(test, flags = [], env = {}, ulimit = undefined) {
     return Number(lines.find((line) => line.startsWith(`${name} `))?.slice(name.length));
   }
   const health = async () => (await (await fetch(`${url}/healthz`)).text()).trim();
-  const bots = (...words) => start(test, HOTEL, ["bots", url, ...words]);
+  const bots = (...words) => start(test, game, ["bots", url, ...words]);
   return { ...server, url, metrics, entries, events, metric, health, bots };
 }

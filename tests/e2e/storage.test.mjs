@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { describe, test } from "node:test";
 import { start, until } from "./arena.mjs";
 import { scratch } from "./examples.mjs";
-import { HOTEL, hotel, run } from "./hotel.mjs";
+import { HOTEL, hotel, serve } from "./hotel.mjs";
 
 async function stop(host) {
   host.child.kill("SIGTERM");
@@ -21,7 +21,8 @@ async function keepsTicking(host) {
 }
 
 const savedAt = (host) => host.metric("tickwind_last_save_timestamp_seconds");
-const ticksIn = (replay) => Number(run("replay", replay, "--verify").match(/^(\d+) ticks match/)[1]);
+const ticksIn = (replay, game = HOTEL) =>
+  Number(execFileSync(game, ["replay", replay, "--verify"], { encoding: "utf8" }).match(/^(\d+) ticks match/)[1]);
 
 describe("storage", { concurrency: 3 }, () => {
   test("a save has one server at a time, by any name, and a killed one lets go", async (t) => {
@@ -103,7 +104,7 @@ describe("storage", { concurrency: 3 }, () => {
   test("a recording that cannot be written stops alone, and what it holds still verifies", async (t) => {
     const [save, replay] = ["world.save", "match.replay"].map((name) => join(scratch(t), name));
     // No file may grow past 200 blocks of 512 bytes.
-    const host = await hotel(t, ["--save", save, "--record", replay, "--bots", "8"], {}, "ulimit -f 200");
+    const host = await hotel(t, ["--save", save, "--record", replay, "--bots", "64"], {}, "ulimit -f 200");
     const guest = host.bots("-n", "1", "--room", "attic");
     await until("the recording to stop", () => host.metric("tickwind_recordings_stopped_total"));
     await until("its entry", () => host.events("unrecorded").length);
@@ -117,12 +118,13 @@ describe("storage", { concurrency: 3 }, () => {
 
   test("a recording stops at its limit", async (t) => {
     const replay = join(scratch(t), "match.replay");
-    const host = await hotel(t, ["--record", replay, "--record-limit", "1", "--bots", "40"]);
+    // The hotel's bots soon stand still, which takes next to no bytes.
+    const host = await serve(process.env.ARENA_BIN, t, ["--record", replay, "--record-limit", "1", "--bots", "48"]);
     assert.match((await until("the limit", () => host.events("unrecorded")[0])).reason, /reached 1 MB/);
     await keepsTicking(host);
     assert.equal(await stop(host), 0);
     assert.ok(statSync(replay).size > 900_000 && statSync(replay).size <= 1_000_000);
-    assert.ok(ticksIn(replay) > 10);
+    assert.ok(ticksIn(replay, process.env.ARENA_BIN) > 10);
   });
 
   test("a server with few descriptors takes fewer players, and saves when full", async (t) => {

@@ -217,6 +217,8 @@ impl Shell {
                 self.mouse.lose_focus(window);
                 self.send([InputEvent::FocusLost]);
             }
+            // A hidden tab may keep its focus for a while, and Firefox gives it a stray frame now and then.
+            WindowEvent::Occluded(true) => self.send([InputEvent::FocusLost]),
             _ => {}
         }
     }
