@@ -142,18 +142,24 @@ for (const browser of ["chromium", "firefox"]) {
 
     await t.test("stands still while it is hidden with a key held, and comes back as the same player", async (t) => {
       const [{ url, log }, tab] = [await server(t), await openTab(t)];
+      // A position is only as fresh as its frame. In software, the first frames take a second each, and large ones stay slow.
+      await tab.page.setViewport({ width: 160, height: 120 });
       await tab.page.goto(url);
       const along = async () => Number.parseFloat(await until("the page to be in the game", () => tab.fact("position")));
       const start = await along();
+      await tab.read("{ window.drawn = 0; const count = () => requestAnimationFrame(() => count(window.drawn++)); count(); }");
+      const other = await openTab(t);
+      await tab.page.bringToFront();
+      await until("frames to come steadily", () => tab.read("window.drawn >= 40"));
       await tab.page.keyboard.down("d");
       await until("the player to run", async () => (await along()) > start + 0.3);
 
-      await openTab(t);
+      await other.page.bringToFront();
       await until("the tab to be hidden", () => tab.read(() => document.hidden));
       const hiddenAt = await along();
       await sleep(Number(process.env.HIDDEN_SECONDS ?? 8) * 1000);
       await tab.page.bringToFront();
-      await tab.read("{ window.drawn = 0; const count = () => requestAnimationFrame(() => count(window.drawn++)); count(); }");
+      await tab.read("window.drawn = 0");
       await sleep(2000);
       await until("frames to be drawn again", () => tab.read("window.drawn >= 8"));
       const back = await along();
