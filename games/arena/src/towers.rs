@@ -5,7 +5,7 @@ use tickwind::prelude::*;
 
 const CRATE_HALF: f32 = 0.5;
 const BALL_RADIUS: f32 = 1.4;
-/// How often fallen towers are built again.
+/// How long a tower lies before it is built again.
 const REBUILD_SECONDS: f32 = 45.0;
 const CRATE_COLORS: [u32; 5] = [0xdba463, 0xe0b070, 0xcf9555, 0xe6bd80, 0xd49c5a];
 
@@ -24,6 +24,10 @@ impl Crate {
         pose.position.distance(self.home) > 0.75
     }
 }
+
+/// On a fallen tower's first crate: when it was first seen to have fallen.
+#[derive(Component, Clone, Copy)]
+struct FellAt(Tick);
 
 pub fn plugin(game: Game) -> Game {
     game.replicate::<Crate>().on_start(build).on_server(rebuild).on_server(fetch_ball)
@@ -63,9 +67,10 @@ fn ball_start(layout: &Layout) -> Pose {
     Pose::new(layout.ball + DVec3::Y * f64::from(BALL_RADIUS), Quat::from_rotation_z(0.6))
 }
 
-/// Puts each fallen tower back, unless someone is standing in its place.
+/// Once a second, puts back each tower that has lain long enough, unless someone is in its place.
 fn rebuild(game: &mut Authority) {
-    if !game.tick().0.is_multiple_of((REBUILD_SECONDS / game.dt()).round() as u64) {
+    let now = game.tick();
+    if !now.0.is_multiple_of(game.dt().recip().round() as u64) {
         return;
     }
     let crates: Vec<_> = game
@@ -76,10 +81,19 @@ fn rebuild(game: &mut Authority) {
     let people: Vec<_> =
         game.query::<&Pose>().with::<Character>().iter().map(|pose| pose.position).collect();
     for tower in crates.chunk_by(|a, b| a.1.tower == b.1.tower) {
+        if !tower.iter().any(|(_, piece, pose)| piece.has_fallen(pose)) {
+            continue;
+        }
+        let first = tower[0].0;
+        let Some(FellAt(fell)) = game.get::<FellAt>(first).map(|it| *it) else {
+            game.insert(first, FellAt(now));
+            continue;
+        };
         let in_the_way = tower
             .iter()
             .any(|(_, piece, _)| people.iter().any(|person| person.distance(piece.home) < 2.0));
-        if !in_the_way && tower.iter().any(|(_, piece, pose)| piece.has_fallen(pose)) {
+        if !in_the_way && now.since(fell) as f32 * game.dt() >= REBUILD_SECONDS {
+            game.remove::<FellAt>(first);
             tower.iter().for_each(|&(entity, piece, _)| put_back(game, entity, piece.home.into()));
         }
     }

@@ -43,6 +43,18 @@ fn eight_players_on_a_bad_link_all_see_one_tower_fall_the_same_way() {
 }
 
 #[test]
+fn a_tower_lies_for_45_seconds_whenever_it_fell() {
+    let mut lab = Lab::new(arena::game(), 1);
+    lab.run(43.0);
+    let (piece, _) = poses(lab.world())[0];
+    lab.world().insert(piece, Pose::at(-16.0, 0.5, 19.0));
+    lab.run(44.0);
+    assert!(fallen(lab.server().simulation().observer()) > 0);
+    lab.run(4.0);
+    assert_eq!(fallen(lab.server().simulation().observer()), 0);
+}
+
+#[test]
 fn a_running_player_is_hit_where_the_shooter_saw_it() {
     let mut lab = Lab::new(arena::game(), 2);
     let [shooter, runner] = [(); 2].map(|()| (lab.join(bad_link()), lab.run_until_playing()).0);
