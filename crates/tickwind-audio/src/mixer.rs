@@ -141,10 +141,8 @@ impl Mixer {
         let (Outlet::Speakers(console, _) | Outlet::Offline(console, _)) = &mut self.outlet else {
             return;
         };
-        for ((bus, level), wanted) in
-            console.buses.iter_mut().zip(&mut self.levels).zip(sounds.buses)
-        {
-            let wanted = wanted * sounds.volume;
+        for (at, (bus, level)) in console.buses.iter_mut().zip(&mut self.levels).enumerate() {
+            let wanted = sounds.volume * sounds.buses[at] * sounds.player_volumes[at];
             if std::mem::replace(level, wanted) != wanted {
                 bus.set_volume(voice::decibels(wanted), voice::over(GLIDE));
             }

@@ -22,6 +22,11 @@ pub(crate) fn mirror(from: &Path, to: &Path) -> std::io::Result<()> {
     if to.exists() {
         fs::remove_dir_all(to)?;
     }
+    copy_all(from, to)
+}
+
+/// Copies the files under `from` into `to`, and leaves any others that are there.
+pub(crate) fn copy_all(from: &Path, to: &Path) -> std::io::Result<()> {
     for file in files_in(from) {
         let copy = to.join(file.strip_prefix(from).unwrap_or(&file));
         copy.parent().map(fs::create_dir_all).transpose()?;

@@ -11,6 +11,7 @@ mod cross;
 pub mod dev;
 pub mod dist;
 mod files;
+mod page;
 mod profile;
 mod project;
 pub mod target;

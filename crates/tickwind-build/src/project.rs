@@ -72,6 +72,11 @@ impl<'a> Project<'a> {
         })
     }
 
+    /// The folder of the game's own page, which need not exist.
+    pub(crate) fn page(&self) -> PathBuf {
+        self.folder.join("web")
+    }
+
     /// Runs a `cargo build` of only this.
     pub(crate) fn compile(&self, cargo: &mut Command, is_client: bool) -> Result<()> {
         let kind = if self.is_example { "--example" } else { "--bin" };

@@ -1,9 +1,9 @@
 //! From a game to a folder that a browser can load.
 
 use crate::command::Run;
-use crate::files::{files_in, mirror};
+use crate::files::{copy_all, files_in, mirror};
 use crate::target::{Target, WASM};
-use crate::{Profile, Project, binder};
+use crate::{Profile, Project, binder, page};
 use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
@@ -11,11 +11,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{ffi::OsStr, fs, io::Write, process::Command};
 
-const PAGE: &str = include_str!("page.html");
-const SCRIPT: &str = include_str!("page.js");
-
 /// The feature that adds the WebGL2 back end, which is about half of a module.
 const WEBGL: &str = "webgl";
+
+/// The files of a page that are compressed, and counted in its download.
+const TEXT_KINDS: [&str; 3] = ["css", "html", "js"];
 
 /// Brotli's best quality, and the largest window that every browser takes, as a power of two.
 const BROTLI: (u32, u32) = (11, 24);
@@ -41,8 +41,8 @@ pub enum Purpose {
 pub struct Site {
     /// The folder to serve.
     pub folder: PathBuf,
-    /// The name of its wasm file.
-    pub module: String,
+    /// Follows from its page's files, and so from the names of its modules.
+    pub version: String,
     /// The bytes that a browser with WebGPU fetches before it plays.
     pub download: u64,
     /// The same for a browser that has only WebGL2, over plain HTTP and so without Brotli.
@@ -79,16 +79,16 @@ pub fn build(project: &Project<'_>, purpose: Purpose) -> Result<Site> {
         "dev": matches!(purpose, Purpose::Developing { .. }),
         "lacksWebgl": only.is_some(),
     });
-    let page = folder.join("index.html");
-    let html = PAGE.replace("{{name}}", &project.name).replace("{{build}}", &build.to_string());
-    fs::write(&page, html.replace("{{script}}", SCRIPT))?;
-
     let modules: Vec<_> = [&full].into_iter().chain(&lean).collect();
     remove_other_modules(&folder, &modules)?;
     copy_assets(project, &folder)?;
+    let page = page::write(&project.name, &project.page(), &folder, &build)?;
+    let version = digest(page.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?);
     let mut common = files_in(&folder.join("snippets"));
-    common.retain(|path| path.extension().is_some_and(|kind| kind == "js"));
-    common.push(page);
+    common.extend(page);
+    common.retain(|path| {
+        path.extension().is_some_and(|kind| TEXT_KINDS.iter().any(|it| kind == *it))
+    });
     let fetched = |module: &Module| [&common[..], &module.0].concat();
     let (best, fallback) = (fetched(lean.as_ref().unwrap_or(&full)), fetched(&full));
     if matches!(purpose, Purpose::Preview | Purpose::Release) {
@@ -96,8 +96,7 @@ pub fn build(project: &Project<'_>, purpose: Purpose) -> Result<Site> {
         compress_all(fallback.iter().chain(rest), purpose == Purpose::Release)?;
     }
     let (download, fallback_download) = (size(&best, &["br", "gz"])?, size(&fallback, &["gz"])?);
-    let module = full.0[1].file_name().unwrap_or_default().to_string_lossy().into();
-    Ok(Site { folder, module, download, fallback_download })
+    Ok(Site { folder, version, download, fallback_download })
 }
 
 /// Compiles the game, with these features or else its default ones, and gives its wasm file.
@@ -173,7 +172,10 @@ fn remove_other_modules(folder: &Path, kept: &[&Module]) -> Result<()> {
 
 /// For a page that plays alone, and so has no server to send them.
 pub(crate) fn copy_assets(project: &Project<'_>, site: &Path) -> Result<()> {
-    mirror(&project.assets(), &site.join("assets")).context("cannot copy the game's assets")
+    let copy = site.join("assets");
+    mirror(&project.assets(), &copy).context("cannot copy the game's assets")?;
+    // A bundler puts a page's scripts in a folder of the same name.
+    copy_all(&project.page().join("assets"), &copy).context("cannot copy the page's assets")
 }
 
 fn compress_all<'a>(files: impl Iterator<Item = &'a PathBuf>, hard: bool) -> Result<()> {

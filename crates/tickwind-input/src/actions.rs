@@ -35,7 +35,26 @@ impl Binding {
         Self::Cross([Button::Key(a), Button::Key(b), Button::Key(c), Button::Key(d)])
     }
 
-    fn buttons(&self) -> &[Button] {
+    /// What a player would call it, such as `Left Trigger` or `WASD`.
+    pub fn name(&self) -> String {
+        let words = |button: &Button| {
+            let name = button.to_string();
+            let short = ["Pad", "Digit", "Arrow"].iter().find_map(|it| name.strip_prefix(it));
+            let letters = short.unwrap_or(&name).chars();
+            let spaced = letters.flat_map(|it| [it.is_uppercase().then_some(' '), Some(it)]);
+            spaced.flatten().collect::<String>().trim_start().to_owned()
+        };
+        let names: Vec<_> = self.buttons().iter().map(words).collect();
+        match *self {
+            Self::ARROWS => "Arrows".into(),
+            Self::DPAD => "Cross".into(),
+            Self::Stick(stick) => format!("{stick:?} Stick"),
+            _ => names.join(if names.iter().all(|name| name.len() == 1) { "" } else { "/" }),
+        }
+    }
+
+    /// Its buttons. A stick has none.
+    pub fn buttons(&self) -> &[Button] {
         match self {
             Self::Button(button) => std::slice::from_ref(button),
             Self::Cross(buttons) => buttons,
@@ -43,7 +62,8 @@ impl Binding {
         }
     }
 
-    fn is_on_pad(&self) -> bool {
+    /// Whether it is on a gamepad, and not on the keyboard or the mouse.
+    pub fn is_on_pad(&self) -> bool {
         self.buttons().iter().all(|button| matches!(button, Button::Pad(_)))
     }
 
@@ -127,6 +147,19 @@ impl Bindings {
         let (bindings, binding) = (self.0.entry(action.into()).or_default(), binding.into());
         bindings.retain(|known| known.is_on_pad() != binding.is_on_pad());
         bindings.insert(0, binding);
+    }
+
+    /// Has two buttons change places in every action, so that giving one a button which is in use
+    /// leaves no other without.
+    pub fn swap(&mut self, a: Button, b: Button) {
+        let buttons = self.0.values_mut().flatten().flat_map(|binding| match binding {
+            Binding::Button(button) => std::slice::from_mut(button),
+            Binding::Cross(buttons) => buttons,
+            Binding::Stick(_) => &mut [],
+        });
+        for button in buttons.filter(|button| [a, b].contains(button)) {
+            *button = if *button == a { b } else { a };
+        }
     }
 
     /// Each action's name and bindings, in the order of the names.

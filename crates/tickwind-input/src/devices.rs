@@ -5,6 +5,9 @@ use tickwind_math::Vec2;
 /// Typed text beyond this many bytes is dropped, so a reader that never clears cannot grow for ever.
 const MAX_TYPED: usize = 1024;
 
+/// A stick at full tilt turns a camera as a mouse that moves this many pixels a second.
+const STICK_PIXELS_PER_SECOND: f32 = 700.0;
+
 /// A trigger goes down at the first pressure and comes up at the second, so that it cannot chatter.
 const TRIGGER_POINTS: [f32; 2] = [0.5, 0.4];
 
@@ -79,6 +82,8 @@ pub enum InputEvent {
     Touched(u64, Vec2),
     /// That finger has left the screen.
     Lifted(u64),
+    /// The device is worked by touch, though it has yet to be touched.
+    TouchScreen,
     /// The window took the mouse for looking around, or gave it back.
     MouseCaptured(bool),
     /// The window has this size, in logical pixels.
@@ -105,6 +110,7 @@ pub struct Devices {
     cursor: Option<Vec2>,
     mouse_captured: bool,
     window_size: Vec2,
+    sensitivity: Option<Vec2>,
 }
 
 impl Devices {
@@ -149,6 +155,12 @@ impl Devices {
         self.typed.clear();
         self.mouse_motion = Vec2::ZERO;
         self.wheel = 0.0;
+    }
+
+    /// Forgets presses and text, as if they had never come. Releases stay.
+    pub fn forget_presses(&mut self) {
+        self.pressed.clear();
+        self.typed.clear();
     }
 
     /// Whether a button is held, or was tapped since the last clear.
@@ -200,6 +212,23 @@ impl Devices {
     /// How far the mouse moved since the last clear, while captured or dragging. +Y is down.
     pub fn mouse_motion(&self) -> Vec2 {
         self.mouse_motion
+    }
+
+    /// How far the player has asked to turn in a frame of this many seconds, in pixels of the mouse,
+    /// with +Y down. It is the mouse, a finger and the right stick, times the sensitivity.
+    pub fn look(&self, seconds: f32) -> Vec2 {
+        let stick = self.stick(PadStick::Right) * Vec2::new(1.0, -1.0);
+        (self.mouse_motion + stick * STICK_PIXELS_PER_SECOND * seconds) * self.sensitivity()
+    }
+
+    /// What [`look`](Self::look) is multiplied by, 1 on each axis unless set.
+    pub fn sensitivity(&self) -> Vec2 {
+        self.sensitivity.unwrap_or(Vec2::ONE)
+    }
+
+    /// Sets that. A negative Y inverts up and down.
+    pub fn set_sensitivity(&mut self, sensitivity: Vec2) {
+        self.sensitivity = Some(sensitivity).filter(|it| it.is_finite());
     }
 
     /// Notches of the wheel since the last clear, positive away from the player.

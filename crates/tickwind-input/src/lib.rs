@@ -20,7 +20,7 @@ pub use devices::{Button, Devices, InputEvent, MouseButton};
 pub use key::Key;
 pub use menu::Menu;
 pub use pad::{PadButton, PadStick};
-pub use rigs::{Fly, Follow, Orbit};
+pub use rigs::{Fly, Follow, Gaze, Orbit};
 pub use scrubber::Scrubber;
 pub use touch::TouchControls;
 

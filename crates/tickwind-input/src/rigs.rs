@@ -1,15 +1,13 @@
 //! Cameras that a player steers.
 
-use crate::{Devices, Key, PadStick};
-use std::f32::consts::{FRAC_PI_2, TAU};
+use crate::{Devices, Key};
+use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::time::Duration;
 use tickwind_math::{DVec3, Pose, Vec2, Vec3, vec2, vec3};
 use tickwind_view::Camera;
 
 /// A full turn takes about 1,600 pixels of mouse motion.
 const RADIANS_PER_PIXEL: f32 = 0.004;
-/// A stick at full tilt turns a camera as a mouse that moves this many pixels a second.
-const STICK_PIXELS_PER_SECOND: f32 = 700.0;
 /// One notch of the wheel changes a distance or a speed by this factor.
 const WHEEL_FACTOR: f32 = 1.15;
 /// An orbit stays within these many metres, so that it can always be zoomed back.
@@ -38,7 +36,7 @@ impl Orbit {
 
     /// One frame of steering: the mouse, a finger or the right stick turns, and the wheel zooms.
     pub fn steer(&mut self, devices: &Devices, seconds: f32) {
-        self.turn(look_motion(devices, seconds));
+        self.turn(devices.look(seconds));
         self.zoom(devices.wheel());
     }
 
@@ -67,6 +65,31 @@ impl Orbit {
     }
 }
 
+/// Where a player looks, from the eyes or over the shoulder.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Gaze {
+    /// Radians to the left of looking along −Z, from −π to π.
+    pub yaw: f32,
+    /// Radians above looking level, within 1.4 either way.
+    pub pitch: f32,
+}
+
+impl Gaze {
+    /// Turns by some [pixels](Devices::look). It is finer than an orbit, since it is for aiming.
+    pub fn turn(&mut self, pixels: Vec2) {
+        const RADIANS_PER_PIXEL: f32 = 0.0025;
+        const MAX_PITCH: f32 = 1.4;
+        self.yaw = (self.yaw - pixels.x * RADIANS_PER_PIXEL + PI).rem_euclid(TAU) - PI;
+        self.pitch = (self.pitch - pixels.y * RADIANS_PER_PIXEL).clamp(-MAX_PITCH, MAX_PITCH);
+    }
+
+    /// The rotation of a camera that looks this way.
+    pub fn rotation(self) -> tickwind_math::Quat {
+        Camera::rotation_of(self.yaw, self.pitch)
+    }
+}
+
 /// A camera that flies freely.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -91,7 +114,7 @@ impl Fly {
     /// One frame of flight: the mouse turns, WASD moves, Space rises, left Shift sinks, and the
     /// wheel changes the speed.
     pub fn steer(&mut self, devices: &Devices, elapsed: Duration) {
-        let motion = look_motion(devices, elapsed.as_secs_f32());
+        let motion = devices.look(elapsed.as_secs_f32());
         [self.yaw, self.pitch] = turned(vec2(self.yaw, self.pitch), motion).into();
         self.speed *= WHEEL_FACTOR.powf(devices.wheel());
         let ahead = vec3(devices.axis(Key::A, Key::D), 0.0, devices.axis(Key::W, Key::S));
@@ -141,12 +164,6 @@ impl Default for Follow {
     fn default() -> Self {
         Self::new(vec3(0.0, 3.0, 8.0))
     }
-}
-
-/// The mouse's motion, and as much more as the right stick stands for.
-fn look_motion(devices: &Devices, seconds: f32) -> Vec2 {
-    let stick = devices.stick(PadStick::Right) * vec2(1.0, -1.0);
-    devices.mouse_motion() + stick * STICK_PIXELS_PER_SECOND * seconds
 }
 
 fn turned(heading: Vec2, motion: Vec2) -> Vec2 {

@@ -34,8 +34,8 @@ struct Finger {
     may_be_tap: bool,
 }
 
-/// Sticks and buttons drawn on a touch screen, which act as a gamepad's. They appear with the first
-/// touch, and go when a key is pressed.
+/// Sticks and buttons drawn on a touch screen, which act as a gamepad's. They appear on a phone, or
+/// with the first touch, and go when a key is pressed.
 ///
 /// Anywhere else, a finger drags as a mouse does, a tap is a left click, and a pinch is the wheel.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +57,16 @@ impl TouchControls {
         self.controls.push(Control::Button(button, label.into()));
     }
 
+    /// Has the button with this label send another, as after its action has been rebound.
+    pub fn set_button(&mut self, label: &str, button: PadButton) {
+        for control in &mut self.controls {
+            match control {
+                Control::Button(sent, own) if own == label => *sent = button,
+                _ => {}
+            }
+        }
+    }
+
     /// Gives `send` the event, and then all that it stands for.
     pub fn translate(&mut self, event: &InputEvent, mut send: impl FnMut(InputEvent)) {
         send(*event);
@@ -69,6 +79,7 @@ impl TouchControls {
                     None => {}
                 }
             }
+            InputEvent::TouchScreen => self.shown = true,
             InputEvent::Lifted(id) => self.lift(id, &mut send),
             InputEvent::Resized(size) if size.is_finite() => self.viewport = size,
             InputEvent::Pressed(crate::Button::Key(_)) => self.shown = !self.fingers.is_empty(),
@@ -80,6 +91,21 @@ impl TouchControls {
     /// Whether the player is playing by touch.
     pub fn is_shown(&self) -> bool {
         self.shown
+    }
+
+    /// How much of the bottom left and the bottom right corner the controls take, if they are shown.
+    pub fn footprints(&self) -> [Vec2; 2] {
+        let mut corners = [Vec2::ZERO; 2];
+        for (index, control) in self.controls.iter().enumerate().filter(|_| self.shown) {
+            let inwards = self.viewport - self.centre(index);
+            let (corner, reach) = match control {
+                Control::Stick(PadStick::Left) => (0, Vec2::splat(MARGIN + 2.0 * STICK_RADIUS)),
+                Control::Stick(_) => (1, inwards + STICK_RADIUS),
+                Control::Button(..) => (1, inwards + BUTTON_RADIUS),
+            };
+            corners[corner] = corners[corner].max(reach);
+        }
+        corners
     }
 
     /// Draws the controls, if they are shown.

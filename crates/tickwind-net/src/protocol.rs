@@ -11,7 +11,7 @@ use tickwind_wire::{
 };
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 6;
+pub(crate) const VERSION: u32 = 7;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.
@@ -135,6 +135,8 @@ pub(crate) enum ToClient {
         secret: Secret,
         snapshot_interval: u16,
         room: String,
+        /// The length of the message that follows.
+        file_bytes: u64,
     },
     /// Always straight after the welcome, and the same bytes for every client.
     Files(Vec<(String, Bytes)>),

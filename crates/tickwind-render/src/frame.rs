@@ -11,6 +11,7 @@ use crate::readback::Readbacks;
 use crate::scene::Layouts;
 use crate::stopwatch::Stopwatch;
 use crate::targets::{Start, Targets, depth_pass};
+use crate::text::Typesetter;
 use crate::uniforms::{Projections, Uniforms};
 use crate::{Quality, Scene};
 use tickwind_assets::Image;
@@ -54,6 +55,7 @@ pub(crate) struct Painter {
     bloom: Bloom,
     compose: Compose,
     hud: HudPass,
+    pub typesetter: Typesetter,
     computer: Computer,
     pub readbacks: Readbacks,
     pub stopwatch: Stopwatch,
@@ -108,11 +110,12 @@ impl Painter {
             self.labels = Some(LabelPass::new(&self.gpu, &self.uniforms, &self.layouts));
         }
         if let Some(labels) = &mut self.labels {
-            labels.upload(&self.gpu, view, self.targets.size[1]);
+            labels.upload(&self.gpu, &mut self.typesetter, view, self.targets.size[1]);
         }
         self.particles.upload(&self.gpu, &self.layouts, view);
         self.lines.upload(&self.gpu, view);
-        self.hud.upload(&self.gpu, &view.hud, self.targets.size, self.pixel_ratio);
+        let tools = (&self.gpu, &self.layouts, &mut self.typesetter);
+        self.hud.upload(tools, &view.hud, self.targets.size, self.pixel_ratio);
         self.uniforms.write(&self.gpu, view, self.targets.size, self.pixel_ratio)
     }
 
@@ -223,7 +226,8 @@ impl Painter {
             labels: None,
             lines: LinePass::new(&gpu, quality, &uniforms),
             compose: Compose::new(&gpu, format, &targets, &bloom),
-            hud: HudPass::new(&gpu, format),
+            hud: HudPass::new(&gpu, &layouts, format),
+            typesetter: Typesetter::default(),
             stats: FrameStats::default(),
             pixel_ratio: 1.0,
             bloom,
@@ -233,6 +237,22 @@ impl Painter {
             quality,
             gpu,
         }
+    }
+
+    /// Makes each pass that depends on the quality again. What a game's kernels keep stays.
+    pub fn set_quality(&mut self, quality: Quality) {
+        let gpu = &self.gpu;
+        self.targets = Targets::new(gpu, self.targets.size, quality.samples());
+        self.uniforms = Uniforms::new(gpu, quality, &self.targets);
+        self.meshes = MeshPass::new(quality, &self.uniforms, &self.layouts);
+        self.occlusion = Occlusion::new(gpu, &self.uniforms, &self.targets);
+        self.sky = Sky::new(gpu, quality, &self.uniforms);
+        self.lines = LinePass::new(gpu, quality, &self.uniforms);
+        (self.drawings, self.particles) = (DrawingPass::new(gpu), ParticlePass::new(gpu));
+        (self.sprites, self.cull, self.labels) = Default::default();
+        self.bloom.retarget(gpu, &self.targets);
+        self.compose.retarget(gpu, &self.targets, &self.bloom);
+        self.quality = quality;
     }
 
     /// In physical pixels.

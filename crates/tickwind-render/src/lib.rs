@@ -39,6 +39,7 @@ mod scene;
 mod shaders;
 mod stopwatch;
 mod targets;
+mod text;
 mod uniforms;
 
 pub use error::Error;

@@ -34,6 +34,10 @@ impl Quality {
         bloom: false,
     };
 
+    pub(crate) fn suited_to(gpu: &crate::gpu::Gpu) -> Self {
+        if gpu.is_software() { Self::LOW } else { Self::HIGH }
+    }
+
     /// The nearest quality that a device with this longest texture side can give.
     pub(crate) fn within(self, texture_limit: u32) -> Self {
         let shadow_cascades = self.shadow_cascades.clamp(1, crate::cascades::MAX_CASCADES as u32);

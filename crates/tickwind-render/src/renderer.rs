@@ -48,8 +48,7 @@ impl Renderer {
         size: [u32; 2],
         quality: Option<Quality>,
     ) -> Result<Self, Error> {
-        let affordable = if gpu.is_software() { Quality::LOW } else { Quality::HIGH };
-        let quality = quality.unwrap_or(affordable).within(gpu.texture_limit());
+        let quality = quality.unwrap_or(Quality::suited_to(&gpu)).within(gpu.texture_limit());
         let painter = Painter::new(gpu, output.format(), size, quality);
         painter.gpu.check()?;
         Ok(Self { scene: Scene::default(), output, painter })
@@ -134,6 +133,19 @@ impl Renderer {
         self.painter.quality
     }
 
+    /// The quality that it takes when it is given none.
+    pub fn default_quality(&self) -> Quality {
+        Quality::suited_to(&self.painter.gpu)
+    }
+
+    /// Changes the quality. The next frame compiles its shaders again, unless it is the same.
+    pub fn set_quality(&mut self, quality: Quality) {
+        let quality = quality.within(self.painter.gpu.texture_limit());
+        if quality != self.painter.quality {
+            self.painter.set_quality(quality);
+        }
+    }
+
     /// What was wrong with the meshes, poses, shaders and buffers given since the last call, a line each.
     pub fn take_warnings(&mut self) -> Vec<String> {
         [self.scene.take_warnings(), self.painter.gpu.take_warnings()].concat()
@@ -195,6 +207,24 @@ impl Stage for Renderer {
 
     fn pick(&self, origin: DVec3, direction: Vec3, clocks: &[f64; CLOCKS]) -> Option<Pick> {
         self.scene.pick(origin, direction, clocks)
+    }
+}
+
+#[cfg(not(target_family = "wasm"))]
+impl tickwind_view::Ruler for Renderer {
+    fn size(&mut self, text: &str, font: tickwind_view::Font, max_width: f32) -> Vec2 {
+        let ratio = self.painter.pixel_ratio;
+        let face = crate::text::Face::new(font.size * ratio, font.bold);
+        let rows = self.painter.typesetter.rows(text, face, max_width * ratio);
+        crate::text::block_size(&rows, face) / ratio
+    }
+
+    fn graphemes(&mut self, line: &str, font: tickwind_view::Font) -> Vec<tickwind_view::Grapheme> {
+        let ratio = self.painter.pixel_ratio;
+        let face = crate::text::Face::new((font.size * ratio).max(1.0), font.bold);
+        let mut graphemes = self.painter.typesetter.fonts().graphemes(line, face);
+        graphemes.iter_mut().flat_map(|it| &mut it.edges).for_each(|edge| *edge /= ratio);
+        graphemes
     }
 }
 

@@ -1,4 +1,4 @@
-use crate::Color;
+use crate::{Color, Picture, Rect};
 use tickwind_math::{Vec2, vec2};
 
 /// Text and panels over the picture, for one frame. Sizes are in logical pixels, and later items
@@ -20,7 +20,7 @@ impl Hud {
     /// A warm orange, for what is chosen.
     pub const ACCENT: Color = Color::hex(0xffb347);
 
-    /// Adds a [`Text`] or a [`Panel`].
+    /// Adds a [`Text`], a [`Panel`] or another [item](HudItem).
     pub fn add(&mut self, item: impl Into<HudItem>) {
         self.0.push(item.into());
     }
@@ -43,6 +43,10 @@ pub enum HudItem {
     Text(Text),
     /// A rounded rectangle.
     Panel(Panel),
+    /// A picture, stretched over a rectangle.
+    Picture(Picture, Rect),
+    /// Keeps the items that follow within a rectangle, until the next of these.
+    Clip(Option<Rect>),
 }
 
 impl From<Text> for HudItem {
@@ -100,7 +104,7 @@ impl Placement {
     }
 }
 
-/// Text in a [`Hud`]. A `\n` starts a new line, and nothing else in it has a meaning.
+/// Text in a [`Hud`], in any script. A `\n` starts a new line, and nothing else in it has a meaning.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Text {
@@ -112,10 +116,14 @@ pub struct Text {
     pub size: f32,
     /// White unless set.
     pub color: Color,
-    /// The colour of a panel that fits behind it. Without one the text has a faint shadow.
+    /// The colour of a panel that fits behind it.
     pub backdrop: Option<Color>,
+    /// Whether it has a faint shadow where it has no backdrop. True unless set.
+    pub shadow: bool,
+    /// False unless set.
+    pub bold: bool,
     /// A line that would make it wider than this many logical pixels, backdrop included, is broken
-    /// at spaces. Infinite unless set.
+    /// between words. Infinite unless set.
     pub max_width: f32,
 }
 
@@ -126,7 +134,8 @@ impl Text {
     /// White text at the top left.
     pub fn new(text: impl Into<String>) -> Self {
         let (placement, color, max_width) = (Placement::default(), Color::WHITE, f32::INFINITY);
-        Self { text: text.into(), placement, size: 16.0, color, backdrop: None, max_width }
+        let (backdrop, shadow, bold) = (None, true, false);
+        Self { text: text.into(), placement, size: 16.0, color, backdrop, shadow, bold, max_width }
     }
 
     /// Puts its own `anchor` `x` and `y` pixels in from the screen's.
@@ -178,13 +187,15 @@ pub struct Panel {
     pub color: Color,
     /// The radius of its corners, 8 unless set, and never more than half its shorter side.
     pub radius: f32,
+    /// If this is above zero, only a border of this thickness is drawn.
+    pub outline: f32,
 }
 
 impl Panel {
     /// A dark, see-through panel at the top left.
     pub fn new(width: f32, height: f32) -> Self {
-        let color = Hud::SHADE;
-        Self { size: vec2(width, height), placement: Placement::default(), color, radius: 8.0 }
+        let (placement, color) = (Placement::default(), Hud::SHADE);
+        Self { size: vec2(width, height), placement, color, radius: 8.0, outline: 0.0 }
     }
 
     /// Puts its own `anchor` `x` and `y` pixels in from the screen's.

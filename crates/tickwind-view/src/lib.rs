@@ -35,7 +35,10 @@ mod lighting;
 mod lines;
 mod motion;
 mod particles;
+mod picture;
 pub mod primitives;
+mod rect;
+mod ruler;
 mod sound;
 mod sprite;
 mod stage;
@@ -55,8 +58,11 @@ pub use particles::{
     Census, CensusRow, Emitter, Particle, ParticleBlend, ParticleForm, ParticleTexture, Particles,
     PopulationId, Puff, Spout, Swarm,
 };
+pub use picture::Picture;
+pub use rect::Rect;
+pub use ruler::{Font, Grapheme, Ruler};
 pub use sound::{Bus, Sound, SoundClip, Sounds};
 pub use sprite::{Facing, Sheet, SpriteStyle};
 pub use stage::{Finish, InstanceId, MeshId, Pick, Stage, Style};
 pub use tickwind_assets::{Mesh, Model, ModelPose};
-pub use view::View;
+pub use view::{Detail, View};

@@ -137,6 +137,8 @@ pub struct Sounds {
     pub volume: f32,
     /// The volume of each bus, in the order of [`Bus::ALL`].
     pub buses: [f32; Bus::ALL.len()],
+    /// How loud the player wants each bus. It multiplies the two above, which are the game's.
+    pub player_volumes: [f32; Bus::ALL.len()],
     /// Where the ears are, if they are not at the camera.
     pub listener: Option<Pose>,
 }
@@ -144,8 +146,17 @@ pub struct Sounds {
 impl Default for Sounds {
     fn default() -> Self {
         let (clips, shots, loops) = Default::default();
-        let buses = [1.0; Bus::ALL.len()];
-        Self { clips, shots, loops, hush: false, volume: 1.0, buses, listener: None }
+        let [buses, player_volumes] = [[1.0; Bus::ALL.len()]; 2];
+        Self {
+            clips,
+            shots,
+            loops,
+            hush: false,
+            volume: 1.0,
+            buses,
+            player_volumes,
+            listener: None,
+        }
     }
 }
 

@@ -5,6 +5,18 @@ use crate::{
 use tickwind_assets::Image;
 use tickwind_math::Vec2;
 
+/// How much a picture may cost.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// As much as keeps the frames smooth.
+    #[default]
+    Automatic,
+    /// The least.
+    Low,
+    /// The most.
+    High,
+}
+
 /// Everything about one frame that a [`Stage`](crate::Stage) does not keep.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -36,6 +48,8 @@ pub struct View {
     pub sounds: Sounds,
     /// If this is set, it is given this frame's picture, in sRGB.
     pub capture: Option<Promise<Image>>,
+    /// How good a picture the player asks a window for.
+    pub detail: Detail,
     /// The size of the picture in logical pixels. A window sets it before each frame.
     pub viewport: Vec2,
 }

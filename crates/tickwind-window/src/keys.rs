@@ -24,3 +24,8 @@ pub(crate) fn key_at(code: KeyCode) -> Option<Key> {
         Comma Period Slash
     }
 }
+
+/// The [`Key`] with a name, such as `A` or `ArrowUp`.
+pub(crate) fn named(name: &str) -> Option<Key> {
+    Key::ALL.iter().copied().find(|key| format!("{key:?}") == name)
+}

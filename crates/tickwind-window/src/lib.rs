@@ -34,6 +34,7 @@
     reason = "this shell reads the clock so that the simulation need not"
 )]
 
+mod governor;
 mod keys;
 mod mouse;
 mod pads;
@@ -43,11 +44,13 @@ pub mod page;
 #[cfg_attr(not(target_family = "wasm"), path = "native.rs")]
 mod platform;
 mod shell;
+mod widgets;
 
 use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_input::InputEvent;
 pub use tickwind_render::Quality;
+use tickwind_ui::Interface;
 use tickwind_view::{Stage, View};
 
 /// What a window runs.
@@ -56,7 +59,12 @@ pub trait App {
     /// `metal`, `dx12`, `webgpu` or `webgl2`.
     fn ready(&mut self, _backend: &str) {}
 
-    /// Called for each thing that the player does, between frames.
+    /// Its widgets, if it has any. The window shows them after each frame, and gives them their input.
+    fn interface(&mut self) -> Option<&mut Interface> {
+        None
+    }
+
+    /// Called between frames, for each thing that the player does and no widget takes.
     fn input(&mut self, _event: &InputEvent) {}
 
     /// Called about ten times a second while a page gets no frames, as in a hidden tab, so that
@@ -81,8 +89,8 @@ pub struct WindowSettings {
     /// Whether a click hides the cursor and holds it for looking around, until Esc. Where it cannot
     /// be held, and when this is off, dragging gives the same motion.
     pub capture_mouse: bool,
-    /// `None` suits the adapter. A player overrides it with `TICKWIND_QUALITY=high` or `low` in the
-    /// environment, or `?quality=high` or `low` in a page's address.
+    /// `None` follows the frame time. A player overrides it with [`View::detail`], and that with
+    /// `TICKWIND_QUALITY=high` or `low` in the environment, or `?quality=` in a page's address.
     pub quality: Option<Quality>,
     /// How many sounds can play at once, 48 unless set.
     pub voices: usize,
@@ -120,12 +128,9 @@ pub enum Error {
 ///
 /// Natively this returns when the window closes. Call it once, on the main thread. In a browser it
 /// returns at once and the page runs the app; a later error appears in the page.
-pub fn run(mut settings: WindowSettings, app: impl App + 'static) -> Result<(), Error> {
-    let ran = chosen_quality().and_then(|chosen| {
-        settings.quality = chosen.or(settings.quality);
-        platform::run(shell::Shell::new(settings, Box::new(app)))
-    });
-    ran.inspect_err(platform::show_error)
+pub fn run(settings: WindowSettings, app: impl App + 'static) -> Result<(), Error> {
+    let shell = chosen_quality().map(|forced| shell::Shell::new(settings, forced, Box::new(app)));
+    shell.and_then(platform::run).inspect_err(platform::show_error)
 }
 
 fn chosen_quality() -> Result<Option<Quality>, Error> {

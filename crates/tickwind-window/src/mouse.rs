@@ -33,9 +33,8 @@ impl Mouse {
         }
     }
 
-    pub fn lose_focus(&mut self, window: &Window) {
+    pub fn forget_buttons(&mut self) {
         self.held.clear();
-        self.release(window);
     }
 
     /// The event to send if capture has begun or ended since the last call.

@@ -82,3 +82,19 @@ pub(crate) fn show_error(_: &Error) {}
 pub(crate) fn request_frame_later(window: &Window) {
     window.request_redraw();
 }
+
+/// A window is taken to have a keyboard until it is touched.
+pub(crate) fn is_touch_device() -> bool {
+    false
+}
+
+/// A window's widgets are inside it, so it has the focus whenever they do.
+pub(crate) fn page_has_focus() -> bool {
+    false
+}
+
+/// A desktop allows sound at any time.
+pub(crate) fn on_gesture(_: impl Fn() + Clone + 'static) {}
+
+/// A surface has to be as large as its window.
+pub(crate) const CAN_STRETCH: bool = false;

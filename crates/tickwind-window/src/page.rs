@@ -3,19 +3,15 @@
 use wasm_bindgen::JsCast;
 use web_sys::{Document, HtmlElement};
 
-/// Shows `text`, or with `None` hides the element and gives the keyboard back to the game. It does
-/// nothing once a failure is shown.
-pub fn show_status(text: Option<&str>) {
+/// Shows `text`, or with `None` hides the element. It does nothing once a failure is shown.
+pub(crate) fn show_status(text: Option<&str>) {
     let has_not_failed = |it: &HtmlElement| it.get_attribute("role").as_deref() != Some("alert");
     let Some(status) = element("status").filter(has_not_failed) else { return };
     status.set_text_content(text);
     status.set_hidden(text.is_none());
     // `hidden` alone loses to any `display` in the page's CSS. An empty value removes the property.
-    // Neither call can fail on an element that is in the page.
+    // It cannot fail on an element that is in the page.
     let _ = status.style().set_property("display", text.map_or("none", |_| ""));
-    if let Some(canvas) = element::<HtmlElement>("tickwind").filter(|_| text.is_none()) {
-        let _ = canvas.focus();
-    }
 }
 
 /// Shows `text` for good, and gives the element the role `alert`. The first failure is the cause of

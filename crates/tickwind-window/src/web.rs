@@ -149,6 +149,29 @@ pub(crate) fn show_error(error: &Error) {
     }
 }
 
+/// Whether the main pointer is a finger.
+pub(crate) fn is_touch_device() -> bool {
+    let query = web_sys::window().and_then(|page| page.match_media("(pointer: coarse)").ok()?);
+    query.is_some_and(|query| query.matches())
+}
+
+/// Whether the keyboard is on any of the page, such as a widget, though the canvas may have lost it.
+pub(crate) fn page_has_focus() -> bool {
+    document().is_some_and(|document| document.has_focus().unwrap_or(false))
+}
+
+/// Calls `allowed` during each event in which a browser lets sound start, anywhere on the page.
+pub(crate) fn on_gesture(allowed: impl Fn() + Clone + 'static) {
+    let Some(document) = document() else { return };
+    for event in ["keydown", "mousedown", "pointerup", "touchend"] {
+        let allowed = allowed.clone();
+        listen(&document, event, move |_| allowed());
+    }
+}
+
+/// A canvas is stretched to the size that its CSS gives it.
+pub(crate) const CAN_STRETCH: bool = true;
+
 /// winit swallows every key that reaches the canvas, so these are stopped before they do.
 fn leave_shortcuts_to_the_browser() {
     let Some(document) = document() else { return };

@@ -88,18 +88,26 @@ pub mod transport {
     pub use tickwind_transport::{Host, HostLimits, HostOptions, Route, Tls};
 }
 
+/// Widgets, their theme, and the tree that they make.
+pub mod ui {
+    pub use tickwind_ui::{
+        Act, Align, Geometry, Interface, KeyPress, Layer, Layout, Node, Paint, Place, Role, Slider,
+        Theme, Tree, Ui, Widget, WidgetId,
+    };
+}
+
 /// What frames draw and play, and what players press.
 pub mod view {
     pub use tickwind_input::{
-        Action, Binding, Bindings, BindingsError, Button, Devices, Fly, Follow, InputEvent, Key,
-        Menu, MouseButton, Orbit, PadButton, PadStick, Scrubber, TouchControls,
+        Action, Binding, Bindings, BindingsError, Button, Devices, Fly, Follow, Gaze, InputEvent,
+        Key, Menu, MouseButton, Orbit, PadButton, PadStick, Scrubber, TouchControls,
     };
     pub use tickwind_view::{
-        Anchor, Bus, CLOCKS, Camera, Census, CensusRow, Color, Compute, Drawing, Emitter, Facing,
-        Finish, GpuBuffer, Hud, HudItem, InstanceId, Job, Label, Lens, Lighting, Line, Lines,
-        Material, Mesh, MeshId, Model, ModelPose, Motion, Outline, Panel, Particle, ParticleBlend,
-        ParticleForm, ParticleTexture, Particles, Pick, Placement, PointLight, PopulationId,
-        Promise, Puff, RawBuffer, Readback, Shader, Sheet, Sound, SoundClip, Sounds, Spout,
-        SpriteStyle, Stage, Style, Swarm, Text, View, primitives,
+        Anchor, Bus, CLOCKS, Camera, Census, CensusRow, Color, Compute, Detail, Drawing, Emitter,
+        Facing, Finish, Font, GpuBuffer, Hud, HudItem, InstanceId, Job, Label, Lens, Lighting,
+        Line, Lines, Material, Mesh, MeshId, Model, ModelPose, Motion, Outline, Panel, Particle,
+        ParticleBlend, ParticleForm, ParticleTexture, Particles, Pick, Picture, Placement,
+        PointLight, PopulationId, Promise, Puff, RawBuffer, Readback, Rect, Shader, Sheet, Sound,
+        SoundClip, Sounds, Spout, SpriteStyle, Stage, Style, Swarm, Text, View, primitives,
     };
 }

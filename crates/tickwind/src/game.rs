@@ -22,7 +22,7 @@ type ClockRule = Box<dyn Fn(f64) -> f64 + Send + Sync>;
 /// | --- | --- | --- |
 /// | [`predict`](Self::predict) | the server and clients, every tick | [`Predicted`] |
 /// | [`on_server`](Self::on_server), [`on_start`](Self::on_start), [`on_join`](Self::on_join), [`on_message`](Self::on_message) | the server | [`Authority`] |
-/// | [`input`](Self::input), [`on_frame`](Self::on_frame) | a player's machine | [`Frame`] |
+/// | [`input`](Self::input), [`on_frame`](Self::on_frame), [`on_title`](Self::on_title), [`on_screen`](Self::on_screen) | a player's machine | [`Frame`] |
 #[must_use = "a game does nothing until it is run"]
 pub struct Game {
     pub(crate) rules: Rules,
@@ -36,6 +36,9 @@ pub(crate) struct Shell {
     pub client: ClientSettings,
     pub input: Option<InputReader>,
     pub frame_systems: Vec<FrameSystem>,
+    pub title_systems: Vec<FrameSystem>,
+    pub screen_systems: Vec<FrameSystem>,
+    pub connection_screen: Option<FrameSystem>,
     pub clocks: Vec<ClockRule>,
     pub server_hooks: Vec<ServerHook>,
     pub bot_input: Option<BotInput>,
@@ -62,6 +65,14 @@ impl Definition {
         let mut game = HostedGame::new(self.rules.clone(), shell.server.clone());
         (game.bot_input, game.bots) = (shell.bot_input.clone(), shell.bots);
         game.hooks.clone_from(&shell.server_hooks);
+        game
+    }
+
+    /// The same for a server of the player's own, which keeps nobody out.
+    pub fn hosted_alone(&self) -> HostedGame {
+        let mut game = self.hosted();
+        game.settings.open_rooms = Arc::new(|_| true);
+        game.settings.token_key = None;
         game
     }
 }
@@ -175,10 +186,41 @@ impl Game {
         self.rules(Rules::input::<T>)
     }
 
-    /// Adds a function that runs for each frame drawn, to place the camera, fill the HUD and react
+    /// Adds a function that runs for each frame of a match, to place the camera, show widgets and react
     /// to [events](Frame::events).
     pub fn on_frame(mut self, system: impl Fn(&mut Frame<'_>) + Send + Sync + 'static) -> Self {
         self.shell.frame_systems.push(Box::new(system));
+        self
+    }
+
+    /// Adds a function that runs for each frame while the player is in no match, with an empty world.
+    /// The game then starts there, and plays once that calls [`Frame::join`]. See also
+    /// [`title_screen`](Self::title_screen).
+    pub fn on_title(mut self, system: impl Fn(&mut Frame<'_>) + Send + Sync + 'static) -> Self {
+        self.shell.title_systems.push(Box::new(system));
+        self
+    }
+
+    /// Adds a function that runs for every frame, in a match or not, before those of
+    /// [`on_frame`](Self::on_frame) and [`on_title`](Self::on_title). Outside a match the world is empty.
+    pub fn on_screen(mut self, system: impl Fn(&mut Frame<'_>) + Send + Sync + 'static) -> Self {
+        self.shell.screen_systems.push(Box::new(system));
+        self
+    }
+
+    /// Replaces what is shown while the [connection](Frame::connection) is being made, is interrupted,
+    /// or has been refused or dropped.
+    pub fn connection_screen(
+        mut self,
+        show: impl Fn(&mut Frame<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        self.shell.connection_screen = Some(Box::new(show));
+        self
+    }
+
+    /// Changes how all widgets look.
+    pub fn theme(mut self, change: impl FnOnce(&mut tickwind_ui::Theme)) -> Self {
+        change(&mut self.shell.presets.theme);
         self
     }
 
@@ -321,11 +363,6 @@ impl Game {
     /// a browser it joins the server that the page came from.
     pub fn run(self) -> ExitCode {
         crate::launch::run(self)
-    }
-
-    /// The server is the player's own, so it keeps nobody out.
-    pub(crate) fn for_solo_play(self) -> Self {
-        self.open_rooms(|_| true).server(|server| server.token_key = None)
     }
 
     pub(crate) fn define(self) -> Definition {

@@ -17,6 +17,7 @@ mod game;
 mod lab;
 mod launch;
 mod look;
+pub mod menus;
 mod rooms;
 mod screen;
 mod sprite;
@@ -29,14 +30,15 @@ pub use lab::{Lab, Seat};
 #[cfg(feature = "window")]
 pub use launch::plain_loop::{Step, run_loop};
 pub use look::Look;
-pub use screen::{Capture, Frame, Screen};
+pub use screen::{Capture, ConnectionState, Destination, Frame, Screen};
 pub use sprite::Sprite;
 pub use tickwind_host::Travel;
 
-pub use exports::{assets, ecs, fluid, math, nav, net, physics, sim, transport, view};
+pub use exports::{assets, ecs, fluid, math, nav, net, physics, sim, transport, ui, view};
 
 /// All that most games need.
 pub mod prelude {
+    pub use crate::{ConnectionState, Destination};
     pub use crate::{Cue, Reach, SendCues, Sprite};
     pub use crate::{Frame, Game, Lab, Look, Travel};
     pub use std::process::ExitCode;
@@ -61,9 +63,10 @@ pub mod prelude {
     pub use tickwind_sim::{Broke, Force, Impact};
     pub use tickwind_sim::{Declaration, Geometry, Plain, Surface, Surfaces};
     pub use tickwind_transport::Conditions;
+    pub use tickwind_ui::{Align, Widget};
     pub use tickwind_view::{
         Anchor, Camera, Color, Drawing, Emitter, Facing, Finish, Label, Lighting, Panel,
-        ParticleTexture, Sheet, Sound, SoundClip, Text,
+        ParticleTexture, Picture, Sheet, Sound, SoundClip, Text,
     };
 }
 

@@ -2,7 +2,7 @@
 
 use crate::Frame;
 use tickwind_net::ClientEvent;
-use tickwind_view::{Anchor, Color, Text};
+use tickwind_view::{Anchor, Color};
 
 /// Seconds for which a notice stays on the screen: long enough to read twice.
 const NOTICE_SECONDS: f32 = 8.0;
@@ -25,8 +25,7 @@ pub(crate) fn show_notices(frame: &mut Frame<'_>) {
     }
     let text = notice.0.clone();
     frame.publish("notice", &text);
-    let backdrop = Color::hex(0x80281c).with_alpha(0.9);
-    frame.view.hud.add(Text::new(text).at(Anchor::Top, 0.0, 64.0).size(18.0).backdrop(backdrop));
+    frame.ui().panel(Anchor::Top).fill(Color::hex(0x80281c).with_alpha(0.9)).text(text);
 }
 
 #[cfg(test)]

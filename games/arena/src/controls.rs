@@ -1,24 +1,21 @@
 //! From keys, a gamepad or fingers to a tick's controls.
 
-use crate::camera::Gaze;
-use crate::{Controls, chat};
+use crate::Controls;
 use tickwind::prelude::*;
+use tickwind::view::Gaze;
 
 /// A thumb that is pushed this far forwards on a touch screen sprints.
 const SPRINT_TILT: f32 = 0.95;
 
 pub fn plugin(game: Game) -> Game {
-    game.capture_mouse()
-        .bind("walk", Binding::WASD)
+    game.bind("walk", Binding::WASD)
         .bind("look", Binding::ARROWS)
-        .bind("look", PadStick::Right)
         .bind("jump", Key::Space)
         .bind("sprint", Key::ShiftLeft)
         .bind("sprint", PadButton::LeftTrigger)
         .bind("crouch", Key::C)
         .bind("zap", Key::F)
         .bind("music", Key::M)
-        .bind("music", PadButton::Select)
         .touch_stick("walk", PadStick::Left)
         .touch_button("jump", PadButton::South, "Jump")
         .touch_button("zap", PadButton::RightTrigger, "Zap")
@@ -27,10 +24,7 @@ pub fn plugin(game: Game) -> Game {
 }
 
 fn read(frame: &mut Frame) -> Controls {
-    let Gaze { yaw, pitch, .. } = *frame.state();
-    if chat::is_typing(frame) {
-        return Controls { yaw, pitch, ..Controls::default() };
-    }
+    let Gaze { yaw, pitch, .. } = *frame.gaze();
     // The click that takes the mouse is not a shot.
     let clicked = frame.devices().mouse_captured() && frame.devices().down(MouseButton::Left);
     let walk = frame.action("walk").direction;

@@ -1,83 +1,50 @@
-//! Figures, scores and names.
+//! Figures, help, chat and names.
 
-use crate::{Crate, Score, players};
+use crate::{Crate, players};
+use tickwind::menus::Said;
 use tickwind::prelude::*;
-use tickwind::view::Hud;
 
-pub const SHADE: Color = Color::hex(0x101826).with_alpha(0.62);
-const SCORES_SHOWN: usize = 8;
-/// The scoreboard's width and the height of a row, in pixels, and the letters of a name that fit.
-const BOARD_WIDTH: f32 = 170.0;
-const ROW: f32 = 22.0;
-const NAME_SHOWN: usize = 12;
-/// On a screen that is narrower than this many pixels it all shrinks, down to this share.
-const FULL_SIZE_WIDTH: f32 = 800.0;
-const SMALLEST_SCALE: f32 = 0.68;
+/// In logical pixels.
+const TEXT_SIZE: f32 = 13.0;
+/// Help is shown on a screen that is at least this wide, and on any touch screen.
+const HELP_WIDTH: f32 = 600.0;
 /// A name over a head grows by this share of its distance, so that it can still be read.
 const NAME_GROWTH: f32 = 0.016;
 /// Names are shown up to this many metres away.
 const NAME_RANGE: f32 = 35.0;
 
 pub fn plugin(game: Game) -> Game {
-    game.on_frame(names).on_frame(figures).on_frame(scores).on_frame(publish)
+    // Saves of the first release may hold the state of a chat that the arena had of its own.
+    let game = game.drop_saved("SpokeAt");
+    game.on_frame(names).on_frame(figures).chat().on_frame(help).on_frame(publish)
 }
 
 fn figures(frame: &mut Frame) {
+    if !frame.is_replay() {
+        let (ping, corrections) = (frame.stats().round_trip.as_millis(), frame.stats().corrections);
+        let text = format!("Ping\u{a0}{ping}\u{a0}ms    Corrections\u{a0}{corrections}");
+        frame.ui().panel(Anchor::TopLeft).text(text).text_size(TEXT_SIZE);
+    }
+}
+
+fn help(frame: &mut Frame) {
     if frame.is_replay() {
         return;
+    } else if frame.is_touch() {
+        frame.ui().column(Anchor::TopLeft).text("Drag to look around").text_size(TEXT_SIZE);
+        return;
+    } else if frame.view.viewport.x < HELP_WIDTH {
+        return;
     }
-    let stats = frame.stats();
-    let (players, ping, corrections) =
-        (stats.players, stats.round_trip.as_millis(), stats.corrections);
-    // The spaces within an item do not break.
-    let list = |items: &str| items.replace(' ', "\u{a0}").replace(',', "    ");
-    let (scale, width) = (scale(frame), width(frame));
-    let text = list(&format!("Players {players},Ping {ping} ms,Corrections {corrections}"));
-    let text = Text::new(text).at(Anchor::TopLeft, 16.0, 16.0).size(14.0 * scale).backdrop(SHADE);
-    frame.view.hud.add(text.max_width(width - BOARD_WIDTH * scale - 8.0));
+    let actions = ["walk", "jump", "sprint", "crouch", "zap", "music"];
+    let keys = actions.map(|action| format!("{} {action}", frame.key_name(action)));
     let mouse = match frame.devices().mouse_captured() {
-        true => "Click zap,Esc frees the mouse",
-        false => "Click to look around,F zap",
+        true => ["Click zap", "Esc frees the mouse"],
+        false => ["Click to look around", "Esc settings"],
     };
-    let help =
-        list(&format!("WASD move,Space jump,Shift sprint,C slide,{mouse},Enter chat,M music"));
-    if !frame.is_touch() {
-        let help = Text::new(help).at(Anchor::BottomLeft, 16.0, 16.0).size(13.0 * scale);
-        frame.view.hud.add(help.backdrop(SHADE).max_width(width));
-    }
-}
-
-fn scale(frame: &Frame) -> f32 {
-    (frame.view.viewport.x / FULL_SIZE_WIDTH).clamp(SMALLEST_SCALE, 1.0)
-}
-
-/// Between the margins, in pixels.
-pub fn width(frame: &Frame) -> f32 {
-    frame.view.viewport.x - 32.0
-}
-
-fn scores(frame: &mut Frame) {
-    let mut query = frame.world().query::<(Entity, &Player, &Score)>();
-    let mut rows: Vec<_> = query.iter().collect();
-    rows.sort_by_key(|(_, player, score)| (std::cmp::Reverse(score.0), player.id));
-    rows.truncate(SCORES_SHOWN);
-    let scale = scale(frame);
-    let [width, row, letters, gap] = [BOARD_WIDTH, ROW, 15.0, 10.0].map(|it| it * scale);
-    let (me, hud) = (frame.me(), &mut frame.view.hud);
-    let board = Panel::new(width, row * (rows.len() as f32 + 0.5)).color(SHADE);
-    hud.add(board.at(Anchor::TopRight, 16.0, 16.0));
-    for (rank, (entity, player, score)) in rows.into_iter().enumerate() {
-        let (top, left) = (16.0 + row * (rank as f32 + 0.3), 16.0 + width);
-        let color = if Some(entity) == me { Hud::ACCENT } else { Color::WHITE };
-        let text = |text: String, x| {
-            Text::new(text).size(letters).color(color).at(Anchor::TopRight, x, top)
-        };
-        let badge = Panel::new(gap, gap).color(players::color_of(player.id));
-        hud.add(badge.at(Anchor::TopRight, left - 2.2 * gap, top + gap / 2.0));
-        let mut name = text(player.name.chars().take(NAME_SHOWN).collect(), left - 3.0 * gap);
-        name.placement.pivot = Anchor::TopLeft;
-        hud.add(name);
-        hud.add(text(score.0.to_string(), 16.0 + 1.2 * gap));
+    let row = frame.ui().panel(Anchor::BottomLeft).row().wrap().gap(2.0).text_size(TEXT_SIZE);
+    for item in keys.iter().map(String::as_str).chain(mouse).chain(["Enter chat"]) {
+        row.text(item).padding(6.0, 0.0);
     }
 }
 
@@ -107,6 +74,9 @@ fn publish(frame: &mut Frame) {
         .count();
     let (players, corrections) = (frame.stats().players, frame.stats().corrections);
     frame.publish("fallen", fallen);
+    if let Some(Said { name, text }) = frame.messages().pop() {
+        frame.publish("chat", format!("{name}: {text}"));
+    }
     frame.publish("players", players);
     frame.publish("corrections", corrections);
     if let Some(at) = frame.me().and_then(|me| frame.pose(me)).map(|pose| pose.position) {

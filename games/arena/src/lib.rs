@@ -5,7 +5,6 @@
 mod bots;
 mod bumps;
 mod camera;
-mod chat;
 mod controls;
 mod hud;
 mod level;
@@ -17,7 +16,6 @@ mod sounds;
 mod towers;
 mod zapper;
 
-pub use chat::{Said, Say};
 pub use movement::Controls;
 pub use players::Score;
 pub use towers::Crate;
@@ -27,11 +25,12 @@ use tickwind::prelude::*;
 /// The whole game.
 pub fn game() -> Game {
     Game::new("arena")
+        .title_screen("Arena")
+        .settings_page()
         .with(level::plugin)
         .with(towers::plugin)
         .with(scenery::plugin)
         .with(players::plugin)
-        .with(chat::plugin)
         .with(controls::plugin)
         .with(movement::plugin)
         .with(players::figure::plugin)

@@ -27,8 +27,7 @@ pub struct Spawned {
 }
 
 pub fn plugin(game: Game) -> Game {
-    game.replicate_as::<Player>(Share::to(Audience::Everyone))
-        .replicate_as::<Score>(Share::to(Audience::Everyone))
+    game.scoreboard(|score: &Score| score.0.into())
         .replicate_as::<Spawned>(Share::to(Audience::Owner))
         .on_join(equip)
         .on_server(rescue_the_fallen)

@@ -98,6 +98,6 @@ fn linger(frame: &mut Frame) {
     frame.view.drawings.extend(waves);
     let (size, color) = if marked { (14.0, Color::hex(0xff4040)) } else { (6.0, Color::WHITE) };
     let dot = |size, color| Panel::new(size, size).at(Anchor::Center, 0.0, 0.0).color(color);
-    frame.view.hud.add(dot(size + 4.0, crate::hud::SHADE));
+    frame.view.hud.add(dot(size + 4.0, tickwind::view::Hud::SHADE));
     frame.view.hud.add(dot(size, color));
 }

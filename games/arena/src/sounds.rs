@@ -69,12 +69,19 @@ pub fn plugin(game: Game) -> Game {
             id.into_iter().for_each(|id| game.cue(To::AllBut(id), Cue::new("welcome")));
         })
         .on_frame(mute)
+        .on_frame(chime)
 }
 
 fn mute(frame: &mut Frame) {
-    if frame.action("music").pressed && !crate::chat::is_typing(frame) {
+    if frame.action("music").pressed {
         let volume = 1.0 - frame.view.sounds.buses[Bus::Music as usize];
         frame.view.sounds.set_volume(Bus::Music, volume);
+    }
+}
+
+fn chime(frame: &mut Frame) {
+    if !frame.messages::<tickwind::menus::Said>().is_empty() {
+        frame.cue(Cue::new("chat"));
     }
 }
 

@@ -148,8 +148,12 @@ impl<'a> Session<'a> {
 
     fn sources(&self) -> Vec<PathBuf> {
         let (folder, root) = (&self.project.folder, &self.project.workspace.root);
-        let mut paths =
-            vec![folder.join("src"), folder.join("Cargo.toml"), root.join("Cargo.toml")];
+        let mut paths = vec![
+            folder.join("src"),
+            self.project.page(),
+            folder.join("Cargo.toml"),
+            root.join("Cargo.toml"),
+        ];
         paths.extend(sources_of(&web::compiled(&self.project, Profile::Quick)));
         paths.extend(self.built.iter().flat_map(|(program, _)| sources_of(program)));
         paths.sort();
@@ -182,7 +186,7 @@ impl<'a> Session<'a> {
     }
 
     fn restart(&mut self, afresh: bool) -> Result<()> {
-        let (program, Site { folder: site, module, .. }) =
+        let (program, Site { folder: site, version, .. }) =
             self.built.as_ref().context("nothing has been built")?;
         self.server = None;
         if afresh {
@@ -210,7 +214,7 @@ impl<'a> Session<'a> {
             self.project.assets().is_dir().then(|| ("TICKWIND_ASSETS", self.project.assets())),
         );
         let (server, url) = Server::start(&mut serve)?;
-        self.serving = (module.clone(), SystemTime::UNIX_EPOCH.elapsed()?.as_millis());
+        self.serving = (version.clone(), SystemTime::UNIX_EPOCH.elapsed()?.as_millis());
         self.server = Some(server);
         self.keep_port(&url);
         self.tell_pages("")?;

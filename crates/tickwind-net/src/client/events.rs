@@ -79,7 +79,9 @@ pub struct ClientStats {
     pub bytes_sent: u64,
     /// Bytes of datagrams from the server.
     pub bytes_received: u64,
-    /// How many of those were each component's, were `motion`, and were `prediction`.
+    /// About how many of those the match's files take, once the server has said.
+    pub file_bytes: u64,
+    /// How many of the bytes received were each component's, were `motion`, and were `prediction`.
     pub bytes_by_part: Vec<(&'static str, u64)>,
     /// Datagrams that were malformed.
     pub refused_packets: u64,

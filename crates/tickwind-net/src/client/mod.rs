@@ -190,7 +190,8 @@ impl Client {
 
     fn take_message(&mut self, now: Duration, message: ToClient) {
         match message {
-            ToClient::Welcome { player, seed, secret, snapshot_interval, room } => {
+            ToClient::Welcome { player, seed, secret, snapshot_interval, room, file_bytes } => {
+                self.stats.file_bytes = file_bytes;
                 self.room = Some(crate::plain_text(&room, 40));
                 self.seat = Some(Seat { player, seed, secret, snapshot_interval });
                 self.events.push(ClientEvent::Connected(player));

@@ -156,6 +156,7 @@ impl Server {
             secret,
             snapshot_interval: self.interval as u16,
             room: self.settings.room.clone(),
+            file_bytes: self.files.len() as u64,
         });
         session.connection.send_message(self.files.clone());
         self.sessions.insert(player, session);

@@ -1,11 +1,12 @@
 //! Lays text out in the world, from glyphs of about the size at which they are seen.
 
 use super::cards::Card;
-use super::glyphs::{ATLAS_SIDE, BASELINE, Full, Glyphs};
+use super::glyphs::{Full, Glyphs};
 use crate::gpu::{Gpu, Pipeline, Stream, view_of};
 use crate::scene::Layouts;
 use crate::shaders;
 use crate::targets::PREMULTIPLIED;
+use crate::text::{BASELINE, Face, Typesetter};
 use crate::uniforms::Uniforms;
 use tickwind_math::{Vec2, Vec3, vec2};
 use tickwind_view::{Camera, Color, Label, Text, View};
@@ -39,21 +40,22 @@ impl LabelPass {
     }
 
     /// `height` is the picture's, in physical pixels.
-    pub fn upload(&mut self, gpu: &Gpu, view: &View, height: u32) {
+    pub fn upload(&mut self, gpu: &Gpu, typesetter: &mut Typesetter, view: &View, height: u32) {
         let ahead = |label: &Label| -view.camera.pose.to_local(label.pose.position).z;
         let mut labels: Vec<_> = view.labels.iter().filter(|it| it.pose.is_finite()).collect();
         labels.sort_by(|a, b| ahead(b).total_cmp(&ahead(a)));
         let mut cards = Vec::new();
-        // If earlier frames filled the atlas it is cleared. If this one fills it, the rest is lost.
-        for retry in [false, true] {
+        // Earlier frames may have filled the atlas. If this one fills it alone, it tries smaller glyphs.
+        for largest in SIZES.last().into_iter().chain(SIZES.iter().rev()) {
             cards.clear();
             let laid = labels.iter().try_for_each(|label| {
                 let metres = 2.0 * view.camera.half_height_at(ahead(label).abs());
                 let pixels = label.size / metres * height as f32;
-                let size = SIZES.into_iter().find(|&size| size as f32 >= pixels);
-                self.lay_out(gpu, &view.camera, label, size.unwrap_or(SIZES[7]), &mut cards)
+                let size = SIZES.iter().find(|&&size| size as f32 >= pixels).unwrap_or(largest);
+                let face = Face { size: *size.min(largest), bold: false };
+                self.lay_out((gpu, typesetter), &view.camera, label, face, &mut cards)
             });
-            if laid.is_ok() || retry {
+            if laid.is_ok() || *largest == SIZES[0] {
                 break;
             }
             self.glyphs.clear();
@@ -68,22 +70,20 @@ impl LabelPass {
 
     fn lay_out(
         &mut self,
-        gpu: &Gpu,
+        (gpu, typesetter): (&Gpu, &mut Typesetter),
         camera: &Camera,
         label: &Label,
-        size: u32,
+        face: Face,
         cards: &mut Vec<Card>,
     ) -> Result<(), Full> {
-        let em = size as f32;
-        let lines: Vec<_> =
-            label.text.lines().map(|line| self.glyphs.lay_out(line, size)).collect();
+        let (em, rows) = (face.size as f32, typesetter.rows(&label.text, face, f32::INFINITY));
         let mut letters = Vec::new();
-        for (row, (glyphs, width)) in lines.iter().enumerate() {
-            let block = vec2(*width, lines.len() as f32 * Text::LINE_HEIGHT * em);
-            let baseline = (row as f32 * Text::LINE_HEIGHT + BASELINE) * em;
-            for &(glyph, along) in glyphs {
-                let sprite = self.glyphs.sprite(gpu, glyph, size, 0.0)?;
-                let pen = vec2(along, baseline) - block * label.pivot.fraction();
+        for (number, row) in rows.iter().enumerate() {
+            let block = vec2(row.width, rows.len() as f32 * Text::LINE_HEIGHT * em);
+            let baseline = (number as f32 * Text::LINE_HEIGHT + BASELINE) * em;
+            for (glyph, along) in &row.glyphs {
+                let sprite = self.glyphs.sprite((gpu, typesetter), glyph, 0.0, label.color)?;
+                let pen = along + Vec2::Y * baseline - block * label.pivot.fraction();
                 letters.push((pen + sprite.offset, sprite));
             }
         }
@@ -91,15 +91,15 @@ impl LabelPass {
         let rotation = label.facing.rotation(label.pose.rotation, camera.pose.rotation);
         let [right, down] = [Vec3::X, Vec3::NEG_Y].map(|axis| rotation * axis * label.size / em);
         let shade = Color::BLACK.with_alpha(SHADOW_OPACITY * label.color.a);
-        for (drop, color) in [(SHADOW_DROP * em, shade), (0.0, label.color)] {
+        for (drop, shade) in [(SHADOW_DROP * em, Some(shade)), (0.0, None)] {
             cards.extend(letters.iter().map(|(corner, sprite)| {
+                let color = shade.unwrap_or(sprite.tint(label.color));
                 Card {
                     corners: [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|share| {
                         let at = corner + drop + share * sprite.size;
                         (origin + right * at.x + down * at.y).into()
                     }),
-                    uvs: [sprite.in_atlas, sprite.in_atlas + sprite.size]
-                        .map(|texel| (texel / ATLAS_SIDE as f32).into()),
+                    uvs: sprite.uvs().map(Into::into),
                     colors: [color.to_bytes(); 2],
                 }
             }));

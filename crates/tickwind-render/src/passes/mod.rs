@@ -16,7 +16,6 @@ mod particle_textures;
 mod particles;
 mod sky;
 mod sprites;
-mod wrap;
 
 pub(crate) use bloom::Bloom;
 pub(crate) use compose::Compose;

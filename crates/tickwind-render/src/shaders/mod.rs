@@ -13,7 +13,7 @@ pub(crate) const SPRITES: &str = joined!("color", "eye", "light", "motion", "spr
 pub(crate) const CARDS: &str = joined!("color", "eye", "light", "quad", "cards");
 pub(crate) const PARTICLES: &str = joined!("color", "eye", "light", "quad", "particles");
 pub(crate) const CULL: &str = joined!("color", "eye", "light", "motion", "cull");
-pub(crate) const HUD: &str = joined!("hud");
+pub(crate) const HUD: &str = joined!("color", "hud");
 
 /// What a mesh shader has to do, so that a pipeline pays only for what it uses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -23,5 +23,6 @@ fn fragment(pixel: QuadVertex) -> @location(0) vec4f {
 
 @fragment
 fn glyph(pixel: QuadVertex) -> @location(0) vec4f {
-    return textureSample(picture, picture_sampler, pixel.uv).r * pixel.color;
+    let texel = textureSample(picture, picture_sampler, pixel.uv);
+    return vec4(from_srgb(texel.rgb), 1.0) * texel.a * pixel.color;
 }

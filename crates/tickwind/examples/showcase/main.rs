@@ -14,18 +14,20 @@ mod fireworks;
 mod flock;
 mod pond;
 mod sprites;
+mod widgets;
 
 use tickwind::prelude::*;
 
 type Show = fn() -> Game;
 
-const SHOWS: [(&str, Show); 6] = [
+const SHOWS: [(&str, Show); 7] = [
     ("controls", controls::game),
     ("crowd", crowd::game),
     ("fireworks", fireworks::game),
     ("flock", flock::game),
     ("pond", pond::game),
     ("sprites", sprites::game),
+    ("widgets", widgets::game),
 ];
 
 fn main() -> ExitCode {

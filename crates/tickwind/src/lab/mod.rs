@@ -2,24 +2,24 @@
 
 mod seat;
 pub(crate) mod stage;
+mod widgets;
 mod wire;
 
 pub use seat::Seat;
 
 use crate::game::Definition;
-use crate::uplink::Uplink;
-use crate::{Game, Screen};
-use std::cell::RefCell;
+use crate::screen::preferences::Memory;
+use crate::{ConnectionState, Destination, Game, Screen};
 use std::rc::Rc;
 use std::time::Duration;
 use tickwind_ecs::World;
 use tickwind_host::Hub;
 use tickwind_math::{Rng, vec2};
-use tickwind_net::{Client, ClientSettings, JoinRequest, MAIN_ROOM, Server, ServerEvent, Status};
+use tickwind_net::{JoinRequest, MAIN_ROOM, Server, ServerEvent};
 use tickwind_sim::files::Recorder;
 use tickwind_sim::{Rules, Simulation};
 use tickwind_transport::{Conditions, Simulated};
-use wire::Wire;
+use wire::WireLauncher;
 
 /// A lab has no secrets to keep, and must repeat itself.
 const ENTROPY: [u8; 32] = [0; 32];
@@ -70,41 +70,60 @@ impl Lab {
 
     /// Adds a player over a link with these conditions, and gives its number for [`seat`](Self::seat).
     pub fn join(&mut self, conditions: Conditions) -> usize {
-        self.add_seat(self.game.clone(), self.game.shell.client.clone(), conditions)
+        self.add_player(self.game.clone(), None, conditions)
+    }
+
+    /// As [`join`](Self::join), for a player who starts at the game's [title screen](Game::on_title).
+    pub fn visit(&mut self, conditions: Conditions) -> usize {
+        self.add_seat(self.game.clone(), conditions)
+    }
+
+    /// Closes a seat's program and starts it again at the title screen, with the preferences that it has kept.
+    pub fn revisit(&mut self, seat: usize) {
+        let seat = &mut self.seats[seat];
+        let launcher = WireLauncher { line: seat.line.clone(), seed: self.rng.bits() };
+        let store = Box::new(seat.preferences.clone());
+        (seat.screen, seat.stage) =
+            (Screen::new(seat.screen.game.clone(), Box::new(launcher), store), Default::default());
     }
 
     /// As [`join`](Self::join), for a player who asks for a room as `?room=` does. Rooms open when
     /// someone comes, with no bots, and stay open.
     pub fn join_room(&mut self, room: &str, conditions: Conditions) -> usize {
-        let mut settings = self.game.shell.client.clone();
-        settings.room = Some(room.into());
-        self.add_seat(self.game.clone(), settings, conditions)
+        self.add_player(self.game.clone(), Some(room), conditions)
     }
 
     /// As [`join`](Self::join), with a client built from another game, or from the same one with a
     /// name or a token.
     pub fn join_with(&mut self, game: Game, conditions: Conditions) -> usize {
-        let settings = game.shell.client.clone();
-        self.add_seat(game.define(), settings, conditions)
+        self.add_player(game.define(), None, conditions)
     }
 
-    fn add_seat(
+    fn add_player(
         &mut self,
         game: Definition,
-        settings: ClientSettings,
+        room: Option<&str>,
         conditions: Conditions,
     ) -> usize {
-        let line = Rc::new(RefCell::new(wire::Line::default()));
-        let (link, dial_line) = (Wire::dial(&line).expect("a new line is up"), line.clone());
-        let uplink = Uplink::new(
-            Client::new(game.rules.clone(), settings, self.now),
-            link,
-            Box::new(move || Wire::dial(&dial_line)),
+        let room = room.map(String::from).or(game.shell.client.room.clone());
+        let number = self.add_seat(game, conditions);
+        let screen = &mut self.seats[number].screen;
+        screen.set_off(
+            Destination { room, ..Destination::online() },
+            screen.game.shell.client.journey.clone(),
         );
+        screen.finish_starting(self.now);
+        number
+    }
+
+    fn add_seat(&mut self, game: Definition, conditions: Conditions) -> usize {
+        let (line, preferences) = (Rc::default(), Memory::default());
+        let launcher = WireLauncher { line: Rc::clone(&line), seed: self.seats.len() as u64 };
         let mut view = tickwind_view::View::default();
         view.viewport = vec2(1280.0, 720.0);
         self.seats.push(Seat {
-            screen: Screen::live(game, uplink, None),
+            screen: Screen::new(game, Box::new(launcher), Box::new(preferences.clone())),
+            preferences,
             stage: Default::default(),
             view,
             line,
@@ -114,6 +133,7 @@ impl Lab {
             frame_gap: Some(Duration::from_secs(1) / 60),
             next_frame: self.now + Duration::from_secs_f32(self.rng.unit() / 60.0),
             events: Vec::new(),
+            told_page: Vec::new(),
         });
         self.seats.len() - 1
     }
@@ -170,22 +190,22 @@ impl Lab {
         }
     }
 
-    /// Runs until every seat is playing.
+    /// Runs until every seat is playing, but for those that stay at the title screen.
     ///
     /// # Panics
     /// If one is turned away, or that takes over a minute.
     pub fn run_until_playing(&mut self) {
         let deadline = self.now + Duration::from_secs(60);
-        while let Some(status) = self
-            .seats
-            .iter()
-            .map(|seat| seat.client().status())
-            .find(|status| *status != Status::Playing)
-        {
-            assert!(
-                self.now < deadline && !matches!(status, Status::Closed(_)),
-                "a seat is stuck at {status:?}"
-            );
+        let is_settled =
+            |state: &_| matches!(state, ConnectionState::Playing | ConnectionState::Title);
+        // A press that is yet to be read, or a join that is yet to be made, takes a frame or two.
+        if self.seats.iter().any(|seat| seat.connection() == ConnectionState::Title) {
+            self.run(0.05);
+        }
+        while let Some(state) = self.seats.iter().map(Seat::connection).find(|it| !is_settled(it)) {
+            let is_out =
+                matches!(state, ConnectionState::Refused { .. } | ConnectionState::Dropped { .. });
+            assert!(self.now < deadline && !is_out, "a seat is stuck at {state:?}");
             self.run(0.05);
         }
     }

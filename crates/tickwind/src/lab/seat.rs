@@ -1,6 +1,8 @@
 use super::stage::PaperStage;
+use super::widgets::Column;
 use super::wire::Line;
-use crate::{Frame, Screen};
+use crate::screen::preferences::Memory;
+use crate::{ConnectionState, Frame, Screen};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
@@ -15,6 +17,7 @@ use tickwind_view::{Style, View};
 /// One player in a [`Lab`](super::Lab): a whole client, with a screen that draws on paper.
 pub struct Seat {
     pub(super) screen: Screen,
+    pub(super) preferences: Memory,
     pub(super) stage: PaperStage,
     pub(super) view: View,
     pub(super) line: Rc<RefCell<Line>>,
@@ -26,6 +29,7 @@ pub struct Seat {
     pub(super) frame_gap: Option<Duration>,
     pub(super) next_frame: Duration,
     pub(super) events: Vec<ClientEvent>,
+    pub(super) told_page: Vec<(&'static str, String)>,
 }
 
 impl Seat {
@@ -34,9 +38,31 @@ impl Seat {
         self.screen.script = Some(Box::new(move |frame| Packed::of(&script(frame))));
     }
 
-    /// Presses a key, moves the mouse or the like.
+    /// Presses a key, moves the mouse or the like. Widgets take what they would in a window.
     pub fn input(&mut self, event: InputEvent) {
-        self.screen.input(&event);
+        if !self.offer(&event) {
+            self.screen.input(&event);
+        }
+    }
+
+    /// Sends it a message as its page's script would: the name of a type, and JSON.
+    pub fn hear_page(&mut self, name: &str, json: &str) {
+        self.screen.hear_page(name, json);
+    }
+
+    /// Takes the same of all that it has told its page since the last call.
+    pub fn take_told_page(&mut self) -> Vec<(&'static str, String)> {
+        std::mem::take(&mut self.told_page)
+    }
+
+    /// Takes what it would have written to a console or a terminal since the last call.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        self.screen.take_warnings()
+    }
+
+    /// How it stands with the server.
+    pub fn connection(&self) -> ConnectionState {
+        self.screen.connection()
     }
 
     /// Sets the frames a second, 60 at first. With 0 it draws none, as a hidden tab does.
@@ -61,8 +87,11 @@ impl Seat {
     }
 
     /// Its client.
+    ///
+    /// # Panics
+    /// If it is at the title screen.
     pub fn client(&self) -> &Client {
-        self.screen.client().expect("a seat is never a replay")
+        self.screen.client().expect("the seat is in no match")
     }
 
     /// Its player's entity.
@@ -108,7 +137,11 @@ impl Seat {
 
     pub(super) fn draw(&mut self, now: Duration) {
         self.view.clear();
+        let interface = self.screen.interface();
+        interface
+            .steer(self.frame_gap.unwrap_or_default().as_secs_f32(), &mut Column::of(interface));
         _ = self.screen.frame(now, &mut self.stage, &mut self.view);
+        self.told_page.extend_from_slice(self.screen.told_page());
         self.events.extend_from_slice(self.screen.events());
     }
 }

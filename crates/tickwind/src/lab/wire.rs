@@ -1,8 +1,14 @@
 //! A link that a test can cut and tamper with.
 
+use crate::Destination;
+use crate::game::Definition;
+use crate::launch::SoloOnly;
+use crate::screen::{Launcher, Match, Starting};
+use crate::uplink::Uplink;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
+use tickwind_net::{Client, ClientSettings};
 use tickwind_transport::{Closed, Link, MemoryLink};
 
 type Tamper = Box<dyn FnMut(&mut Vec<u8>)>;
@@ -17,6 +23,33 @@ pub(super) struct Line {
     pub tamper: Option<Tamper>,
     /// The server's ends of links that the client has made.
     pub dialled: Vec<MemoryLink>,
+}
+
+/// Joins the lab's server over a line, or plays alone from a seed.
+pub(super) struct WireLauncher {
+    pub line: Rc<RefCell<Line>>,
+    pub seed: u64,
+}
+
+impl Launcher for WireLauncher {
+    fn start(&mut self, game: &Definition, to: &Destination, settings: ClientSettings) -> Starting {
+        if to.is_solo {
+            return SoloOnly(self.seed).start(game, to, settings);
+        }
+        let (rules, line) = (game.rules.clone(), self.line.clone());
+        Box::new(move |now| {
+            let (link, line) = (Wire::dial(&line)?, line.clone());
+            let client = Client::new(rules.clone(), settings.clone(), now);
+            Some(Ok(Match {
+                uplink: Uplink::new(client, link, Box::new(move || Wire::dial(&line))),
+                solo: None,
+            }))
+        })
+    }
+
+    fn has_server(&self) -> bool {
+        true
+    }
 }
 
 /// The client's end of one link.

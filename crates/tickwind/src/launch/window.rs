@@ -1,11 +1,12 @@
 //! A screen in a window or a canvas.
 
-use crate::{Capture, Screen};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::{Capture, ConnectionState, Destination, Screen};
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_input::InputEvent;
 use tickwind_net::{ClientEvent, reason};
+use tickwind_ui::Interface;
 use tickwind_view::{Stage, View};
 use tickwind_window::{App, WindowSettings};
 
@@ -14,12 +15,17 @@ pub(super) trait Outlet {
     /// A published fact has a new value.
     fn fact(&mut self, key: &str, value: &str);
     fn warn(&mut self, text: &str);
-    /// The [notice](Screen::notice) has changed.
-    fn notice(&mut self, text: Option<&str>);
-    /// The client has gained or used its [ticket](tickwind_net::Client::journey).
-    fn journey(&mut self, _ticket: Option<&str>) {}
-    /// The server that the player was playing on has come back as another build. True if that
-    /// build's client is being started, in which case [`end`](Self::end) is not called.
+    /// Gives the page a message: the name of its type, and its JSON.
+    fn tell_page(&mut self, name: &str, json: &str);
+    /// Takes the same of those that the page has sent.
+    fn hear_page(&mut self) -> Vec<[String; 2]> {
+        Vec::new()
+    }
+    /// Says where the player is, and any [ticket](tickwind_net::Client::journey) that the client
+    /// holds, for when the program is started again.
+    fn resume_at(&mut self, _destination: Option<&Destination>, _ticket: Option<&str>) {}
+    /// The server runs another build. True if that build's client is being started, in which case
+    /// [`end`](Self::end) is not called.
     fn upgrade(&mut self) -> bool {
         false
     }
@@ -31,69 +37,94 @@ struct Player<O> {
     screen: Screen,
     outlet: O,
     facts: BTreeMap<&'static str, String>,
-    /// The missing assets that have been warned of.
-    missing: BTreeSet<String>,
-    notice: Option<String>,
-    journey: Option<Option<String>>,
+    state: ConnectionState,
+    /// What the outlet was last told to resume at.
+    place: Option<(Option<Destination>, Option<String>)>,
     has_played: bool,
     /// The window's clock when it first called, which is zero on the screen's.
     began: Option<Duration>,
 }
 
 impl<O: Outlet> Player<O> {
-    fn note_journey(&mut self) {
+    fn note_place(&mut self) {
         let journey = self.screen.client().and_then(tickwind_net::Client::journey);
-        if self.journey.as_ref() != Some(&journey) {
-            self.outlet.journey(journey.as_deref());
-            self.journey = Some(journey);
+        let is_in = self.screen.connection() != ConnectionState::Title;
+        let place = (is_in.then(|| self.screen.data.itinerary.destination.clone()), journey);
+        if self.place.as_ref() != Some(&place) {
+            self.outlet.resume_at(place.0.as_ref(), place.1.as_deref());
+            self.place = Some(place);
         }
     }
-}
 
-impl<O: Outlet> App for Player<O> {
-    fn input(&mut self, event: &InputEvent) {
-        self.screen.input(event);
-    }
-
-    fn background(&mut self, now: Duration) {
-        self.screen.keep_alive(now - *self.began.get_or_insert(now));
-        self.note_journey();
-    }
-
-    fn frame(&mut self, now: Duration, stage: &mut dyn Stage, view: &mut View) -> ControlFlow<()> {
-        let flow = self.screen.frame(now - *self.began.get_or_insert(now), stage, view);
-        self.note_journey();
-        for (key, value) in self.screen.facts() {
+    fn pass_on_facts(&mut self) {
+        let connection = match self.screen.connection() {
+            ConnectionState::Title => "title".into(),
+            ConnectionState::Playing => "playing".into(),
+            state => state.to_string(),
+        };
+        for (key, value) in self.screen.facts().iter().chain([&("connection", connection)]) {
             if self.facts.get(key) != Some(value) {
                 self.outlet.fact(key, value);
                 self.facts.insert(key, value.clone());
             }
         }
-        let notice = self.screen.notice();
-        if notice != self.notice {
-            self.outlet.notice(notice.as_deref());
-            self.notice = notice;
-        }
+        self.screen.told_page().iter().for_each(|(name, json)| self.outlet.tell_page(name, json));
+    }
+
+    fn pass_on_warnings(&mut self) {
+        let missing = self.screen.missing().map(|asset| format!("the game has no {asset}"));
+        missing.collect::<Vec<_>>().into_iter().for_each(|text| self.screen.data.warn(text));
+        self.screen.take_warnings().iter().for_each(|text| self.outlet.warn(text));
         for event in self.screen.events() {
-            self.has_played |= *event == ClientEvent::Ready;
             if let ClientEvent::Error(error) = event {
                 self.outlet.warn(error);
             }
-        }
-        for asset in self.screen.missing().filter(|&asset| self.missing.insert(asset.into())) {
-            self.outlet.warn(&format!("the game has no {asset}"));
         }
         for capture in self.screen.captures().iter().filter(|capture| capture.by_key) {
             self.outlet.warn(
                 &save(capture).unwrap_or_else(|cause| format!("cannot save the capture: {cause}")),
             );
         }
-        flow.map_break(|result| {
-            let is_outdated = result.as_ref().is_err_and(|cause| reason::is_other_build(cause));
-            if !(is_outdated && self.has_played && self.outlet.upgrade()) {
-                self.outlet.end(result);
-            }
-        })
+    }
+
+    /// Whether to fetch the server's build: at once for one who was playing, or else when they try again.
+    fn needs_upgrade(&mut self) -> bool {
+        let is_outdated =
+            |state: &ConnectionState| state.final_reason().is_some_and(reason::is_other_build);
+        let before = std::mem::replace(&mut self.state, self.screen.connection());
+        self.has_played |= self.state == ConnectionState::Playing;
+        if self.state != before {
+            self.state.final_reason().inspect(|reason| self.outlet.warn(reason));
+        }
+        (is_outdated(&self.state) && self.has_played)
+            || (is_outdated(&before) && self.state == ConnectionState::Connecting)
+    }
+}
+
+impl<O: Outlet> App for Player<O> {
+    fn interface(&mut self) -> Option<&mut Interface> {
+        Some(self.screen.interface())
+    }
+
+    fn input(&mut self, event: &InputEvent) {
+        self.screen.input(event);
+    }
+
+    fn background(&mut self, now: Duration) {
+        self.screen.keep_alive(now - *self.began.get_or_insert(now));
+        self.note_place();
+    }
+
+    fn frame(&mut self, now: Duration, stage: &mut dyn Stage, view: &mut View) -> ControlFlow<()> {
+        self.outlet.hear_page().iter().for_each(|[name, json]| self.screen.hear_page(name, json));
+        let flow = self.screen.frame(now - *self.began.get_or_insert(now), stage, view);
+        self.note_place();
+        self.pass_on_facts();
+        self.pass_on_warnings();
+        if self.needs_upgrade() && self.outlet.upgrade() {
+            return ControlFlow::Break(());
+        }
+        flow.map_break(|result| self.outlet.end(result))
     }
 }
 
@@ -126,8 +157,7 @@ fn save(capture: &Capture) -> Result<String, Box<dyn std::error::Error>> {
 pub(super) fn show(screen: Screen, outlet: impl Outlet + 'static) -> Result<(), String> {
     let mut settings = WindowSettings::new(&screen.game.rules.name);
     settings.capture_mouse = screen.game.shell.capture_mouse;
-    let (facts, missing, notice, began) = Default::default();
-    let player =
-        Player { screen, outlet, facts, missing, notice, journey: None, has_played: false, began };
+    let (facts, state, place, has_played, began) = Default::default();
+    let player = Player { screen, outlet, facts, state, place, has_played, began };
     tickwind_window::run(settings, player).map_err(|error| error.to_string())
 }

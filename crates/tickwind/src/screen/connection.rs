@@ -1,53 +1,269 @@
-//! Keeping the player connected, and telling them when they are not.
+//! How the player stands with a match: joining it, staying in it, and leaving.
 
-use super::{Screen, Source};
+use super::{Frame, Screen, Solo, Source};
+use crate::game::Definition;
+use crate::uplink::Uplink;
+use std::fmt;
 use std::time::Duration;
-use tickwind_net::Status;
+use tickwind_net::{ClientSettings, Status};
+use tickwind_view::Stage;
+
+/// Where to play.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Destination {
+    /// Whether the server is the player's own.
+    pub is_solo: bool,
+    /// The room to ask for, as `?room=` does. With `None` the host finds a free seat.
+    pub room: Option<String>,
+    /// The server's address. With `None` it is the one that the page came from, or that `connect` was given.
+    pub server: Option<String>,
+}
+
+impl Destination {
+    /// Any free seat on the game's server.
+    pub fn online() -> Self {
+        Self::default()
+    }
+
+    /// A match of the player's own, with the game's bots.
+    pub fn solo() -> Self {
+        Self { is_solo: true, ..Self::default() }
+    }
+
+    /// The same, in the room with this name. An empty one is any room.
+    #[must_use]
+    pub fn room(self, name: &str) -> Self {
+        Self { room: trimmed(name), ..self }
+    }
+
+    /// The same, on the server at this address. An empty one is the game's own server.
+    #[must_use]
+    pub fn server(self, url: &str) -> Self {
+        Self { server: trimmed(url), ..self }
+    }
+}
+
+fn trimmed(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// How the player stands. Printed, it is what they are told of that.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ConnectionState {
+    /// In no match: yet to join one, or after leaving.
+    #[default]
+    Title,
+    /// Waiting for a server to answer.
+    Connecting,
+    /// Receiving the match's files, and then what is nearest in it.
+    Loading {
+        /// Bytes so far.
+        received: u64,
+        /// Bytes of the files.
+        total: u64,
+    },
+    /// In a match, or watching a replay.
+    Playing,
+    /// The link has failed, and the seat is being taken up again.
+    Interrupted,
+    /// Not let in.
+    Refused {
+        /// Why.
+        reason: String,
+        /// Whether it tries again by itself.
+        is_retrying: bool,
+    },
+    /// Was in, and is no longer.
+    Dropped {
+        /// Why.
+        reason: String,
+        /// Whether it tries again by itself.
+        is_retrying: bool,
+    },
+}
+
+impl ConnectionState {
+    /// Why the player is out, if nothing more will be tried unless they ask.
+    pub fn final_reason(&self) -> Option<&str> {
+        match self {
+            Self::Refused { reason, is_retrying } | Self::Dropped { reason, is_retrying } => {
+                (!is_retrying).then_some(reason)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for ConnectionState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (what, reason, is_retrying) = match self {
+            Self::Title | Self::Playing => return Ok(()),
+            Self::Connecting => return f.write_str("Connecting..."),
+            Self::Loading { received, .. } => {
+                return write!(f, "Loading... {} kB", received / 1000);
+            }
+            Self::Interrupted => return f.write_str("Connection lost. Trying again..."),
+            Self::Refused { reason, is_retrying } => ("Cannot join", reason, is_retrying),
+            Self::Dropped { reason, is_retrying } => ("Disconnected", reason, is_retrying),
+        };
+        let stop = if reason.ends_with(['.', '?', '!']) { "" } else { "." };
+        write!(f, "{what}: {reason}{stop}{}", if *is_retrying { " Trying again..." } else { "" })
+    }
+}
+
+/// A client with its link, and its server if that is the player's own.
+pub(crate) struct Match {
+    pub uplink: Uplink,
+    pub solo: Option<Solo>,
+}
+
+/// A match that is being set up. It is asked in each frame, with the time, and never blocks.
+pub(crate) type Starting = Box<dyn FnMut(Duration) -> Option<Result<Match, String>>>;
+
+/// How a platform starts matches.
+pub(crate) trait Launcher {
+    /// `settings` have the player's name, and the destination's room.
+    fn start(&mut self, game: &Definition, to: &Destination, settings: ClientSettings) -> Starting;
+
+    /// Whether a destination may leave out the server.
+    fn has_server(&self) -> bool;
+}
+
+/// A [`Starting`] that needs only the time.
+pub(crate) fn at_once(start: impl FnOnce(Duration) -> Result<Match, String> + 'static) -> Starting {
+    let mut start = Some(start);
+    Box::new(move |now| Some(start.take()?(now)))
+}
+
+/// What frames know of the connection, and have asked of it.
+#[derive(Default)]
+pub(crate) struct Itinerary {
+    pub state: ConnectionState,
+    pub name: String,
+    pub destination: Destination,
+    pub has_server: bool,
+    /// Where to go next, or `Some(None)` to leave.
+    pub wish: Option<Option<Destination>>,
+}
+
+impl Frame<'_> {
+    /// How the player stands with a match.
+    pub fn connection(&self) -> &ConnectionState {
+        &self.data.itinerary.state
+    }
+
+    /// Leaves any match after this frame, and joins another.
+    pub fn join(&mut self, destination: Destination) {
+        self.data.itinerary.wish = Some(Some(destination));
+    }
+
+    /// Leaves the match after this frame, for the [title screen](crate::Game::on_title).
+    pub fn leave(&mut self) {
+        self.data.itinerary.wish = Some(None);
+    }
+
+    /// Where the player last went or, before that, where their link leads.
+    pub fn destination(&self) -> &Destination {
+        &self.data.itinerary.destination
+    }
+
+    /// Whether the game knows a server. A window that was started with no address does not.
+    pub fn has_server(&self) -> bool {
+        self.data.itinerary.has_server
+    }
+
+    /// What the player asks to be called.
+    pub fn name(&self) -> &str {
+        &self.data.itinerary.name
+    }
+
+    /// Sets that for the next match, and keeps it for the next visit.
+    pub fn set_name(&mut self, name: &str) {
+        self.data.itinerary.name = name.into();
+        self.set_preference(super::preferences::NAME, name);
+    }
+}
 
 impl Screen {
     /// Call this a few times a second while no frames are drawn, as in a hidden tab, with `now` on
     /// the frames' clock. The player then joins, and keeps the seat if the link breaks.
     pub fn keep_alive(&mut self, now: Duration) {
-        if let Source::Live(uplink, None) = &mut self.source {
-            uplink.keep_alive(now);
+        self.finish_starting(now);
+        if let Source::Live(live) = &mut self.source
+            && live.solo.is_none()
+        {
+            live.uplink.keep_alive(now);
+        }
+    }
+
+    /// How the player stands with a match.
+    pub fn connection(&self) -> ConnectionState {
+        let uplink = match &self.source {
+            Source::Title => return ConnectionState::Title,
+            Source::Starting(_) => return ConnectionState::Connecting,
+            Source::Failed(reason) => {
+                return ConnectionState::Refused { reason: reason.clone(), is_retrying: false };
+            }
+            Source::Replay(_) => return ConnectionState::Playing,
+            Source::Live(live) => &live.uplink,
+        };
+        let (stats, is_retrying) = (&self.data.stats, uplink.client.recovery().is_some());
+        match uplink.status() {
+            Status::Connecting => ConnectionState::Connecting,
+            Status::Loading => {
+                ConnectionState::Loading { received: stats.bytes_received, total: stats.file_bytes }
+            }
+            Status::Interrupted => ConnectionState::Interrupted,
+            Status::Closed(reason) if uplink.client.player().is_some() => {
+                ConnectionState::Dropped { reason, is_retrying }
+            }
+            Status::Closed(reason) => ConnectionState::Refused { reason, is_retrying },
+            _ => ConnectionState::Playing,
         }
     }
 
     /// What the player is told in place of a game that is not running: that it is connecting or
-    /// loading, or why it is disconnected. A frame puts it in the HUD.
+    /// loading, or why it is disconnected.
     pub fn notice(&self) -> Option<String> {
-        let Source::Live(uplink, _) = &self.source else { return None };
-        match uplink.status() {
-            Status::Connecting => Some("Connecting...".into()),
-            Status::Loading => {
-                Some(format!("Loading... {} kB", self.data.stats.bytes_received / 1000))
-            }
-            Status::Interrupted => Some("Connection lost. Trying again...".into()),
-            Status::Closed(reason) => {
-                let is_seated = uplink.client.player().is_some();
-                let what = if is_seated { "Disconnected" } else { "Cannot join" };
-                let stop = if reason.ends_with(['.', '?', '!']) { "" } else { "." };
-                let next = uplink.client.recovery().map_or("", |_| " Trying again...");
-                Some(format!("{what}: {reason}{stop}{next}"))
-            }
-            _ => None,
-        }
+        Some(self.connection().to_string()).filter(|text| !text.is_empty())
     }
 
-    /// Why the client has closed, if it will not try again.
-    pub(super) fn final_reason(&self) -> Option<String> {
-        match self.client().filter(|client| client.recovery().is_none())?.status() {
-            Status::Closed(reason) => Some(reason),
-            _ => None,
+    /// Does what the last frame asked: leaves, and perhaps sets off for another match.
+    pub(super) fn follow_wish(&mut self, stage: &mut dyn Stage) {
+        let Some(wish) = self.data.itinerary.wish.take() else { return };
+        if matches!(self.source, Source::Replay(_)) && wish.is_none() {
+            self.data.quit = true;
+            return;
+        }
+        // The old match ends first, since the new one may need its save or its recording.
+        self.source = Source::Title;
+        self.forget_world(stage);
+        (self.data.stats, self.data.is_replay) = Default::default();
+        wish.into_iter().for_each(|destination| self.set_off(destination, None));
+    }
+
+    /// Starts to join a match. `journey` is a [ticket](tickwind_net::Client::journey) from before a reload.
+    pub(crate) fn set_off(&mut self, destination: Destination, journey: Option<String>) {
+        let mut settings = self.game.shell.client.clone();
+        settings.name.clone_from(&self.data.itinerary.name);
+        (settings.room, settings.journey) = (destination.room.clone(), journey);
+        self.source = Source::Starting(self.launcher.start(&self.game, &destination, settings));
+        self.data.itinerary.destination = destination;
+    }
+
+    pub(crate) fn finish_starting(&mut self, now: Duration) {
+        if let Source::Starting(starting) = &mut self.source
+            && let Some(outcome) = starting(now)
+        {
+            self.source = outcome.map_or_else(Source::Failed, |live| Source::Live(Box::new(live)));
         }
     }
 
     /// The hello that the newest link carries.
     pub(crate) fn hello(&self) -> Option<Vec<u8>> {
-        if let Source::Live(uplink, _) = &self.source {
-            Some(uplink.linked_client().hello())
-        } else {
-            None
-        }
+        let Source::Live(live) = &self.source else { return None };
+        Some(live.uplink.linked_client().hello())
     }
 }

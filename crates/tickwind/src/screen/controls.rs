@@ -1,21 +1,9 @@
-//! Actions, on-screen controls and a ready-made camera, for a game.
+//! Actions and on-screen controls, for a game.
 
+use super::Screen;
 use crate::{Frame, Game};
-use tickwind_input::{Action, Binding, Bindings, Orbit, PadButton, PadStick};
-use tickwind_math::{DVec3, Quat, Vec2, Vec3, vec2, vec3};
-use tickwind_sim::Character;
-
-/// How far above a player's origin an orbiting camera looks, in metres: about the chest.
-const ORBIT_HEIGHT: f64 = 1.2;
-/// How far it starts by looking down, in radians.
-const ORBIT_PITCH: f32 = -0.45;
-/// The wheel takes it from this share of its first distance to this many times that.
-const ORBIT_ZOOM: [f32; 2] = [0.25, 4.0];
-/// How far it keeps from a wall, in metres.
-const CLEARANCE: f32 = 0.25;
-
-#[derive(Default)]
-struct OwnOrbit(Option<Orbit>);
+use tickwind_input::{Action, Binding, Bindings, Button, PadButton, PadStick};
+use tickwind_math::{Vec2, Vec3, vec2};
 
 impl Game {
     /// Adds a way to do an action: a key, a button, a [`PadStick`] or a cross such as
@@ -34,13 +22,8 @@ impl Game {
     /// Binds a gamepad's button to an action, and draws that button on a touch screen.
     pub fn touch_button(mut self, action: &str, button: PadButton, label: &str) -> Self {
         self.shell.presets.touch.add_button(button, label);
+        self.shell.presets.touch_buttons.push((action.into(), label.into()));
         self.bind(action, button)
-    }
-
-    /// Has the camera circle the player at `distance` metres, and keep out of walls. The mouse, a
-    /// finger or the right stick turns it in every frame, and the wheel or a pinch zooms.
-    pub fn orbit_camera(self, distance: f32) -> Self {
-        self.on_frame(move |frame| orbit(frame, distance))
     }
 }
 
@@ -63,6 +46,13 @@ impl Frame<'_> {
         &mut self.data.bindings
     }
 
+    /// What to call the first key or mouse button that does an action, for help that follows a
+    /// rebinding. It is empty if there is none.
+    pub fn key_name(&self, action: &str) -> String {
+        let bindings = self.data.bindings.iter().filter(|it| it.0 == action).flat_map(|it| it.1);
+        bindings.copied().find(|it| !it.is_on_pad()).map(|it| it.name()).unwrap_or_default()
+    }
+
     /// Whether the player is playing by touch, with the on-screen controls shown.
     pub fn is_touch(&self) -> bool {
         self.data.touch.is_shown()
@@ -77,22 +67,17 @@ impl Frame<'_> {
     }
 }
 
-fn orbit(frame: &mut Frame, distance: f32) {
-    let (devices, seconds, me) = (frame.devices(), frame.seconds(), frame.me());
-    let player = me.and_then(|me| frame.pose(me)).map(|pose| pose.position);
-    let orbit = frame.state::<OwnOrbit>().0.get_or_insert_with(|| {
-        let eye = Quat::from_rotation_x(ORBIT_PITCH) * vec3(0.0, 0.0, distance);
-        Orbit::looking_at(eye.as_dvec3(), DVec3::ZERO)
-    });
-    orbit.target = player.map_or(orbit.target, |feet| feet + DVec3::Y * ORBIT_HEIGHT);
-    orbit.steer(devices, seconds);
-    let [nearest, farthest] = ORBIT_ZOOM.map(|share| share * distance.abs());
-    orbit.distance = orbit.distance.clamp(nearest, farthest);
-
-    let mut shown = *orbit;
-    let wall = frame.pick(shown.target, -shown.camera().forward(), shown.distance, me);
-    if let Some(wall) = wall.filter(|hit| !frame.has::<Character>(hit.entity)) {
-        shown.distance = (wall.distance - CLEARANCE).clamp(0.0, shown.distance);
+impl Screen {
+    /// A button on the screen stands for its action, so it follows that to another button of the gamepad.
+    pub(super) fn rebind_touch_buttons(&mut self) {
+        for (action, label) in &self.game.shell.presets.touch_buttons {
+            let bindings =
+                self.data.bindings.iter().filter(|it| it.0 == action).flat_map(|it| it.1);
+            for binding in bindings {
+                if let Binding::Button(Button::Pad(button)) = *binding {
+                    self.data.touch.set_button(label, button);
+                }
+            }
+        }
     }
-    frame.view.camera.pose = shown.camera().pose;
 }

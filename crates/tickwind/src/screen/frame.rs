@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::ops::Deref;
 use tickwind_ecs::{Component, Entity};
 use tickwind_input::{Bindings, Devices, TouchControls};
@@ -29,6 +30,23 @@ pub(crate) struct FrameData {
     pub pointed: Option<Entity>,
     pub(super) cues: super::cues::Cues,
     pub(super) captures: super::capture::Captures,
+    /// What this frame does not draw.
+    pub hidden: BTreeSet<Entity>,
+    pub interface: tickwind_ui::Interface,
+    pub itinerary: super::connection::Itinerary,
+    pub preferences: super::preferences::Preferences,
+    pub mail: super::page::PageMail,
+    /// Those that are yet to be taken, and all that have been given.
+    pub warnings: (Vec<String>, BTreeSet<String>),
+}
+
+impl FrameData {
+    /// Says something to the game's author, once.
+    pub fn warn(&mut self, text: String) {
+        if self.warnings.1.insert(text.clone()) {
+            self.warnings.0.push(text);
+        }
+    }
 }
 
 /// One player's picture of the world. It reads the simulation, as an [`Observer`], and cannot
@@ -49,6 +67,7 @@ pub struct Frame<'a> {
     pub(super) me: Option<Entity>,
     pub(super) devices: &'a Devices,
     pub(super) is_for_input: bool,
+    pub(super) presets: &'a super::Presets,
     pub(crate) data: &'a mut FrameData,
 }
 
@@ -132,6 +151,11 @@ impl<'a> Frame<'a> {
         self.data.pointed.filter(|&entity| self.world.contains(entity))
     }
 
+    /// Leaves an entity's mesh or model out of this frame's picture.
+    pub fn hide(&mut self, entity: Entity) {
+        self.data.hidden.insert(entity);
+    }
+
     /// This screen's one `T`, for what frames remember: where the player looks, a chat log.
     pub fn state<T: Default + 'static>(&mut self) -> &mut T {
         let states = &mut self.data.states;
@@ -202,7 +226,7 @@ impl<'a> Frame<'a> {
         self.data.facts.push((key, value.to_string()));
     }
 
-    /// Leaves the game after this frame.
+    /// Ends the program after this frame. To go back to the title screen, [`leave`](Self::leave).
     pub fn quit(&mut self) {
         self.data.quit = true;
     }

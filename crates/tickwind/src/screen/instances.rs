@@ -53,6 +53,8 @@ pub(super) struct Instances {
     animated: BTreeSet<u32>,
     /// How far each model reaches from its centre.
     radii: BTreeMap<ModelId, f32>,
+    /// The instances that frames have hidden, by the indices of their entities.
+    hidden: BTreeSet<u32>,
     /// The game's sheets, and those of its prefabs.
     pub sheets: Option<BTreeMap<String, Sheet>>,
     /// Each index that the last update was told of, and whether its appearance may have changed.
@@ -143,6 +145,25 @@ impl Instances {
                 );
             }
             entry.place(simulation, blender, stage);
+        }
+    }
+
+    /// Hides these entities, and shows again those that were hidden and are not among them.
+    pub fn hide(&mut self, entities: BTreeSet<Entity>, stage: &mut dyn Stage) {
+        let before =
+            std::mem::replace(&mut self.hidden, entities.iter().map(|it| it.index()).collect());
+        for index in before.union(&self.hidden) {
+            let (was, is) = (before.contains(index), self.hidden.contains(index));
+            let Some(Shown { appearance: Appearance { style, .. }, instance, .. }) =
+                self.shown.get(index)
+            else {
+                continue;
+            };
+            if was != is || self.changed.contains(&(*index, true)) {
+                let mut style = *style;
+                style.color.a *= f32::from(!is);
+                stage.set_style(*instance, style);
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! What a player sees and touches: the frame, from devices to stage.
 
+mod cameras;
 mod capture;
 mod connection;
 mod controls;
@@ -9,29 +10,37 @@ mod frame;
 mod instances;
 mod outlines;
 mod overlay;
+mod page;
+pub(crate) mod preferences;
 mod presets;
 mod solo;
 mod sprites;
 mod viewer;
+mod widgets;
 
 pub use capture::Capture;
+pub use connection::{ConnectionState, Destination};
+pub(crate) use connection::{Launcher, Match, Starting, at_once};
 pub use frame::Frame;
 pub(crate) use presets::Presets;
 pub(crate) use solo::{Sink, Solo};
 
 use crate::game::Definition;
-use crate::uplink::Uplink;
+use crate::launch::SoloOnly;
+use crate::menus;
 use frame::FrameData;
 use instances::Instances;
 use overlay::Overlay;
+use preferences::{Memory, Store};
 use sprites::Sprites;
 use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_ecs::Entity;
 use tickwind_input::{Devices, InputEvent, Key};
 use tickwind_net::{Client, ClientEvent};
-use tickwind_sim::Packed;
-use tickwind_sim::files::Playback;
+use tickwind_sim::blend::Blender;
+use tickwind_sim::files::{FileError, Playback, Replay};
+use tickwind_sim::{Assets, Packed, PlayerId, Role, Simulation};
 use tickwind_view::{Stage, View};
 use viewer::Viewer;
 
@@ -40,8 +49,12 @@ pub(crate) type Script = Box<dyn FnMut(&mut Frame<'_>) -> Packed>;
 
 /// Where the world on screen comes from.
 enum Source {
+    Title,
+    Starting(Starting),
+    /// A match could not be started, for this reason.
+    Failed(String),
     /// A server, which may be the player's own.
-    Live(Box<Uplink>, Option<Box<Solo>>),
+    Live(Box<Match>),
     Replay(Box<Viewer>),
 }
 
@@ -49,60 +62,81 @@ enum Source {
 pub struct Screen {
     pub(crate) game: Definition,
     source: Source,
+    launcher: Box<dyn Launcher>,
+    store: Box<dyn Store>,
+    /// What frames are given while the source has no world.
+    empty_world: Option<Box<(Simulation, Blender)>>,
     /// Cleared after each tick's input is read, and after each frame.
     tick_devices: Devices,
     frame_devices: Devices,
+    widgets_had_keys: bool,
     pub(crate) script: Option<Script>,
-    data: FrameData,
+    pub(crate) data: FrameData,
     instances: Instances,
     sprites: Sprites,
     overlay: Overlay,
     shows_outlines: bool,
-    /// Cleared where a page shows the [notice](Self::notice) as text of its own.
-    pub(crate) draws_notice: bool,
     drawn_at: Option<Duration>,
 }
 
 impl Screen {
-    fn new(game: Definition, source: Source) -> Self {
+    /// At the title screen.
+    pub(crate) fn new(
+        game: Definition,
+        launcher: Box<dyn Launcher>,
+        store: Box<dyn Store>,
+    ) -> Self {
         let (tick_devices, frame_devices, instances, overlay) = Default::default();
-        let mut data = FrameData::default();
-        data.bindings = game.shell.presets.bindings.clone();
-        data.touch = game.shell.presets.touch.clone();
-        Self {
+        let (mut data, presets) = (FrameData::default(), &game.shell.presets);
+        (data.bindings, data.touch) = (presets.bindings.clone(), presets.touch.clone());
+        data.interface.set_theme(presets.theme);
+        data.itinerary.has_server = launcher.has_server();
+        data.itinerary.destination.room.clone_from(&game.shell.client.room);
+        let mut screen = Self {
             game,
-            source,
+            source: Source::Title,
+            launcher,
+            store,
+            empty_world: None,
             tick_devices,
             frame_devices,
+            widgets_had_keys: false,
             script: None,
             data,
             instances,
             sprites: Sprites::default(),
             overlay,
             shows_outlines: false,
-            draws_notice: true,
             drawn_at: None,
-        }
+        };
+        screen.load_preferences();
+        let kept = screen.data.preferences.get(preferences::NAME);
+        screen.data.itinerary.name = kept.unwrap_or(screen.game.shell.client.name.clone());
+        screen
     }
 
-    pub(crate) fn live(game: Definition, uplink: Uplink, solo: Option<Solo>) -> Self {
-        Self::new(game, Source::Live(Box::new(uplink), solo.map(Box::new)))
+    /// Goes into a match that has already been set up.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub(crate) fn enter(&mut self, destination: Destination, live: Match) {
+        (self.data.itinerary.destination, self.source) =
+            (destination, Source::Live(Box::new(live)));
     }
 
-    /// A screen that shows a recorded match.
+    /// A screen that shows a recorded match. It keeps no preferences.
     ///
     /// # Errors
     /// If the recording is of another game, or its components cannot be read as this build's.
-    pub fn replay(
-        game: crate::Game,
-        replay: tickwind_sim::files::Replay,
-    ) -> Result<Self, tickwind_sim::files::FileError> {
-        let game = game.define();
-        let viewer = Viewer::new(Playback::new(replay, game.rules.clone())?);
-        Ok(Self::new(game, Source::Replay(Box::new(viewer))))
+    pub fn replay(game: crate::Game, replay: Replay) -> Result<Self, FileError> {
+        Self::new(game.define(), Box::new(SoloOnly(0)), Box::new(Memory::default()))
+            .watching(replay)
     }
 
-    /// Takes in something that the player did.
+    pub(crate) fn watching(self, replay: Replay) -> Result<Self, FileError> {
+        let viewer = Viewer::new(Playback::new(replay, self.game.rules.clone())?);
+        Ok(Self { source: Source::Replay(Box::new(viewer)), ..self })
+    }
+
+    /// Takes in something that the player did, and that no [widget](Self::interface) has taken.
     pub fn input(&mut self, event: &InputEvent) {
         self.data.touch.translate(event, |event| {
             self.tick_devices.apply(&event);
@@ -110,9 +144,8 @@ impl Screen {
         });
     }
 
-    /// Runs one frame at `now`, and leaves it on `stage` and in `view`. It breaks when the game is
-    /// over: with the reason, unless the player has quit. After a disconnection that may pass, it
-    /// goes on, and joins again by itself.
+    /// Runs one frame at `now`, and leaves it on `stage` and in `view`. It breaks when the player
+    /// has quit, or with the reason when a replay or a match of their own cannot go on.
     pub fn frame(
         &mut self,
         now: Duration,
@@ -122,23 +155,27 @@ impl Screen {
         let elapsed = now.saturating_sub(self.drawn_at.replace(now).unwrap_or(now));
         self.data.captures.collect();
         self.take_engine_keys();
+        self.follow_wish(stage);
+        self.finish_starting(now);
         let advanced = self.advance(now, elapsed, view);
         let is_new_world = |it: &_| matches!(it, ClientEvent::Travelled(_) | ClientEvent::Rejoined);
         if self.data.events.iter().any(is_new_world) {
             self.forget_world(stage);
         }
         self.run_frame_systems(view);
+        self.finish_widgets(view);
+        self.apply_preferences(view);
+        self.rebind_touch_buttons();
         self.update_stage(stage, view);
         self.play_cues(view);
         self.find_pointed(stage, view);
         self.draw_overlays(now, view);
         self.expose(view);
         self.frame_devices.clear_changes();
-        match (advanced, self.final_reason()) {
-            (Err(reason), _) | (_, Some(reason)) => ControlFlow::Break(Err(reason)),
-            _ if self.data.quit => ControlFlow::Break(Ok(())),
-            _ => ControlFlow::Continue(()),
+        if advanced.is_err() || self.data.quit {
+            return ControlFlow::Break(advanced);
         }
+        ControlFlow::Continue(())
     }
 
     fn take_engine_keys(&mut self) {
@@ -148,9 +185,9 @@ impl Screen {
         self.data.captures.key_pressed = self.frame_devices.pressed(Key::F9);
         match &mut self.source {
             _ if std::mem::take(&mut self.data.typing) => {}
-            Source::Live(_, Some(solo)) => solo.steer(&self.frame_devices),
-            Source::Live(_, None) => {}
+            Source::Live(live) => live.solo.iter_mut().for_each(|it| it.steer(&self.frame_devices)),
             Source::Replay(viewer) => viewer.steer(&self.frame_devices),
+            _ => {}
         }
     }
 
@@ -160,8 +197,11 @@ impl Screen {
         data.dt = elapsed.as_secs_f32();
         data.events.clear();
         data.facts.clear();
+        data.mail.outbox.clear();
         match &mut self.source {
-            Source::Live(uplink, solo) => {
+            Source::Title | Source::Starting(_) | Source::Failed(_) => tick_devices.clear_changes(),
+            Source::Live(live) => {
+                let Match { uplink, solo } = &mut **live;
                 let now = solo.as_mut().map_or(Ok(now), |solo| solo.advance(elapsed))?;
                 data.outgoing.retain(|message| !uplink.client.send(message.clone()));
                 uplink.update(now, |simulation, blender, me| {
@@ -174,6 +214,7 @@ impl Screen {
                         me: Some(me),
                         devices: tick_devices,
                         is_for_input: true,
+                        presets: &game.shell.presets,
                         data,
                     };
                     let input = script
@@ -207,14 +248,31 @@ impl Screen {
                 .zip(&game.shell.clocks)
                 .for_each(|(clock, time)| blender.set_clock(clock, time(remote)));
         }
-        let shows_outlines = self.shows_outlines;
-        self.with_frame(view, |frame| {
-            game.shell.frame_systems.iter().for_each(|system| system(frame));
+        let (state, has_world) = (self.connection(), self.source.scene().is_some());
+        self.data.itinerary.state = state.clone();
+        let (shell, shows_outlines) = (&game.shell, self.shows_outlines);
+        self.with_any_frame(view, |frame| {
+            shell.screen_systems.iter().for_each(|system| system(frame));
+            if has_world {
+                shell.frame_systems.iter().for_each(|system| system(frame));
+            }
+            match (state, &shell.connection_screen) {
+                (ConnectionState::Playing, _) => {}
+                (ConnectionState::Title, _) if shell.title_systems.is_empty() => {
+                    menus::connection::show_left(frame)
+                }
+                (ConnectionState::Title, _) => {
+                    shell.title_systems.iter().for_each(|system| system(frame))
+                }
+                (_, Some(show)) => show(frame),
+                (_, None) => menus::connection::show(frame),
+            }
             if shows_outlines {
                 let placed = frame.query::<Entity>().with::<tickwind_math::Pose>().entities();
                 placed.into_iter().for_each(|entity| frame.outline(entity));
             }
         });
+        self.empty_inbox();
     }
 
     /// Calls `look` with the frame as it stands, if there is a world yet.
@@ -223,24 +281,45 @@ impl Screen {
         view: &mut View,
         look: impl FnOnce(&mut Frame<'_>) -> R,
     ) -> Option<R> {
-        let me = self.source.me();
-        let (simulation, blender) = self.source.scene()?;
-        let (world, entities) = (simulation.observer(), simulation.world());
-        Some(look(&mut Frame {
+        self.source.scene()?;
+        Some(self.with_any_frame(view, look))
+    }
+
+    /// The same, with an empty world if there is no other.
+    fn with_any_frame<R>(&mut self, view: &mut View, look: impl FnOnce(&mut Frame<'_>) -> R) -> R {
+        let (me, rules) = (self.source.me(), &self.game.rules);
+        let (simulation, blender) = match self.source.scene() {
+            Some((simulation, blender)) => {
+                self.empty_world = None;
+                (simulation, &*blender)
+            }
+            None => {
+                let empty = self.empty_world.get_or_insert_with(|| {
+                    let role = Role::Client(PlayerId(0));
+                    let simulation = Simulation::empty(rules.clone(), Assets::default(), 0, role);
+                    Box::new((simulation, Blender::new(rules.clone())))
+                });
+                (&empty.0, &empty.1)
+            }
+        };
+        look(&mut Frame {
             view,
-            world,
-            entities,
+            world: simulation.observer(),
+            entities: simulation.world(),
             blender,
             me,
             devices: &self.frame_devices,
             is_for_input: false,
+            presets: &self.game.shell.presets,
             data: &mut self.data,
-        }))
+        })
     }
 
     fn update_stage(&mut self, stage: &mut dyn Stage, view: &mut View) {
+        let hidden = std::mem::take(&mut self.data.hidden);
         if let Some((simulation, blender)) = self.source.scene() {
             self.instances.update(simulation, blender, &view.camera, stage);
+            self.instances.hide(hidden, stage);
             self.instances
                 .gather_sheets(&self.game.shell.presets.sheets, simulation.observer().assets());
             let sheets = self.instances.sheets.get_or_insert_default();
@@ -282,13 +361,14 @@ impl Screen {
     }
 
     fn draw_overlays(&mut self, now: Duration, view: &mut View) {
-        self.data.touch.show(&mut view.hud);
-        if let Some(text) = self.notice().filter(|_| self.draws_notice) {
-            overlay::notice(view, &text);
+        if !self.data.interface.is_menu && !self.data.interface.is_modal() {
+            self.data.touch.show(&mut view.hud);
         }
         let banner = match &self.source {
             Source::Replay(viewer) => Some(viewer.banner()),
-            Source::Live(uplink, solo) => {
+            Source::Title | Source::Starting(_) | Source::Failed(_) => None,
+            Source::Live(live) => {
+                let Match { uplink, solo } = &**live;
                 self.overlay.draw(now, &uplink.client, uplink.link_name(), &self.data.stats, view);
                 self.data.facts.push(("link", uplink.link_name().into()));
                 solo.as_ref().and_then(|solo| solo.banner())
@@ -297,9 +377,14 @@ impl Screen {
         banner.inspect(|text| overlay::banner(view, text));
     }
 
-    /// The client, unless this is a replay.
+    /// Takes what it has to say to the game's author, a line each. Nothing is said twice.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.data.warnings.0)
+    }
+
+    /// The client, unless this is a replay or the player is in no match.
     pub fn client(&self) -> Option<&Client> {
-        if let Source::Live(uplink, _) = &self.source { Some(&uplink.client) } else { None }
+        if let Source::Live(live) = &self.source { Some(&live.uplink.client) } else { None }
     }
 
     /// What happened to the client in the last frame.
@@ -316,15 +401,22 @@ impl Screen {
 impl Source {
     fn me(&self) -> Option<Entity> {
         match self {
-            Self::Live(uplink, _) => uplink.client.me(),
+            Self::Live(live) => live.uplink.client.me(),
             Self::Replay(viewer) => viewer.followed(),
+            _ => None,
         }
     }
 
-    fn scene(&mut self) -> Option<(&tickwind_sim::Simulation, &mut tickwind_sim::blend::Blender)> {
+    fn scene(&mut self) -> Option<(&Simulation, &mut Blender)> {
         match self {
-            Self::Live(uplink, _) => uplink.client.scene(),
+            Self::Live(live) => live.uplink.client.scene(),
             Self::Replay(viewer) => Some(viewer.playback.scene()),
+            _ => None,
         }
+    }
+
+    /// Whether there is a game for the player's input to go to, or soon will be.
+    fn is_in_match(&self) -> bool {
+        !matches!(self, Self::Title | Self::Failed(_))
     }
 }

@@ -12,12 +12,6 @@ const SHADE: Color = Color::hex(0x101826).with_alpha(0.8);
 const GHOST: Color = Color::hex(0x40ffd0);
 const RATE_WINDOW: Duration = Duration::from_secs(1);
 
-/// A line in the middle of the screen, for when there is no game to show.
-pub(super) fn notice(view: &mut View, text: &str) {
-    let text = Text::new(text).at(Anchor::Center, 0.0, -60.0).size(20.0);
-    view.hud.add(text.max_width(view.viewport.x * 0.9).backdrop(SHADE));
-}
-
 /// A line at the top of the screen, for the state of the clock.
 pub(super) fn banner(view: &mut View, text: &str) {
     view.hud.add(Text::new(text).at(Anchor::Top, 0.0, 16.0).size(15.0).backdrop(SHADE));

@@ -8,6 +8,9 @@ use tickwind_view::{Emitter, Sheet, Sound, SoundClip};
 pub(crate) struct Presets {
     pub(super) bindings: Bindings,
     pub(super) touch: TouchControls,
+    /// The action and the label of each button among those.
+    pub(super) touch_buttons: Vec<(String, String)>,
+    pub theme: tickwind_ui::Theme,
     pub sheets: BTreeMap<String, Sheet>,
     pub emitters: Vec<Arc<Emitter>>,
     pub sounds: BTreeMap<String, (Sound, SoundClip)>,

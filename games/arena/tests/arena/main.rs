@@ -3,8 +3,9 @@
 mod course;
 mod wandering;
 
-use arena::{Controls, Crate, Said, Say, Score};
+use arena::{Controls, Crate, Score};
 use std::time::Duration;
+use tickwind::menus::{Said, Say};
 use tickwind::prelude::*;
 use tickwind::sim::files::{Playback, Replay};
 use tickwind::sim::{Assets, Simulation};

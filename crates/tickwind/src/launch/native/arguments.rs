@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use tickwind_host::{ServeOptions, WorldOptions};
 use tickwind_transport::Transport;
 
-/// Play alone, serve, join or watch. With no command, plays alone.
+/// Play alone, serve, join or watch. With no command, shows the title screen if there is one, or else plays alone.
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
 pub(super) struct Arguments {
@@ -148,6 +148,14 @@ pub(super) struct Remote {
     pub trust: Option<PathBuf>,
     #[command(flatten)]
     pub conditions: LinkConditions,
+}
+
+impl Remote {
+    /// With no address, and the defaults of all else.
+    pub fn with(conditions: LinkConditions) -> Self {
+        let (url, room, token, transport, trust) = Default::default();
+        Self { url, room, token, transport, trust, conditions }
+    }
 }
 
 #[derive(Args)]

@@ -2,11 +2,13 @@
 
 use super::Outcome;
 use super::arguments::{Serve, Solo};
+use crate::Game;
 use crate::game::Definition;
-use crate::{Game, Screen};
+use crate::launch::solo::solo_match;
+use crate::screen::Match;
 use tickwind_assets::Folder;
 use tickwind_host::{Recording, WorldFactory, WorldOptions, log, since_1970};
-use tickwind_net::{MAIN_ROOM, ServerEvent};
+use tickwind_net::{ClientSettings, MAIN_ROOM, ServerEvent, check_room_name};
 use tickwind_sim::Assets;
 
 pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
@@ -15,11 +17,11 @@ pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
     tickwind_host::serve(game.hosted(), assets, serve.options, serve.conditions.simulated())
 }
 
-pub(super) fn solo(game: Game, solo: &Solo) -> Outcome<Screen> {
-    let (game, world) = (game.for_solo_play(), &solo.world);
-    let game = define(game, world);
-    let worlds = WorldFactory::new(game.hosted(), assets(&game, world)?, world)?;
-    let hub = worlds.open(MAIN_ROOM, world.record.is_some(), since_1970())?;
+pub(super) fn solo(game: &Definition, solo: &Solo, settings: ClientSettings) -> Outcome<Match> {
+    let (world, room) = (&solo.world, settings.room.as_deref().unwrap_or(MAIN_ROOM));
+    check_room_name(room)?;
+    let worlds = WorldFactory::new(game.hosted_alone(), assets(game, world)?, world)?;
+    let hub = worlds.open(room, world.record.is_some(), since_1970())?;
     let recording = world.record.as_ref().map(|path| Recording::start(path, world.record_limit));
     let mut recording = recording.transpose()?;
     let sink = move |events: &[ServerEvent], recorded| {
@@ -30,13 +32,11 @@ pub(super) fn solo(game: Game, solo: &Solo) -> Outcome<Screen> {
         }
         recording.as_mut().is_some_and(|recording| recording.append(recorded))
     };
-    let mut settings = game.shell.client.clone();
-    settings.name = solo.player.name.clone().unwrap_or(settings.name);
     let open = Box::new(move |room: &str| worlds.open(room, false, since_1970()));
-    Ok(crate::launch::solo_screen(game, hub, open, settings, solo.conditions, Box::new(sink)))
+    Ok(solo_match(game, hub, open, settings, solo.conditions, Box::new(sink)))
 }
 
-fn define(mut game: Game, world: &WorldOptions) -> Definition {
+pub(super) fn define(mut game: Game, world: &WorldOptions) -> Definition {
     game.rules.physics_threads = world.threads.map_or(game.rules.physics_threads, usize::from);
     game.define()
 }

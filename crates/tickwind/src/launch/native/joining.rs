@@ -1,10 +1,10 @@
 //! Reaching a server.
 
 use super::Outcome;
-use super::arguments::{Player, Remote};
+use super::arguments::Remote;
 use crate::game::Definition;
+use crate::screen::{Match, Starting};
 use crate::uplink::{Dialer, Uplink};
-use crate::{Game, Screen};
 use std::cell::Cell;
 use std::rc::Rc;
 use std::thread::JoinHandle;
@@ -32,33 +32,49 @@ impl Breaker {
     }
 }
 
-pub(super) fn screen(game: Game, remote: &Remote, player: &Player) -> Outcome<Screen> {
-    let game = game.define();
-    let mut settings = game.shell.client.clone();
-    settings.name = player.name.clone().unwrap_or(settings.name);
-    let (uplink, _) = uplink(&game, remote, settings, 0, Duration::ZERO)?;
-    Ok(Screen::live(game, uplink, None))
+/// Connects on a thread of its own, so that frames go on meanwhile.
+pub(super) fn start(game: Definition, remote: Remote, settings: ClientSettings) -> Starting {
+    let dialled = remote.clone();
+    let mut attempt = Some(std::thread::spawn(move || connect(&dialled)));
+    Box::new(move |now| {
+        let link = attempt.take_if(|attempt| attempt.is_finished())?.join();
+        let link = link.unwrap_or_else(|_| Err("connecting has failed".into()));
+        let over = |link| uplink_over(link, &game, &remote, settings.clone(), (0, now)).0;
+        Some(link.map(|link| Match { uplink: over(link), solo: None }))
+    })
 }
 
 /// `seed` chooses which packets a simulated link loses.
 pub(super) fn uplink(
     game: &Definition,
     remote: &Remote,
-    mut settings: ClientSettings,
+    settings: ClientSettings,
     seed: u64,
     now: Duration,
 ) -> Outcome<(Uplink, Breaker)> {
+    let mut remote = remote.clone();
+    remote.room = remote.room.or_else(|| option(&remote.url, "room"));
+    Ok(uplink_over(connect(&remote)?, game, &remote, settings, (seed, now)))
+}
+
+fn uplink_over(
+    link: NetworkLink,
+    game: &Definition,
+    remote: &Remote,
+    mut settings: ClientSettings,
+    (seed, now): (u64, Duration),
+) -> (Uplink, Breaker) {
     settings.token =
         remote.token.clone().or_else(|| option(&remote.url, "token")).or(settings.token);
-    settings.room = remote.room.clone().or_else(|| option(&remote.url, "room")).or(settings.room);
+    settings.room = remote.room.clone().or(settings.room);
     let breaker = Breaker::default();
-    let link = remote.conditions.wrap(breaker.watch(connect(remote)?), seed);
+    let link = remote.conditions.wrap(breaker.watch(link), seed);
     let dial = dialer(remote.clone(), seed, breaker.clone());
-    Ok((Uplink::new(Client::new(game.rules.clone(), settings, now), link, dial), breaker))
+    (Uplink::new(Client::new(game.rules.clone(), settings, now), link, dial), breaker)
 }
 
 /// The value of `?key=` in a page's address, so that a link that was shared works here too.
-fn option(url: &str, key: &str) -> Option<String> {
+pub(super) fn option(url: &str, key: &str) -> Option<String> {
     let mut pairs = url.trim().split('#').next()?.split_once('?')?.1.split('&');
     pairs.find_map(|pair| Some(pair.strip_prefix(key)?.strip_prefix('=')?.into()))
 }

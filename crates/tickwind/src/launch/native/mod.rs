@@ -4,9 +4,11 @@ mod arguments;
 mod bots;
 mod hosting;
 mod joining;
+mod playing;
+mod preferences;
 
 use crate::{Game, Screen};
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Solo};
 use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
@@ -20,20 +22,22 @@ pub(crate) fn run(game: Game) -> ExitCode {
         Some(Command::Serve(serve)) => serve.options.log,
         _ => log::Format::Text,
     });
-    let outcome = match arguments.command.unwrap_or(Command::Solo(arguments.solo)) {
-        Command::Solo(solo) => {
-            hosting::solo(game, &solo).and_then(|screen| show(screen, solo.player.publish))
+    let Arguments { command, solo: mut defaults } = arguments;
+    let outcome = match command {
+        None => play_solo(game, defaults, true),
+        Some(Command::Solo(solo)) => play_solo(game, solo, false),
+        Some(Command::Serve(serve)) => hosting::serve(game, *serve),
+        Some(Command::Connect { remote, player }) => {
+            let publish = player.publish;
+            defaults.player = player;
+            playing::connect(game, &remote, defaults).and_then(|screen| show(screen, publish))
         }
-        Command::Serve(serve) => hosting::serve(game, *serve),
-        Command::Connect { remote, player } => {
-            joining::screen(game, &remote, &player).and_then(|screen| show(screen, player.publish))
+        Some(Command::Bots(bots)) => bots::run(game, &bots),
+        Some(Command::Replay { file, verify: true, threads, .. }) => verify(game, &file, threads),
+        Some(Command::Replay { file, publish, .. }) => {
+            watch(game, defaults, &file).and_then(|screen| show(screen, publish))
         }
-        Command::Bots(bots) => bots::run(game, &bots),
-        Command::Replay { file, verify: true, threads, .. } => verify(game, &file, threads),
-        Command::Replay { file, publish, .. } => {
-            watch(game, &file).and_then(|screen| show(screen, publish))
-        }
-        Command::Token { name, token_key, room, seconds } => {
+        Some(Command::Token { name, token_key, room, seconds }) => {
             read_token_key(&token_key).map(|key| {
                 say(&tickwind_net::sign_token(
                     &key,
@@ -54,13 +58,18 @@ pub(crate) fn run(game: Game) -> ExitCode {
     )
 }
 
+fn play_solo(game: Game, solo: Solo, shows_title: bool) -> Outcome {
+    let publish = solo.player.publish;
+    playing::solo(game, solo, shows_title).and_then(|screen| show(screen, publish))
+}
+
 fn open_replay(file: &Path) -> Outcome<Replay> {
     (std::fs::File::open(file).map_err(FileError::from).and_then(Replay::read_from))
         .map_err(|error| format!("cannot open the replay {}: {error}", file.display()))
 }
 
-fn watch(game: Game, file: &Path) -> Outcome<Screen> {
-    Screen::replay(game, open_replay(file)?)
+fn watch(game: Game, defaults: Solo, file: &Path) -> Outcome<Screen> {
+    playing::replay(game, defaults, open_replay(file)?)
         .map_err(|error| format!("cannot show the replay {}: {error}", file.display()))
 }
 
@@ -107,8 +116,8 @@ fn show(screen: Screen, publish: bool) -> Outcome {
             log::fault(text);
         }
 
-        fn notice(&mut self, text: Option<&str>) {
-            self.fact("connection", text.unwrap_or("playing"));
+        fn tell_page(&mut self, name: &str, json: &str) {
+            self.fact(name, json);
         }
 
         fn end(&mut self, result: Outcome) {

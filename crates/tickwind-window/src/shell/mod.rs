@@ -1,22 +1,25 @@
 //! The event loop: winit's events in, the app's frames out.
 
-use crate::mouse::{self, Mouse};
+mod input;
+
+use crate::governor::{Governor, LADDER, MODEST};
+use crate::mouse::Mouse;
 use crate::pads::Pads;
-use crate::{App, Error, WindowSettings, keys, platform};
+use crate::widgets::Widgets;
+use crate::{App, Error, Quality, WindowSettings, platform};
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_audio::Mixer;
-use tickwind_input::{InputEvent, Key};
-use tickwind_math::vec2;
+use tickwind_input::InputEvent;
 use tickwind_render::{Renderer, Scene};
-use tickwind_view::View;
+use tickwind_view::{Detail, View};
 use web_time::Instant;
 use winit::application::ApplicationHandler;
-use winit::event::{DeviceEvent, DeviceId, KeyEvent, TouchPhase, WindowEvent};
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
-use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::keyboard::ModifiersState;
 use winit::window::{Window, WindowId};
 
 /// A device that is lost again within this time of being replaced is given up on.
@@ -30,7 +33,11 @@ const NO_FRAMES: Duration = Duration::from_millis(500);
 
 pub(crate) struct Shell {
     settings: WindowSettings,
+    /// What the player has asked for from outside the game.
+    forced_quality: Option<Quality>,
+    governor: Governor,
     app: Box<dyn App>,
+    widgets: Widgets,
     window: Option<Arc<Window>>,
     renderer: Option<Renderer>,
     /// Where a new renderer arrives. A browser hands out devices only asynchronously.
@@ -40,7 +47,7 @@ pub(crate) struct Shell {
     /// Set while no device can be had.
     withdrawn: Rc<Cell<bool>>,
     view: View,
-    mixer: Mixer,
+    mixer: Rc<RefCell<Mixer>>,
     mouse: Mouse,
     pads: Pads,
     /// A gamepad speaks to every window, and only the one with the keyboard should listen.
@@ -61,11 +68,24 @@ pub(crate) struct Shell {
 }
 
 impl Shell {
-    pub fn new(settings: WindowSettings, app: Box<dyn App>) -> Self {
+    pub fn new(
+        settings: WindowSettings,
+        forced_quality: Option<Quality>,
+        mut app: Box<dyn App>,
+    ) -> Self {
+        let mixer = Rc::new(RefCell::new(Mixer::new(settings.voices)));
+        let sleeper = mixer.clone();
+        platform::on_gesture(move || _ = sleeper.try_borrow_mut().map(|mut mixer| mixer.wake()));
+        if platform::is_touch_device() {
+            app.input(&InputEvent::TouchScreen);
+        }
         Self {
-            mixer: Mixer::new(settings.voices),
+            mixer,
             settings,
+            forced_quality,
+            governor: Governor::new(platform::is_touch_device()),
             app,
+            widgets: Widgets::default(),
             window: None,
             renderer: None,
             arriving: Rc::default(),
@@ -88,15 +108,12 @@ impl Shell {
     }
 
     fn frame(&mut self, event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Result<(), Error> {
-        self.request_next_frame(window);
+        let gap = self.request_next_frame(window);
         self.find_renderer(window)?;
+        self.read_widgets(gap);
         self.read_pads();
+        self.fit_picture(window, gap);
         let Some(renderer) = &mut self.renderer else { return Ok(()) };
-        let [width, height] = platform::physical_size(window);
-        renderer.resize(width, height, window.scale_factor() as f32);
-        if std::mem::replace(&mut self.view.viewport, renderer.viewport()) != renderer.viewport() {
-            self.app.input(&InputEvent::Resized(renderer.viewport()));
-        }
 
         self.view.clear();
         let now = self.epoch.get_or_insert_with(Instant::now).elapsed();
@@ -106,8 +123,14 @@ impl Shell {
             event_loop.exit();
             return Ok(());
         }
-        self.mixer.update(&self.view, now);
-        let warnings = [renderer.take_warnings(), self.mixer.take_warnings()].concat();
+        if let Some(interface) = self.app.interface() {
+            self.widgets.show(interface, (window, renderer, &mut self.view), gap.as_secs_f32());
+            if interface.is_menu || interface.is_modal() {
+                self.mouse.release(window);
+            }
+        }
+        self.mixer.borrow_mut().update(&self.view, now);
+        let warnings = [renderer.take_warnings(), self.mixer.borrow_mut().take_warnings()].concat();
         warnings.iter().for_each(|warning| platform::warn(warning));
         window.pre_present_notify();
         let drawn = renderer.draw(&self.view);
@@ -121,7 +144,38 @@ impl Shell {
         Ok(())
     }
 
-    fn request_next_frame(&mut self, window: &Arc<Window>) {
+    /// Sets the renderer's quality and size, and tells the app if the viewport has changed.
+    fn fit_picture(&mut self, window: &Window, gap: Duration) {
+        // A menu's frames say nothing of what the game's will cost.
+        if !self.app.interface().is_some_and(|interface| interface.is_menu) {
+            self.governor.observe(gap);
+        }
+        let Some(renderer) = &mut self.renderer else { return };
+        let (quality, most) = match (self.forced_quality, self.view.detail, self.settings.quality) {
+            (Some(quality), ..) | (_, Detail::Automatic, Some(quality)) => (quality, f32::INFINITY),
+            (_, Detail::High, _) => (Quality::HIGH, f32::INFINITY),
+            (_, Detail::Low, _) => (Quality::LOW, LADDER[MODEST].pixel_ratio),
+            _ => {
+                let rung = self.governor.rung();
+                (
+                    if rung.is_high { renderer.default_quality() } else { Quality::LOW },
+                    rung.pixel_ratio,
+                )
+            }
+        };
+        renderer.set_quality(quality);
+        let ratio = window.scale_factor() as f32;
+        let scale = if platform::CAN_STRETCH { (most / ratio).min(1.0) } else { 1.0 };
+        let [width, height] =
+            platform::physical_size(window).map(|side| (side as f32 * scale).round() as u32);
+        renderer.resize(width, height, ratio * scale);
+        if std::mem::replace(&mut self.view.viewport, renderer.viewport()) != renderer.viewport() {
+            self.app.input(&InputEvent::Resized(renderer.viewport()));
+        }
+    }
+
+    /// Gives the time since the last frame.
+    fn request_next_frame(&mut self, window: &Arc<Window>) -> Duration {
         let gap = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
         let slow = SLOW_FRAME + MISSED_REFRESH * u32::from(self.was_put_off);
         self.was_put_off = std::mem::take(&mut self.was_touched) && gap > slow;
@@ -130,6 +184,7 @@ impl Shell {
         } else {
             window.request_redraw();
         }
+        gap
     }
 
     fn open(&mut self, event_loop: &ActiveEventLoop) -> Result<(), Error> {
@@ -147,7 +202,9 @@ impl Shell {
             return self.lose_device();
         }
         if let Some(scene) = self.homeless.take() {
-            let renderer = Renderer::for_window(window.clone(), self.settings.quality);
+            let modest = Some(Quality::LOW).filter(|_| !self.governor.rung().is_high);
+            let quality = self.forced_quality.or(self.settings.quality).or(modest);
+            let renderer = Renderer::for_window(window.clone(), quality);
             let arriving = self.arriving.clone();
             platform::spawn(async move {
                 arriving.replace(Some(renderer.await.map(|renderer| renderer.with_scene(scene))));
@@ -171,94 +228,6 @@ impl Shell {
                 Err(tickwind_render::Error::DeviceLost.into())
             }
             _ => Ok(()),
-        }
-    }
-
-    fn input(&mut self, window: &Window, event: WindowEvent) {
-        use WindowEvent::{KeyboardInput, MouseInput, Touch};
-        self.was_touched |= matches!(event, KeyboardInput { .. } | MouseInput { .. } | Touch(_));
-        match event {
-            // A synthetic press stands for a key that went down in another window.
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => {
-                self.key(window, &event);
-                self.text(&event);
-            }
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::MouseInput { state, button, .. } => {
-                if state.is_pressed() && self.settings.capture_mouse {
-                    self.mouse.capture(window);
-                }
-                let event = self.mouse.button(button, state.is_pressed());
-                self.send(event);
-            }
-            WindowEvent::CursorMoved { position, .. } => {
-                let position = position.to_logical(window.scale_factor());
-                let cursor = Some(vec2(position.x, position.y));
-                let drag = self.mouse.cursor_moved(cursor);
-                self.send(drag.into_iter().chain([InputEvent::Cursor(cursor)]));
-            }
-            WindowEvent::CursorLeft { .. } => {
-                self.mouse.cursor_moved(None);
-                self.send([InputEvent::Cursor(None)]);
-            }
-            WindowEvent::MouseWheel { delta, .. } => {
-                self.send([mouse::wheel(delta, window.scale_factor())]);
-            }
-            WindowEvent::Touch(touch) => {
-                let at = touch.location.to_logical(window.scale_factor());
-                self.send([match touch.phase {
-                    TouchPhase::Ended | TouchPhase::Cancelled => InputEvent::Lifted(touch.id),
-                    _ => InputEvent::Touched(touch.id, vec2(at.x, at.y)),
-                }]);
-            }
-            WindowEvent::Focused(true) => self.focused = true,
-            WindowEvent::Focused(false) => {
-                self.focused = false;
-                self.mouse.lose_focus(window);
-                self.send([InputEvent::FocusLost]);
-            }
-            // A hidden tab may keep its focus for a while, and Firefox gives it a stray frame now and then.
-            WindowEvent::Occluded(true) => self.send([InputEvent::FocusLost]),
-            _ => {}
-        }
-    }
-
-    fn read_pads(&mut self) {
-        let mut events = Vec::new();
-        self.pads.poll(&mut events);
-        if self.focused {
-            self.send(events);
-        }
-    }
-
-    fn key(&mut self, window: &Window, event: &KeyEvent) {
-        let PhysicalKey::Code(code) = event.physical_key else { return };
-        let Some(key) = keys::key_at(code).filter(|_| !event.repeat) else { return };
-        if !event.state.is_pressed() {
-            return self.send([InputEvent::Released(key.into())]);
-        }
-        if key == Key::Escape {
-            self.mouse.release(window);
-        }
-        self.send([InputEvent::Pressed(key.into())]);
-    }
-
-    fn text(&mut self, event: &KeyEvent) {
-        // Control with Alt is how Windows reports AltGr, which types.
-        let held = self.modifiers;
-        let is_shortcut = held.super_key() || (held.control_key() && !held.alt_key());
-        if let Some(text) = event.text.as_ref().filter(|_| event.state.is_pressed() && !is_shortcut)
-        {
-            self.send(text.chars().filter(|letter| !letter.is_control()).map(InputEvent::Text));
-        }
-    }
-
-    fn send(&mut self, events: impl IntoIterator<Item = InputEvent>) {
-        for event in events {
-            if matches!(event, InputEvent::Pressed(_) | InputEvent::Lifted(_)) {
-                self.mixer.wake();
-            }
-            self.app.input(&event);
         }
     }
 

@@ -10,8 +10,12 @@ const [FEW_CORES, BUILDING_FRAME_MS] = [4, 500];
 
 /** @typedef {{script: string, wasm: string, bytes: number}} Module */
 /** @type {{full: Module, webgpu: ?Module, dev: boolean, lacksWebgl: boolean}} */
-const build = JSON.parse(document.getElementById("build").textContent);
-const [canvas, status, note] = ["tickwind", "status", "note"].map((id) => document.getElementById(id));
+const build = JSON.parse(document.getElementById("tickwind-build").textContent);
+const canvas = document.getElementById("tickwind");
+/** A game's own page need not have these. */
+const [status, note] = ["status", "note"].map((id) => {
+  return document.getElementById(id) ?? document.body.appendChild(Object.assign(document.createElement("div"), { id }));
+});
 
 /**
  * Shows why the game is not running. The first failure, ours or the game's, is the cause, and stays.
@@ -175,6 +179,8 @@ if (build.dev) {
 }
 try {
   if (!globalThis.WebAssembly) throw new Error("This browser has no WebAssembly.");
+  if (!(canvas instanceof HTMLCanvasElement)) throw new Error('The page has no <canvas id="tickwind">.');
+  canvas.tabIndex = 0;
   const hasWebgpu = await offersWebgpu();
   if (!hasWebgpu && build.lacksWebgl) await askForWebgl();
   const module = (hasWebgpu && build.webgpu) || build.full;
