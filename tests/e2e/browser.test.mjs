@@ -14,7 +14,7 @@ const TOWER_TOP = { first: [0.46, 0.2, 0.54, 0.34], second: [0.55, 0.2, 0.66, 0.
 test("a WebGPU page and a WebGL2 page both see one player topple a tower", async (t) => {
   const { url } = await server(t);
   const walker = await join(await launch(t, WEBGPU_FLAGS), `${url}?name=Walker`);
-  const watcher = await join(await launch(t), `${url}?transport=websocket`);
+  const watcher = await join(await launch(t), `${url}?name=Bo&transport=websocket`);
   assert.deepEqual([await walker.fact("backend"), await watcher.fact("backend")], ["webgpu", "webgl2"]);
 
   const views = [[walker, TOWER_TOP.first], [watcher, TOWER_TOP.second]];
@@ -81,7 +81,7 @@ test("a page with slow frames and a key that repeats goes on hearing the server"
       }
     };
   };
-  const { page } = await open(await launch(t), `${url}?transport=websocket`, "position", { script });
+  const { page } = await open(await launch(t), `${url}?name=Bo&transport=websocket`, "position", { script });
   const counts = () => page.evaluate(() => [window.drawn, window.heardIn.size]);
   const [before, repeats] = [await counts(), []];
   const gained = async () => (await counts()).map((count, at) => count - before[at]);

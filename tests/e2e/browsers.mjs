@@ -16,10 +16,11 @@ async function launchOptions(test, name, flags) {
   }
   // On Linux, Firefox has WebGL only with a display.
   const display = process.platform === "linux" && { headless: false, env: { ...process.env, DISPLAY: await xvfb(test) } };
-  return { browser: "firefox", executablePath: firefoxPath(), extraPrefsFirefox: { "webgl.force-enabled": true }, ...display };
+  const extraPrefsFirefox = { "webgl.force-enabled": true, ...Object.fromEntries(flags) };
+  return { browser: "firefox", executablePath: firefoxPath(), extraPrefsFirefox, ...display };
 }
 
-/** Starts `chromium` or `firefox` until the test ends. Gives a function that opens a blank tab in front. */
+/** Starts `chromium` or `firefox` until the test ends, with its flags or its pairs of preferences. Gives a function that opens a blank tab in front. */
 export async function launchWithTabs(test, name, flags = []) {
   let browser;
   // Added first, so that the browser is closed before its display.
@@ -31,7 +32,7 @@ export async function launchWithTabs(test, name, flags = []) {
     test.after(() => browser.connected && page.close());
     page.setDefaultTimeout(120_000);
     await page.bringToFront();
-    return tab(page);
+    return { ...tab(page), display: options.env?.DISPLAY };
   };
 }
 

@@ -8,14 +8,14 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PNG } from "pngjs";
-import { arena, cratePixels, patch, server, until, xvfb } from "./arena.mjs";
+import { arena, cratePixels, patch, server, start, until, xvfb } from "./arena.mjs";
 import { scratch } from "./examples.mjs";
 import { needs } from "./needs.mjs";
 
 /** An X server of its own, with a way to press keys in it and to see it. */
 async function desktop(t, moreEnv = {}) {
   const folder = scratch(t);
-  const env = { ...process.env, ...moreEnv, DISPLAY: await xvfb(t, "-fbdir", folder), XDG_RUNTIME_DIR: folder };
+  const env = { ...process.env, ...moreEnv, DISPLAY: await xvfb(t, "-fbdir", folder), XDG_RUNTIME_DIR: folder, XDG_CONFIG_HOME: folder, LANG: "C.UTF-8" };
   delete env.WAYLAND_DISPLAY;
   const xdotool = (...words) => execFileSync("xdotool", words, { env, encoding: "utf8" }).trim();
 
@@ -31,11 +31,11 @@ async function desktop(t, moreEnv = {}) {
   async function open(...words) {
     const run = arena(t, [...words, "--publish"], { env, cwd: folder });
     const fact = (key) => run.lines.findLast((line) => line.startsWith(`${key}=`))?.slice(key.length + 1);
-    await until(() => `the game to start: ${run.log}`, () => fact("position"));
+    await until(() => `the game to start: ${run.log}`, () => fact(words.length > 0 ? "position" : "connection"));
     xdotool("windowfocus", "--sync", xdotool("search", "--name", "^arena$"));
     return { ...run, fact };
   }
-  return { open, xdotool, picture, folder };
+  return { open, xdotool, picture, folder, env };
 }
 
 async function topple({ xdotool, picture }, game) {
@@ -74,13 +74,35 @@ test("a window says that its server has stopped, and joins it again", needs(["li
   const [screen, host] = [await desktop(t), await server(t, "--drain", "0")];
   const game = await screen.open("connect", host.url);
   // The notice lies across the tower.
-  const notice = () => patch(screen.picture(), (r, g, b, x, y) => Math.abs(x - 640) < 200 && Math.abs(y - 300) < 10 && r < 70 && b < 100).count;
+  const notice = () => patch(screen.picture(), (r, g, b, x, y) => Math.abs(x - 640) < 160 && Math.abs(y - 340) < 12 && r < 70 && b < 100).count;
   host.child.kill("SIGTERM");
   await until("the reason", () => /^Disconnected: the server has stopped/.test(game.fact("connection")) && notice() > 3000);
   await host.exit;
   await server(t, "--port", new URL(host.url).port);
   await until("the game again", () => game.fact("connection") === "playing" && notice() < 1000);
   await topple(screen, game);
+});
+
+test("a name is typed and pasted in a window, a second player sees it, and it is kept", needs(["linux"]), async (t) => {
+  const [screen, host] = [await desktop(t), await server(t)];
+  const { xdotool } = screen;
+  const game = await screen.open();
+  const copier = start(t, "xclip", ["-quiet", "-selection", "clipboard"], { env: screen.env, stdio: "pipe" });
+  copier.child.stdin.end("山田 😀\n");
+  await until("the clipboard", () => copier.log.length > 0);
+  execFileSync("setxkbmap", ["us", "-variant", "intl"], { env: screen.env });
+  xdotool("key", "Tab", "Tab", "x", "x", "shift+Home", "dead_acute", "e", "space", "space", "BackSpace", "ctrl+v", "Tab");
+  xdotool("type", host.url);
+  xdotool("key", "Return");
+  await until(() => `a join, after ${host.log}`, () => host.log.some((line) => line.includes('joined as "é 山田 😀"')));
+  game.child.kill("SIGKILL");
+  await game.exit;
+  assert.equal(JSON.parse(readFileSync(join(screen.folder, "tickwind/arena/preferences.json"), "utf8")).values.name, "é 山田 😀");
+
+  // The server keeps the first player's seat for a while, so the name is on the scoreboard.
+  await screen.open("connect", host.url, "--name", "Bo");
+  const isFace = (r, g, b, x, y) => x > 1100 && x < 1240 && y > 64 && y < 88 && r > 200 && g > 150 && b < 110;
+  await until("the face in the name", () => patch(screen.picture(), isFace).count > 40);
 });
 
 test("a window with no sound device plays solo, and F9 captures its frame", needs(["linux"]), async (t) => {

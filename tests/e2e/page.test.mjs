@@ -8,12 +8,18 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { WEBGPU_FLAGS, arena, cratePixels, patch, server, until } from "./arena.mjs";
 import { launchWithTabs } from "./browsers.mjs";
 import { needs } from "./needs.mjs";
+import { visibleTexts } from "./widgets.mjs";
+
+/** All that the page's status and the game's widgets say, each with its box. */
+async function said(tab) {
+  const box = await tab.read(() => document.getElementById("status").getBoundingClientRect().toJSON());
+  return [{ text: await tab.visibleText("status"), box }, ...((await tab.read(visibleTexts)) ?? [])];
+}
 
 /** Waits until the page says this, in pale letters on a dark box. */
 async function says(tab, pattern) {
-  let text;
-  await until(() => `${pattern}, and not ${JSON.stringify(text)}`, async () => pattern.test((text = await tab.visibleText("status"))));
-  const box = await tab.read(() => document.getElementById("status").getBoundingClientRect().toJSON());
+  let all;
+  const { box } = await until(() => `${pattern}, among ${JSON.stringify(all)}`, async () => (all = await said(tab)).find((it) => pattern.test(it.text)));
   const [picture, isInside] = [await tab.picture(), (x, y) => x > box.left && x < box.right && y > box.top && y < box.bottom];
   const [pale, dark] = [(r) => r > 160, (r) => r < 50].map((is) => patch(picture, (r, g, b, x, y) => isInside(x, y) && is(r)).count);
   assert.ok(pale > 100 && dark > 2 * pale, `${pale} pale and ${dark} dark pixels`);
@@ -21,8 +27,9 @@ async function says(tab, pattern) {
 
 /** Waits until the crates are drawn with nothing over them, and a key moves the player. */
 async function plays(tab) {
-  let text;
-  await until(() => `the game, and not ${JSON.stringify(text)}`, async () => (text = await tab.visibleText("status")) === "" && tab.fact("position"));
+  let all;
+  const isClear = async () => (all = await said(tab))[0].text === "" && !all.some((it) => it.text === "Cancel");
+  await until(() => `the game, and not ${JSON.stringify(all)}`, async () => (await isClear()) && (await tab.fact("connection")) === "playing" && tab.fact("position"));
   await until("the crates", async () => cratePixels(await tab.picture(), [0, 0.1, 1, 0.6]) > 200);
   const along = async () => Number.parseFloat(await tab.fact("position"));
   const before = await along();
@@ -56,15 +63,17 @@ for (const browser of ["chromium", "firefox"]) {
     await t.test("says why a room's name is refused, as text, on a phone's screen", async (t) => {
       const [{ url }, tab] = [await server(t), await openTab(t)];
       await tab.page.setViewport({ width: 320, height: 480 });
-      await tab.page.goto(`${url}?room=<b>our room`);
+      await tab.page.goto(`${url}?name=Ann&room=<b>our room`);
       await says(tab, /^Cannot join: "<b>our room" is not a room name/);
+      await (await tab.page.waitForSelector(">>> button[aria-label=Back]")).click();
+      await until("the title screen", async () => (await said(tab)).some((it) => it.text === "Play solo"));
     });
 
     await t.test("waits for a seat, says when the server stops, and joins it again", needs(["unix"]), async (t) => {
       const [host, tab] = [await server(t, "--seats", "1", "--rooms", "1", "--drain", "0"), await openTab(t)];
       const bot = arena(t, ["bots", host.url, "-n", "1"]);
       await until("the bot", () => count(host.log, / joined /));
-      await tab.page.goto(host.url);
+      await tab.page.goto(`${host.url}?name=Ann`);
       await says(tab, /^Cannot join: the server is full\. Trying again/);
       bot.child.kill("SIGINT");
       await plays(tab);
@@ -80,7 +89,7 @@ for (const browser of ["chromium", "firefox"]) {
 
     await t.test("says when the server dies, and reloads if it comes back as another build", async (t) => {
       const [host, tab] = [await server(t), await openTab(t)];
-      await tab.page.goto(`${host.url}?transport=websocket`);
+      await tab.page.goto(`${host.url}?name=Ann&transport=websocket`);
       await plays(tab);
       host.child.kill("SIGKILL");
       await says(tab, /^Connection lost\. Trying again/);
@@ -100,7 +109,7 @@ for (const browser of ["chromium", "firefox"]) {
 
     await t.test("plays on after a refused mouse lock and another script's error, and shows a crash", async (t) => {
       const [{ url }, tab] = [await server(t), await openTab(t)];
-      await tab.page.goto(url);
+      await tab.page.goto(`${url}?name=Ann`);
       await plays(tab);
       await tab.read(() => {
         Element.prototype.requestPointerLock = () => {
@@ -130,7 +139,7 @@ for (const browser of ["chromium", "firefox"]) {
         globalThis.requestAnimationFrame = whenShown;
       });
       await openTab(t);
-      await tab.page.goto(`${relayed}?transport=websocket`);
+      await tab.page.goto(`${relayed}?name=Ann&transport=websocket`);
       await until(() => `a join, after ${log}`, () => count(log, / joined /));
       cut();
       await until(() => `the player to be back, after ${log}`, () => count(log, / is back/));
@@ -144,7 +153,7 @@ for (const browser of ["chromium", "firefox"]) {
       const [{ url, log }, tab] = [await server(t), await openTab(t)];
       // A position is only as fresh as its frame. In software, the first frames take a second each, and large ones stay slow.
       await tab.page.setViewport({ width: 160, height: 120 });
-      await tab.page.goto(url);
+      await tab.page.goto(`${url}?name=Ann`);
       const along = async () => Number.parseFloat(await until("the page to be in the game", () => tab.fact("position")));
       const start = await along();
       await tab.read("{ window.drawn = 0; const count = () => requestAnimationFrame(() => count(window.drawn++)); count(); }");
@@ -193,7 +202,7 @@ test("the page falls back to WebGL2", needs(["chromium"]), async (t) => {
     await t.test(`from a WebGPU that ${fault}`, async (t) => {
       const tab = await openTab(t);
       await tab.page.evaluateOnNewDocument(script);
-      await tab.page.goto(`${url}?room=room-${number}`);
+      await tab.page.goto(`${url}?name=Ann&room=room-${number}`);
       await until("WebGL2", async () => (await tab.fact("backend")) === "webgl2");
       await plays(tab);
     });

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
 
 /// Software Vulkan for the renderer's tests, an X server for the window's, and two browsers. Firefox
-/// draws WebGL with Mesa.
+/// draws WebGL with Mesa. The fonts and the clipboard are for the tests of text.
 const DEBIAN: &[&str] = &[
     "mesa-vulkan-drivers",
     "libvulkan1",
@@ -21,6 +21,10 @@ const DEBIAN: &[&str] = &[
     "libegl1",
     "libgl1",
     "libpci3",
+    "fonts-dejavu-core",
+    "fonts-noto-color-emoji",
+    "fonts-wqy-microhei",
+    "xclip",
 ];
 
 /// For running the simulation as an Arm machine would.

@@ -22,7 +22,15 @@ impl Widget<'_> {
     /// A button. Ask whether it was [`pressed`](Self::pressed).
     #[track_caller]
     pub fn button(&self, label: impl AsRef<str>) -> Self {
-        self.pressable(label.as_ref(), Role::Button { is_primary: false })
+        self.labelled_button(label.as_ref(), Role::Button { is_primary: false })
+    }
+
+    /// A button that shows only what is put in it, as a column. `label` names it to a screen reader and a test.
+    #[track_caller]
+    pub fn pressable(&self, label: &str) -> Self {
+        self.add(label, Role::Button { is_primary: false }, label).styled(|node, theme| {
+            (node.layout.min_height, node.layout.gap) = (Some(theme.control_height), theme.gap);
+        })
     }
 
     /// Makes a button the one that is most likely wanted. It stands out, and a dialog opens with the
@@ -192,7 +200,7 @@ impl Widget<'_> {
     /// dialog, and ask what it has [`heard`](Self::heard). Esc is not heard.
     #[track_caller]
     pub fn listener(&self, label: &str) -> Self {
-        let listener = self.pressable(label, Role::Listener).styled(|node, theme| {
+        let listener = self.labelled_button(label, Role::Listener).styled(|node, theme| {
             (node.paint.fill, node.layout.min_height) =
                 (Some(theme.field), Some(2.0 * theme.control_height));
         });
@@ -200,7 +208,7 @@ impl Widget<'_> {
     }
 
     #[track_caller]
-    fn pressable(&self, label: &str, role: Role) -> Self {
+    fn labelled_button(&self, label: &str, role: Role) -> Self {
         let button = self.add(label, role, label).styled(control_row).styled(|node, theme| {
             (node.paint.fill, node.layout.along) = (Some(theme.control), Align::Center);
             node.layout.padding = vec2(1.5, 0.5) * theme.gap;
@@ -227,7 +235,7 @@ impl Widget<'_> {
     ) -> Self {
         let row = self.row().wrap().gap(self.theme().gap / 2.0);
         let options: Vec<_> =
-            labels.iter().map(|it| row.pressable(it.as_ref(), role(false)).grow()).collect();
+            labels.iter().map(|it| row.labelled_button(it.as_ref(), role(false)).grow()).collect();
         *chosen = options.iter().rposition(Self::pressed).unwrap_or(*chosen);
         if let Some(option) = options.into_iter().nth(*chosen) {
             option.styled(|node, _| node.role = role(true)).accented();

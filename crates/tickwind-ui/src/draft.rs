@@ -16,6 +16,8 @@ pub(crate) struct Draft {
     pub points: Vec<DVec3>,
     /// What the player has done since the last frame.
     pub acts: Vec<(WidgetId, Act)>,
+    /// What the frame after that will be given. See [`Draft::queue`].
+    deferred: Vec<(WidgetId, Act)>,
     /// Where this frame has put the focus, if it has moved it.
     pub wanted_focus: Option<Option<WidgetId>>,
     pub focus: Option<WidgetId>,
@@ -62,6 +64,15 @@ impl Draft {
         root
     }
 
+    /// A press may take away the widget that was changed just before it, as one on a tab does. So it
+    /// waits until a frame has read that change.
+    pub fn queue(&mut self, id: WidgetId, act: Act) {
+        let is_change = |act: &Act| matches!(act, Act::Edited(_) | Act::Slid(_));
+        let follows_a_change = self.acts.iter().any(|(other, act)| *other != id && is_change(act));
+        let waits = follows_a_change && matches!(act, Act::Pressed | Act::Dismissed);
+        if waits { &mut self.deferred } else { &mut self.acts }.push((id, act));
+    }
+
     /// Gives the finished tree, and starts the next.
     pub fn take(&mut self, reserved: [Vec2; 2], viewport: Vec2) -> Tree {
         if let Some(cells) = self.cells.take() {
@@ -74,7 +85,7 @@ impl Draft {
         inherit(&mut tree.nodes);
         find_controls(&mut tree.nodes);
         self.uses.clear();
-        self.acts.clear();
+        self.acts = std::mem::take(&mut self.deferred);
         tree
     }
 }

@@ -232,7 +232,7 @@ impl Interface {
             },
             _ => {}
         }
-        self.draft.borrow_mut().acts.push((id, act));
+        self.draft.borrow_mut().queue(id, act);
     }
 
     /// Says that the player has dragged from one widget to another. It counts between two slots, of

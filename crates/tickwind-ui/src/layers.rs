@@ -133,7 +133,11 @@ impl Draft {
         let has_middle = !self.tree.nodes[middle_cell].children.is_empty();
         let is_lifted = has_middle && width - 2.0 * most.x < LEAST_BETWEEN_CORNERS;
         for (cell, size) in [(left_cell, left), (middle_cell, most), (right_cell, right)] {
-            if cell != middle_cell || is_lifted {
+            let is_needed = match is_lifted {
+                true => !self.tree.nodes[cell].children.is_empty(),
+                false => cell != middle_cell,
+            };
+            if is_needed {
                 let (spacer, height) = (self.add(Some(cell), (), Role::Group, ""), Some(size.y));
                 self.tree.nodes[spacer].layout =
                     Layout { height, is_rigid: true, ..Layout::default() };
@@ -150,8 +154,12 @@ impl Draft {
 
     /// Shares each band out among those of its cells that are in use.
     pub(crate) fn share_bands(&mut self, cells: &[usize; 9]) {
-        for band in cells.as_chunks::<3>().0 {
+        for (row, band) in cells.as_chunks::<3>().0.iter().enumerate() {
             let [left, middle, right] = band.map(|cell| !self.tree.nodes[cell].children.is_empty());
+            // The top and the bottom band stay, to hold the others in their places.
+            if let Some(whole) = self.tree.nodes[band[0]].parent.filter(|_| row == 1) {
+                self.tree.nodes[whole].layout.is_hidden = !(left || middle || right);
+            }
             // The middle is centred only between equal sides.
             let is_in_thirds = middle && (left || right);
             for (&cell, is_used) in band.iter().zip([left, middle, right]) {

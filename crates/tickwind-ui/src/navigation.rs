@@ -79,6 +79,7 @@ impl Interface {
     /// As [`input`](Self::input), for a key that may be repeating.
     pub fn key(&mut self, press: KeyPress, geometry: &mut dyn Geometry) -> bool {
         let KeyPress { key, shift, is_repeat } = press;
+        self.shows_focus = true;
         if key != Key::Escape && !is_repeat && self.hear(key.into()) {
             return true;
         }
@@ -130,6 +131,7 @@ impl Interface {
     }
 
     fn pad_button(&mut self, button: PadButton, geometry: &mut dyn Geometry) -> bool {
+        self.shows_focus = true;
         if self.hear(button.into())
             || (self.focus.is_none() && self.enter(button.into(), button == PadButton::South))
         {
@@ -160,13 +162,11 @@ impl Interface {
         if self.entry_buttons.contains(&button) || (self.is_menu && does_in_a_menu) {
             let first = self.reachable().find(|node| node.is_focusable).map(|node| node.id);
             self.focus = if button == Key::Tab.into() { first } else { self.first_control() };
-            self.shows_focus = true;
         }
         self.focus.is_some()
     }
 
     fn activate(&mut self) {
-        self.shows_focus = true;
         if let Some(node) = self.focused() {
             self.act(node.id, if node.role.is_field() { Act::Submitted } else { Act::Pressed });
         }
@@ -186,7 +186,6 @@ impl Interface {
         if let Some(at) = order.iter().position(|&id| Some(id) == self.focus) {
             self.focus = Some(order[(at + order.len()).wrapping_add_signed(by) % order.len()]);
         }
-        self.shows_focus = true;
     }
 
     /// Moves a slider, scrolls a list, or moves the focus. `way` is along one axis, with +Y down.

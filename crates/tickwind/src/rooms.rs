@@ -25,7 +25,7 @@ pub(crate) fn show_notices(frame: &mut Frame<'_>) {
     }
     let text = notice.0.clone();
     frame.publish("notice", &text);
-    frame.ui().panel(Anchor::Top).fill(Color::hex(0x80281c).with_alpha(0.9)).text(text);
+    frame.ui().panel(Anchor::Left).fill(Color::hex(0x80281c).with_alpha(0.9)).text(text);
 }
 
 #[cfg(test)]

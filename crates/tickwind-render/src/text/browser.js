@@ -4,7 +4,11 @@ const context = document.createElement("canvas").getContext("2d", { willReadFreq
 const RIGHT_TO_LEFT = /^\P{L}*[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}\p{sc=Adlam}]/u;
 /** No row starts with one of these, and none ends with one of those. */
 const [CLINGS_BACK, CLINGS_ON] = [/^[\s\p{Pe}\p{Pf}\p{Po}\p{Pd}]/u, /[\u00a0\p{Ps}\p{Pi}]$/u];
+/** An emoji that nothing yet marks as one. Some text fonts have plain drawings of these, and would be found first. */
+const BARE_EMOJI = /(?![\p{RI}\p{EMod}])\p{Emoji_Presentation}(?!\p{EMod}|\p{VS})/gu;
 let font = "";
+
+const inColor = (/** @type {string} */ text) => text.replace(BARE_EMOJI, "$&\ufe0f");
 
 /**
  * @param {number} size In physical pixels.
@@ -19,7 +23,7 @@ export function setFont(size, bold) {
  * @returns {number}
  */
 export function widthOf(row) {
-  return context.measureText(row).width;
+  return context.measureText(inColor(row)).width;
 }
 
 /**
@@ -76,6 +80,6 @@ export function drawRow(row, isRtl, rgb, [x, y], [width, height]) {
   }
   Object.assign(context, { font, fillStyle: `rgb(${rgb})`, direction: isRtl ? "rtl" : "ltr", textAlign: "left" });
   context.clearRect(0, 0, width, height);
-  context.fillText(row, x, y);
+  context.fillText(inColor(row), x, y);
   return context.getImageData(0, 0, width, height).data;
 }

@@ -1,6 +1,6 @@
 use crate::bench_top::*;
 use tickwind_math::{Pose, Vec2, dvec3, vec2};
-use tickwind_view::{Anchor, Camera, Color, Panel, Text};
+use tickwind_view::{Anchor, Camera, Color, Font, HudItem, Label, Panel, Rect, Ruler, Text};
 
 /// The least and greatest corner of the pixels of one colour.
 fn extent(picture: &Picture, color: Color) -> [Vec2; 2] {
@@ -59,6 +59,72 @@ fn text_survives_a_full_atlas_and_any_string() {
     top.view.hud.add(greeting);
     assert!(before.pixels_of(Color::WHITE).len() > 100);
     assert_eq!(top.picture(), before);
+}
+
+/// These need fonts for each script, which `cargo xtask test` installs.
+#[test]
+fn any_script_is_shaped_and_emoji_keep_their_colours_in_the_hud_and_in_labels() {
+    let mut top = BenchTop::new();
+    let mut picture_of = |text: &str, is_label: bool| {
+        top.view.clear();
+        match is_label {
+            true => top.view.labels.push(Label::new(text, Pose::IDENTITY).size(3.0).color(BLUE)),
+            false => top.view.hud.add(Text::new(text).size(60.0).color(BLUE)),
+        }
+        top.picture()
+    };
+    for is_label in [false, true] {
+        let [yama, ta, missing] = ["山", "田", "\u{10fffd}"].map(|it| picture_of(it, is_label));
+        assert!(yama != ta && yama != missing && ta != missing, "they are not all one box");
+        let face = picture_of("😀", is_label);
+        let is_yellow = |[r, g, b]: [u8; 3]| r > 180 && g > 140 && b < 100;
+        assert!(
+            (0..128 * 128).filter(|at| is_yellow(face.pixel(at % 128, at / 128))).count() > 500
+        );
+    }
+    let font = Font { size: 20.0, bold: false };
+    let mut width = |text| top.stage.size(text, font, f32::INFINITY).x;
+    assert!(width("ببب") < 0.75 * 3.0 * width("ب"), "Arabic letters join");
+    let letters = top.stage.graphemes("ab אב", font);
+    assert!(letters[0].edges[0] < letters[1].edges[0] && letters[3].edges[0] > letters[4].edges[0]);
+}
+
+#[test]
+fn a_picture_and_an_outline_are_cut_at_the_clip() {
+    let mut top = BenchTop::new();
+    let rgba = [[255, 0, 0, 255], [255, 0, 0, 255], [0, 255, 0, 255], [0, 255, 0, 255]].concat();
+    let image = tickwind_assets::Image { name: String::new(), width: 4, height: 1, rgba };
+    let mut ring = Panel::new(40.0, 40.0).at(Anchor::TopLeft, 10.0, 60.0).radius(0.0).color(BLUE);
+    ring.outline = 3.0;
+    top.view.hud.add(HudItem::Clip(Some(Rect::new(Vec2::ZERO, vec2(90.0, 80.0)))));
+    top.view
+        .hud
+        .add(HudItem::Picture(image.into(), Rect::new(vec2(10.0, 10.0), vec2(100.0, 20.0))));
+    top.view.hud.add(ring);
+    let picture = top.picture();
+    assert_eq!(
+        [extent(&picture, RED)[0], extent(&picture, GREEN)[1]],
+        [vec2(10.0, 10.0), vec2(90.0, 30.0)]
+    );
+    assert_eq!(extent(&picture, BLUE), [vec2(10.0, 60.0), vec2(50.0, 80.0)]);
+    assert_eq!([picture.pixel(12, 70), picture.pixel(13, 70)], [[0, 0, 255], [0; 3]]);
+}
+
+#[test]
+fn a_change_of_quality_gives_the_picture_of_a_renderer_that_began_with_it() {
+    let mut top = BenchTop::new();
+    top.show(&unlit(square(2.0), RED));
+    top.view.camera.pose.rotation = tickwind_math::Quat::from_rotation_z(0.3);
+    top.view.labels.push(Label::new("Hi", dvec3(0.0, 0.0, 1.0)));
+    let (first, quality) = (top.picture(), top.stage.quality());
+    top.stage.set_quality(if quality.msaa {
+        tickwind_render::Quality::LOW
+    } else {
+        tickwind_render::Quality::HIGH
+    });
+    assert!(top.picture() != first);
+    top.stage.set_quality(quality);
+    assert!(top.picture() == first);
 }
 
 #[test]

@@ -18,7 +18,7 @@ const ROLES = { dialog: "dialog", list: "group", img: "img", radio: "radio", tab
 const SWITCH_STATES = { radio: "aria-checked", switch: "aria-checked", tab: "aria-selected" };
 
 const STYLE = `
-  #screen { position: absolute; inset: 0; font-family: system-ui, sans-serif; line-height: 1.3; direction: ltr; }
+  #screen { position: absolute; inset: 0; font-family: system-ui, sans-serif; font-variant-emoji: unicode; line-height: 1.3; direction: ltr; }
   #screen *, .ghost, .ghost * {
     all: unset; box-sizing: border-box; display: flex; flex-direction: column; max-width: 100%; font-weight: 400;
     pointer-events: none; user-select: none; -webkit-user-select: none; -webkit-tap-highlight-color: transparent;

@@ -56,6 +56,7 @@ pub fn game() -> Game {
 
 fn show(frame: &mut Frame) {
     let (ui, gifts, yaw) = (frame.ui(), frame.page_messages::<Gift>(), frame.gaze().yaw);
+    frame.view.labels.push(Label::new("宝箱 😀", dvec3(0.0, 2.6, -5.0)).size(0.5));
     let bag = frame.state::<Bag>();
     let before = bag.slots.clone();
     let free = bag.slots.iter_mut().filter(|slot| slot.is_empty());

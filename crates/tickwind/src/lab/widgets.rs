@@ -26,7 +26,7 @@ impl Geometry for Column {
     }
 }
 
-/// Each of these takes effect in the seat's next frame.
+/// Each of these takes effect within the seat's next two frames.
 ///
 /// # Panics
 /// Each that takes a label panics, with the labels that there are, unless a control of the right kind

@@ -56,14 +56,18 @@ fn show(frame: &mut Frame, standings: &[Standing]) {
     }
     let size = usize::from(!super::is_small(frame));
     let own = standings.iter().position(|it| Some(it.player) == frame.me());
-    let panel =
-        frame.ui().panel(Anchor::TopRight).width(WIDTHS[size]).gap(2.0).text_size(TEXT_SIZE);
+    let (corner, others) =
+        (frame.ui().column(Anchor::TopRight), standings.len().saturating_sub(LEADERS[size]));
+    let panel = if others > 0 { corner.pressable("All scores") } else { corner.column() };
+    let panel = panel.framed().width(WIDTHS[size]).gap(2.0).text_size(TEXT_SIZE);
     // A player who is not among the leaders takes the last row.
     let last = own.filter(|&own| own >= LEADERS[size]);
     let leaders = standings.iter().take(LEADERS[size] - usize::from(last.is_some()));
     leaders.chain(last.map(|own| &standings[own])).for_each(|it| add_row(frame, &panel, it));
-    if standings.len() > LEADERS[size] && panel.button(format!("All {}", standings.len())).pressed()
-    {
+    if others > 0 {
+        panel.text(format!("and {others} more")).faint().align(Align::End);
+    }
+    if panel.pressed() {
         frame.state::<OpenPage>().0 = Some(own.unwrap_or(0) / PAGE);
     }
     if let Some(page) = frame.state::<OpenPage>().0 {

@@ -24,6 +24,7 @@ mod replication;
 mod rewind;
 mod rooms;
 mod saves;
+mod screens;
 mod secrets;
 mod sessions;
 mod shapes;

@@ -200,7 +200,9 @@ fn a_client_of_another_build_is_refused_with_the_reason() {
         format!("this client and the server disagree on {part}; use the same build for both")
     };
     assert_eq!(refusal(&mut lab, Game::new("chess")), r#"the server runs "yard", not "chess""#);
-    assert_eq!(refusal(&mut lab, void().replicate::<Number>()), disagree("the component `Number`"));
+    let mut bare = Lab::new(Game::new("yard").replicate::<self::Number>(), 6);
+    let other = Game::new("yard").replicate::<Number>();
+    assert_eq!(refusal(&mut bare, other), disagree("the component `Number`"));
     assert_eq!(refusal(&mut lab, void().tick_rate(30)), disagree("the tick rate or gravity"));
     assert_eq!(refusal(&mut lab, void().message::<Note>()), disagree("the messages"));
     assert_eq!(refusal(&mut lab, void()), "Playing");
