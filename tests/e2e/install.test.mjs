@@ -8,7 +8,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { start, until } from "./arena.mjs";
@@ -92,6 +92,9 @@ test("the command is installed, makes a game, builds it and serves it", async (t
   const browser = await launch(t);
 
   await t.test("what `build` writes is joined by two browsers and a bot", needs(["unix"]), async (t) => {
+    mkdirSync(join(game, "web"));
+    writeFileSync(join(game, "web/index.html"), `<!doctype html><meta charset="utf-8"><canvas id="tickwind" style="width: 300px; height: 170px"></canvas><p></p><script type="module" src="own.js"></script>`);
+    writeFileSync(join(game, "web/own.js"), `import { on } from "./tickwind.js"; document.querySelector("p").append("Ours: " + typeof on);`);
     run(tickwind, "build", ...(AS_USER ? [] : ["--quick"]));
     const server = start(t, join(game, "dist/server"), ["serve", "--port", "0"], { cwd: home });
     const url = await until(() => `a URL, after ${server.log}`, () => server.lines[0]);
@@ -100,6 +103,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
     for (const name of ["Ann", "Bo", "Guest bot 1"]) {
       await until(() => `${name}, after ${server.log}`, () => server.log.some((line) => line.includes(`joined as "${name}"`)));
     }
+    await pages[0].getByText("Ours: function").waitFor();
     const { headers } = await fetch(`${url}/${readdirSync(join(game, "dist/web")).find((name) => name.endsWith(".wasm"))}`, { method: "HEAD", headers: { "accept-encoding": "br, gzip" } });
     assert.deepEqual([headers.get("content-encoding"), /immutable/.test(headers.get("cache-control"))], [AS_USER ? "br" : "gzip", true]);
 
@@ -111,6 +115,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
 
   await t.test("`dev` keeps the match through new assets, a failed build and new code, until Enter", needs(["unix"]), async (t) => {
     mkdirSync(join(game, "assets"));
+    rmSync(join(game, "web"), { recursive: true, force: true });
     const file = join(game, "src/lib.rs");
     const probe = (build) => `$&.on_frame(|frame| frame.publish("me", format!("${build} {:?}", frame.me())))`;
     const code = read(file);
@@ -126,6 +131,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
       const [, player] = (await page.getAttribute("#tickwind", "data-me").catch(() => ""))?.match(`^${build} Some(.*)`) ?? [];
       return isWanted(player) && player;
     });
+    await page.getByRole("button", { name: "Play", exact: true }).dispatchEvent("click", {}, { timeout: 120_000 });
     const player = await playerIn("first");
 
     writeFileSync(join(game, "assets/ribbon.glb"), rig());
