@@ -89,15 +89,15 @@ test("the command is installed, makes a game, builds it and serves it", async (t
   assert.match(run("cargo", "test", "--quiet", "--no-default-features", "--test", "play"), /1 passed/);
   followTutorial(game);
   assert.match(run("cargo", "test", "--quiet", "--no-default-features", "--test", "play"), /1 passed/);
-  const browser = await launch(t);
 
-  await t.test("what `build` writes is joined by two browsers and a bot", needs(["unix"]), async (t) => {
+  await t.test("what `build` writes is joined by two browsers and a bot", needs(["unix", "time"]), async (t) => {
     mkdirSync(join(game, "web"));
     writeFileSync(join(game, "web/index.html"), `<!doctype html><meta charset="utf-8"><canvas id="tickwind" style="width: 300px; height: 170px"></canvas><p></p><script type="module" src="own.js"></script>`);
     writeFileSync(join(game, "web/own.js"), `import { on } from "./tickwind.js"; document.querySelector("p").append("Ours: " + typeof on);`);
     run(tickwind, "build", ...(AS_USER ? [] : ["--quick"]));
     const server = start(t, join(game, "dist/server"), ["serve", "--port", "0"], { cwd: home });
     const url = await until(() => `a URL, after ${server.log}`, () => server.lines[0]);
+    const browser = await launch(t);
     const pages = [await open(browser, `${url}?name=Ann`), await open(browser, `${url}?name=Bo`)];
     start(t, join(game, "dist/server"), ["bots", url, "-n", "1"]);
     for (const name of ["Ann", "Bo", "Guest bot 1"]) {
@@ -113,7 +113,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
     await Promise.all(pages.map((page) => page.close()));
   });
 
-  await t.test("`dev` keeps the match through new assets, a failed build and new code, until Enter", needs(["unix"]), async (t) => {
+  await t.test("`dev` keeps the match through new assets, a failed build and new code, until Enter", needs(["unix", "time"]), async (t) => {
     mkdirSync(join(game, "assets"));
     rmSync(join(game, "web"), { recursive: true, force: true });
     const file = join(game, "src/lib.rs");
@@ -125,7 +125,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
     if (!AS_USER) writeFileSync(join(env.CARGO_TARGET_DIR, "dev/gold-rush/webgl"), "");
     const dev = start(t, tickwind, ["dev", "--port", "0"], { cwd: game, env: { ...process.env, ...env }, stdio: "pipe" });
     const count = (pattern) => dev.log.filter((line) => pattern.test(line)).length;
-    const page = await open(browser, await until(() => `a URL, after ${dev.log}`, () => dev.lines[0]));
+    const page = await open(await launch(t), await until(() => `a URL, after ${dev.log}`, () => dev.lines[0]));
     const joins = (times) => until(() => `join ${times}, after ${dev.log.join("\n")}`, () => count(/joined as/) === times);
     const playerIn = (build, isWanted = () => true) => until(() => `the ${build} build, after ${dev.log.join("\n")}`, async () => {
       const [, player] = (await page.getAttribute("#tickwind", "data-me").catch(() => ""))?.match(`^${build} Some(.*)`) ?? [];

@@ -23,7 +23,7 @@ export const firefoxPath = () => process.env.FIREFOX ?? findProgram(
   ["firefox-esr", "firefox"], ["Firefox.app/Contents/MacOS/firefox"], ["Mozilla Firefox/firefox.exe"],
 );
 
-const thisSystem = () => ({ platform: process.platform, arch: process.arch, chromium: chromiumPath(), firefox: firefoxPath() });
+const thisSystem = () => ({ platform: process.platform, arch: process.arch, chromium: chromiumPath(), firefox: firefoxPath(), hasTime: process.env.LONG_TESTS });
 
 /** On Linux the tools are installed for the tests, so one that is missing is a failure and no excuse. */
 const NEEDS = {
@@ -31,6 +31,7 @@ const NEEDS = {
   firefox: ["Firefox", (system) => system.platform === "linux" || system.firefox],
   linux: ["Linux", (system) => system.platform === "linux"],
   qemu: ["qemu-user on x86-64 Linux", (system) => system.platform === "linux" && system.arch === "x64"],
+  time: ["minutes, so `cargo xtask test e2e` runs it", (system) => system.hasTime],
   unix: ["Unix signals and a shell", (system) => system.platform !== "win32"],
 };
 

@@ -56,8 +56,8 @@ async function relay(t, url) {
   return { url: `http://127.0.0.1:${listener.address().port}`, cut };
 }
 
-for (const browser of ["chromium", "firefox"]) {
-  test(`the page in ${browser}`, needs([browser]), async (t) => {
+for (const [browser, ...more] of [["chromium"], ["firefox", "time"]]) {
+  test(`the page in ${browser}`, needs([browser, ...more]), async (t) => {
     const openTab = await launchWithTabs(t, browser);
 
     await t.test("says why a room's name is refused, as text, on a phone's screen", async (t) => {
@@ -199,7 +199,7 @@ const OLD_WEBGPU = {
 test("the page falls back to WebGL2", needs(["chromium"]), async (t) => {
   const [{ url }, openTab] = [await server(t), await launchWithTabs(t, "chromium", WEBGPU_FLAGS)];
   for (const [number, [fault, script]] of Object.entries(OLD_WEBGPU).entries()) {
-    await t.test(`from a WebGPU that ${fault}`, async (t) => {
+    await t.test(`from a WebGPU that ${fault}`, needs(number > 0 ? ["time"] : []), async (t) => {
       const tab = await openTab(t);
       await tab.page.evaluateOnNewDocument(script);
       await tab.page.goto(`${url}?name=Ann&room=room-${number}`);

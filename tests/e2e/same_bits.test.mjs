@@ -15,7 +15,7 @@ test("wasm in Node gives the same bits", async () => {
   assert.deepEqual(await inWasm(wasm), expected);
 });
 
-test("wasm in Chromium gives the same bits", needs(["chromium"]), async (t) => {
+test("wasm in Chromium gives the same bits", needs(["chromium", "time"]), async (t) => {
   const page = await (await launch(t)).newPage();
   assert.deepEqual(await page.evaluate(inWasm, wasm), expected);
 });

@@ -65,15 +65,18 @@ for (const browser of ["chromium", "firefox"]) {
     await second.page.goto(`${url}?name=Bo`);
     const { box } = await until("the name on the scoreboard", async () => (await second.read(visibleTexts))?.find((it) => it.text === "山田 😀<b>"));
     const isInside = (x, y) => x > box.left && x < box.right && y > box.top && y < box.bottom;
-    assert.ok(patch(await second.picture(), (r, g, b, x, y) => isInside(x, y) && isYellow(r, g, b)).count > 40, "the face is drawn");
+    await until("the face to be drawn", async () => patch(await second.picture(), (r, g, b, x, y) => isInside(x, y) && isYellow(r, g, b)).count > 40);
     await keep(second.page, `name-${browser}`);
     assert.deepEqual([...first.errors, ...second.errors], []);
   });
 }
 
-for (const [width, height] of [[360, 640], [640, 360]]) {
-  test(`at ${width}×${height}, by touch alone, a player joins, plays, chats and changes a setting`, needs(["chromium"]), async (t) => {
-    const { url } = await server(t, "--bots", "4");
+/** Device pixels for each of the phone's. Fewer are quicker to draw in software. */
+const DENSITY = process.env.SCREENSHOTS ? 1 : 0.5;
+
+for (const [width, height, ...more] of [[640, 360], [360, 640, "time"]]) {
+  test(`at ${width}×${height}, by touch alone, a player joins, plays, chats and changes a setting`, needs(["chromium", ...more]), async (t) => {
+    const { url } = await server(t, "--bots", "3");
     const script = () => {
       const start = AudioBufferSourceNode.prototype.start;
       AudioBufferSourceNode.prototype.start = function (when) {
@@ -81,7 +84,7 @@ for (const [width, height] of [[360, 640], [640, 360]]) {
         start.call(this, when);
       };
     };
-    const phone = { viewport: { width, height }, hasTouch: true, isMobile: true, deviceScaleFactor: 1, script };
+    const phone = { viewport: { width, height }, hasTouch: true, isMobile: true, deviceScaleFactor: DENSITY, script };
     const browser = await launch(t, ["--autoplay-policy=document-user-activation-required"]);
     const { page, fact, errors, picture } = await open(browser, url, "connection", phone);
     const controls = [{ left: 28, right: 140, top: height - 140, bottom: height - 28 }, { left: width - 186, right: width - 28, top: height - 186, bottom: height - 28 }];
@@ -101,8 +104,8 @@ for (const [width, height] of [[360, 640], [640, 360]]) {
     await tap("button", "Play");
     await until("the game", () => fact("position"));
     await page.getByText("Drag to look around").waitFor();
-    const isOnKnob = (x, y) => Math.hypot(x - 84, y - height + 84) < 20;
-    await until("the stick, before the canvas is touched", async () => patch(await picture(), (r, g, b, x, y) => isOnKnob(x, y) && Math.min(r, g, b) > 150).count > 1000);
+    const isOnKnob = (x, y) => Math.hypot(x / DENSITY - 84, y / DENSITY - height + 84) < 20;
+    await until("the stick, before the canvas is touched", async () => patch(await picture(), (r, g, b, x, y) => isOnKnob(x, y) && Math.min(r, g, b) > 150).count > 1000 * DENSITY ** 2);
 
     const [devtools, before] = [await page.context().newCDPSession(page), await fact("position")];
     const touch = (type, ...touchPoints) => devtools.send("Input.dispatchTouchEvent", { type, touchPoints });

@@ -22,7 +22,8 @@ Usage: cargo xtask COMMAND
   play [ARGS...]          `tickwind dev` for the arena; ARGS go to `arena serve`
   web [--package NAME]    build a game for the browser, into target/web/NAME
       [--example NAME]    or one of that package's examples
-  test [e2e]              install what the tests need and run them all, or only those in tests/e2e
+  test                    install what the tests need and run them, but for the longest in browsers
+  test e2e                run all of tests/e2e, with those
   machines                compare the bits on Arm, on an old x86-64 and in a release build as wasm
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
   lint                    check formatting, clippy, rustdoc, ESLint and the dependency rules

@@ -36,9 +36,10 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
         eprintln!("Not run on this machine: all of tests/e2e, which needs Node.js 20 and npm.");
         return Ok(());
     }
-    drive_from_outside(workspace)
+    drive_from_outside(workspace)?.run()
 }
 
+/// With those that take too long for every change.
 pub fn end_to_end(workspace: &Workspace) -> Result<()> {
     packages::install_system()?;
     for package in [ARENA, "tickwind-cli"] {
@@ -47,7 +48,7 @@ pub fn end_to_end(workspace: &Workspace) -> Result<()> {
     for (package, name) in NATIVE_EXAMPLES {
         workspace.cargo("build --package").args([package, "--example", name]).run()?;
     }
-    drive_from_outside(workspace)
+    drive_from_outside(workspace)?.env("LONG_TESTS", "1").run()
 }
 
 /// Keeps a server of many rooms busy, for half an hour unless given the minutes.
@@ -59,7 +60,8 @@ pub fn soak(workspace: &Workspace, minutes: &[&str]) -> Result<()> {
     node.env("EXAMPLES_BIN", workspace.target.join("debug/examples")).run()
 }
 
-fn drive_from_outside(workspace: &Workspace) -> Result<()> {
+/// Builds the pages, and gives the command that tests them.
+fn drive_from_outside(workspace: &Workspace) -> Result<Command> {
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
     let mut scripts: Vec<_> = fs::read_dir(&folder)?.flatten().map(|file| file.path()).collect();
@@ -70,12 +72,15 @@ fn drive_from_outside(workspace: &Workspace) -> Result<()> {
         web::build_example(workspace, package, name)?;
     }
 
-    run_tests(workspace, scripts)
-        .env("EXAMPLES_WEB", workspace.target.join("web"))
+    let mut node = run_tests(workspace, scripts);
+    node.env("EXAMPLES_WEB", workspace.target.join("web"))
         .env("ARENA_BIN", workspace.program("debug", ARENA))
         .env("ARENA_WEB", web::build(workspace, ARENA)?)
-        .env("SAME_BITS_WASM", web::compile_example(workspace, ARENA, "same_bits", Profile::Quick)?)
-        .run()
+        .env(
+            "SAME_BITS_WASM",
+            web::compile_example(workspace, ARENA, "same_bits", Profile::Quick)?,
+        );
+    Ok(node)
 }
 
 /// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.

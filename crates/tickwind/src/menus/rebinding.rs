@@ -25,12 +25,15 @@ pub fn bindings_section(frame: &mut Frame, to: &Widget) {
     for action in actions {
         let row = table.item(&action);
         row.text(capitalised(&action)).grow().one_line();
-        for is_on_pad in [false, true] {
-            let binding = binding_of(frame, &action, is_on_pad);
+        let bindings = [false, true].map(|is_on_pad| binding_of(frame, &action, is_on_pad));
+        let is_direction = bindings.iter().flatten().any(|it| it.buttons().len() != 1);
+        for (is_on_pad, binding) in [false, true].into_iter().zip(bindings) {
+            // A stick has no buttons to change, and one button gives no direction.
+            let is_fixed = binding.map_or(is_direction, |it| it.buttons().is_empty());
             let unbound = if is_on_pad { "No button" } else { "No key" };
             let button =
                 row.button(binding.map_or(unbound.into(), |it| it.name())).width(BUTTON_WIDTH);
-            if button.one_line().disabled(matches!(binding, Some(Binding::Stick(_)))).pressed() {
+            if button.one_line().disabled(is_fixed).pressed() {
                 *frame.state() = Some(Asking { action: action.clone(), is_on_pad, step: 0 });
             }
         }
