@@ -137,6 +137,12 @@ for (const [width, height, ...more] of [[640, 360], [360, 640, "time"]]) {
   });
 }
 
+test("a phone starts with fewer pixels than its screen has", needs(["chromium"]), async (t) => {
+  const phone = { viewport: { width: 120, height: 200 }, hasTouch: true, isMobile: true, deviceScaleFactor: 3 };
+  const { page } = await open(await launch(t), (await server(t)).url, "connection", phone);
+  assert.deepEqual(await page.locator("#tickwind").evaluate((it) => [it.width, it.height]), [180, 300]);
+});
+
 test("every widget is worked in a page, by a mouse, keys, a gamepad and a finger", needs(["chromium"]), async (t) => {
   const [{ url }, browser] = await Promise.all([serve(t, joinPath(process.env.EXAMPLES_WEB, "showcase")), launch(t)]);
   const script = () => {
@@ -166,6 +172,10 @@ test("every widget is worked in a page, by a mouse, keys, a gamepad and a finger
   assert.deepEqual([await fact("yaw"), await page.evaluate(() => document.pointerLockElement)], ["0.00", null], "the game got none of that");
 
   await page.getByRole("tab", { name: "Options" }).click();
+  await page.getByRole("textbox", { name: "Note" }).dragTo(page.locator("#tickwind"), { force: true, targetPosition: { x: 4, y: 4 } });
+  await page.evaluate(() => document.body.appendChild(Object.assign(document.createElement("input"), { id: "own" })).focus({ preventScroll: true }));
+  await page.evaluate(frames, 3);
+  assert.equal(await page.evaluate(() => document.activeElement.id), "own", "the page's own field keeps the keyboard");
   await page.getByRole("textbox", { name: "Note" }).fill("more than twelve letters");
   for (const key of ["Tab", "ArrowRight", "ArrowDown", "Space", "ArrowDown", "ArrowRight", "Enter"]) await page.keyboard.press(key);
   await bagIs(/\(2\.5, true, 1, "more than tw"\)/);

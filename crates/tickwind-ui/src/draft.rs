@@ -17,7 +17,7 @@ pub(crate) struct Draft {
     /// What the player has done since the last frame.
     pub acts: Vec<(WidgetId, Act)>,
     /// What the frame after that will be given. See [`Draft::queue`].
-    deferred: Vec<(WidgetId, Act)>,
+    pub deferred: Vec<(WidgetId, Act)>,
     /// Where this frame has put the focus, if it has moved it.
     pub wanted_focus: Option<Option<WidgetId>>,
     pub focus: Option<WidgetId>,
@@ -96,6 +96,11 @@ fn inherit(nodes: &mut [Node]) {
         let Some(parent) = nodes[at].parent.map(|parent| &nodes[parent]) else { continue };
         let (is_disabled, has_shadow) =
             (parent.is_disabled, parent.paint.has_shadow && parent.paint.fill.is_none());
+        if nodes[at].role.is_control() && nodes[at].tooltip.is_empty() {
+            let mut outer = std::iter::successors(nodes[at].parent, |&outer| nodes[outer].parent);
+            let help = outer.find(|&outer| !nodes[outer].tooltip.is_empty());
+            nodes[at].tooltip = help.map(|outer| nodes[outer].tooltip.clone()).unwrap_or_default();
+        }
         nodes[at].is_disabled |= is_disabled;
         nodes[at].paint.has_shadow = has_shadow;
     }

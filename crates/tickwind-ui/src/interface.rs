@@ -1,6 +1,7 @@
 //! What lasts between frames: the tree that is shown, the focus, and what the player has done.
 
 use crate::draft::Draft;
+use crate::keyboard::Keyboard;
 use crate::navigation::Pad;
 use crate::{Node, Place, Role, Theme, Tree, Ui, WidgetId};
 use std::cell::RefCell;
@@ -32,7 +33,7 @@ pub enum Act {
 /// One screen's widgets.
 #[derive(Default)]
 pub struct Interface {
-    draft: Rc<RefCell<Draft>>,
+    pub(crate) draft: Rc<RefCell<Draft>>,
     pub(crate) tree: Tree,
     revision: u64,
     pins: Vec<Option<Vec2>>,
@@ -43,6 +44,9 @@ pub struct Interface {
     dialogs: Vec<(WidgetId, Option<WidgetId>)>,
     pub(crate) carried: Option<WidgetId>,
     pub(crate) pad: Pad,
+    pub(crate) keyboard: Option<Keyboard>,
+    /// The field whose keyboard is in the tree that is shown.
+    typed_in: Option<WidgetId>,
     /// Set while there is no game behind the widgets, so that keys and gamepads always work them.
     pub is_menu: bool,
     /// What takes the focus from the game to the first widget.
@@ -57,7 +61,9 @@ impl Interface {
     /// Where the next frame's widgets are described.
     pub fn ui<'a>(&self) -> Ui<'a> {
         let mut draft = self.draft.borrow_mut();
-        (draft.focus, draft.carried) = (self.focus, self.carried);
+        // To the game, a field keeps the focus while the keyboard on the screen types in it.
+        let behind_keyboard = self.keyboard.map(|keyboard| keyboard.field).or(self.typed_in);
+        (draft.focus, draft.carried) = (behind_keyboard.or(self.focus), self.carried);
         Ui { draft: self.draft.clone(), frame: PhantomData }
     }
 
@@ -74,6 +80,8 @@ impl Interface {
     /// Ends a frame, whose widgets are now the ones shown. `project` says where a point of the world
     /// is on the screen.
     pub fn finish(&mut self, project: impl Fn(DVec3) -> Option<Vec2>) {
+        self.typed_in = self.keyboard.map(|keyboard| keyboard.field);
+        self.describe_keyboard();
         let mut draft = self.draft.borrow_mut();
         let (tree, wanted_focus) =
             (draft.take(self.reserved, self.viewport), draft.wanted_focus.take());
@@ -86,9 +94,15 @@ impl Interface {
             (self.tree, self.revision) = (tree, self.revision + 1);
         }
         self.follow_dialogs();
-        self.focus = wanted_focus.unwrap_or(self.focus);
+        self.focus = wanted_focus.map_or(self.focus, |wanted| self.first_within(wanted?));
         self.mend_focus(seat);
         self.carried = self.carried.filter(|&id| self.usable(id).is_some());
+    }
+
+    fn first_within(&self, id: WidgetId) -> Option<WidgetId> {
+        let mut inside =
+            self.tree.descendants(self.tree.index_of(id)?).map(|at| &self.tree.nodes[at]);
+        inside.find(|node| node.is_focusable).map(|node| node.id)
     }
 
     /// A dialog that opens takes the focus, and gives it back when it closes.
@@ -200,7 +214,11 @@ impl Interface {
     /// only a text field takes the focus by that, so that a click on a button leaves the keys to the game.
     pub fn point_at(&mut self, id: Option<WidgetId>) {
         let is_captive = self.is_menu || self.is_modal();
-        let node = id.and_then(|id| self.usable(id)).filter(|it| is_captive || it.role.is_field());
+        // A list beside the field that is being typed in, such as a chat's, is scrolled without leaving.
+        let takes_it = |it: &&Node| {
+            is_captive || it.role.is_field() || (self.focus.is_some() && !it.role.is_control())
+        };
+        let node = id.and_then(|id| self.usable(id)).filter(takes_it);
         let fallback = || self.focused().filter(|it| self.is_modal() && !it.role.is_field());
         self.focus = node.or_else(fallback).map(|node| node.id);
         self.shows_focus = false;

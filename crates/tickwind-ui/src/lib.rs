@@ -26,6 +26,7 @@
 mod controls;
 mod draft;
 mod interface;
+mod keyboard;
 mod layers;
 mod navigation;
 #[cfg(feature = "overlay")]

@@ -1,5 +1,6 @@
 //! Working the widgets by keys or a gamepad, and keeping that input from the game.
 
+use crate::keyboard::Keyboard;
 use crate::{Act, Interface, Role, WidgetId};
 use tickwind_input::{Button, Devices, InputEvent, Key, PadButton, PadStick};
 use tickwind_math::Vec2;
@@ -61,7 +62,8 @@ impl Interface {
                 let is_taken =
                     self.pad.devices.pressed(button) && self.pad_button(button, geometry);
                 self.steer(0.0, geometry);
-                is_taken || (takes_keys && self.pad.devices.down(button))
+                let is_release = matches!(event, InputEvent::Squeezed(_, 0.0));
+                is_taken || (takes_keys && !is_release)
             }
             InputEvent::Released(Button::Pad(_)) | InputEvent::Tilted(..) => {
                 self.steer(0.0, geometry);
@@ -140,7 +142,10 @@ impl Interface {
             return false;
         }
         match button {
-            PadButton::South => self.activate(),
+            PadButton::South => match self.focused().filter(|node| node.role.is_field()) {
+                Some(node) => self.keyboard = Some(Keyboard { field: node.id, is_shifted: false }),
+                None => self.activate(),
+            },
             PadButton::East | PadButton::Start => self.back_out(),
             PadButton::LeftBumper => self.step_focus(-1),
             PadButton::RightBumper => self.step_focus(1),

@@ -241,7 +241,7 @@ impl Widget<'_> {
         self.styled(|node, _| node.is_disabled = is_disabled)
     }
 
-    /// Moves the focus to it. Call this once, and not in every frame.
+    /// Moves the focus to it, or to the first control inside it. Call this once, and not in every frame.
     pub fn focus(self) -> Self {
         let mut draft = self.ui.draft.borrow_mut();
         draft.wanted_focus = Some(Some(draft.tree.nodes[self.control].id));
@@ -327,10 +327,11 @@ impl Widget<'_> {
         })
     }
 
-    /// Whether it has the focus.
+    /// Whether it has the focus, or something inside it has.
     pub fn has_focus(&self) -> bool {
         let draft = self.ui.draft.borrow();
-        draft.wanted_focus.unwrap_or(draft.focus) == Some(draft.tree.nodes[self.control].id)
+        let focus = draft.wanted_focus.unwrap_or(draft.focus);
+        draft.tree.descendants(self.control).any(|at| Some(draft.tree.nodes[at].id) == focus)
     }
 
     pub(crate) fn acts(&self) -> Vec<Act> {

@@ -5,6 +5,8 @@ const WEBGPU_TRIAL_FRAMES = 60;
 const DEV_POLL_MS = 150;
 /** Where the game keeps the ticket back to its seat, and how long a page that has none waits for it. */
 const [JOURNEY_KEY, TICKET_WAIT_MS] = ["tickwind-journey", 3000];
+/** Where the game keeps where it is playing. */
+const DESTINATION_KEY = "tickwind-destination";
 /** While a build runs on a machine with no more cores than this, frames are this far apart. */
 const [FEW_CORES, BUILDING_FRAME_MS] = [4, 500];
 
@@ -104,7 +106,7 @@ async function offersWebgpu() {
  */
 async function follow(version) {
   const state = await fetch("dev.json").then((response) => response.json()).catch(() => null);
-  const isSolo = new URLSearchParams(location.search).has("solo");
+  const isSolo = JSON.parse(sessionStorage.getItem(DESTINATION_KEY))?.solo;
   const latest = isSolo ? state?.started : state?.client;
   if (latest && version && latest !== version) return reloadWithTicket(isSolo);
   isBuilding = state?.building ?? isBuilding;

@@ -98,10 +98,12 @@ impl Placement {
         }
     }
 
-    /// The frontmost node under a point that takes the pointer.
+    /// The frontmost node under a point that takes the pointer, as any does while it can be scrolled.
     pub fn hit(&self, tree: &Tree, point: Vec2) -> Option<usize> {
         let is_hit = |&at: &usize| {
-            tree.nodes[at].takes_pointer && self.rects[at].within(self.clips[at]).contains(point)
+            let overflows = || self.scrolls.get(&tree.nodes[at].id).is_some_and(|it| it.most > 0.0);
+            (tree.nodes[at].takes_pointer || overflows())
+                && self.rects[at].within(self.clips[at]).contains(point)
         };
         tree.layers
             .iter()

@@ -100,6 +100,29 @@ fn keys_and_a_gamepad_each_work_every_widget_and_the_game_gets_none_of_it() {
 }
 
 #[test]
+fn a_group_hands_its_focus_and_its_tooltip_to_its_controls_and_a_trigger_stays_with_them() {
+    let mut bench = Bench::new([800.0, 600.0], true, |is_first, ui| {
+        let choice = ui.panel(Anchor::Center).choice("Size", &mut 0, &["Small"]).tooltip("How big");
+        std::mem::take(is_first).then(|| choice.focus());
+    });
+    bench.send(
+        [0.3, 0.6, 0.0].map(|pressure| InputEvent::Squeezed(PadButton::RightTrigger, pressure)),
+    );
+    assert_eq!((bench.focus(), bench.drawn().last()), (Some("Small"), Some(&"How big")));
+    assert_eq!(bench.games_events, [InputEvent::Squeezed(PadButton::RightTrigger, 0.0)]);
+}
+
+#[test]
+fn a_panel_of_text_that_does_not_fit_is_scrolled_by_a_finger() {
+    let mut bench = Bench::new([300.0, 100.0], (), |(), ui| {
+        let panel = ui.panel(Anchor::Center);
+        (0..6).for_each(|line| _ = panel.text(format!("line {line}")));
+    });
+    bench.drag(true, vec2(150.0, 90.0), vec2(150.0, -20.0));
+    assert_eq!(bench.drawn().last(), Some(&"line 5"));
+}
+
+#[test]
 fn a_held_stick_repeats() {
     let mut bench = bench();
     bench.click(false, "Open");

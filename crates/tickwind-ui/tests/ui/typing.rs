@@ -54,6 +54,21 @@ fn typing_moves_no_camera_and_presses_no_key_of_the_game() {
 }
 
 #[test]
+fn a_gamepad_types_on_a_keyboard_on_the_screen() {
+    use tickwind_input::PadButton::{Down, East, Right, South};
+    let mut bench = field("x");
+    bench.tap([South, Down, South, Right, South, South, Down, Down, Down]);
+    assert_eq!((&*bench.state.0, bench.focus()), ("xqww", Some("Shift")));
+    bench.tap([Right, Right, South, East]);
+    assert_eq!((&*bench.state.0, bench.focus()), ("xqw", Some("Say")));
+    bench.tap([South, Down, Down, Down, Down, Right, Right, Right, South]);
+    assert_eq!(
+        (&bench.state.1[..], bench.presses_that_reached_the_game()),
+        (&["xqw".to_owned()][..], 0)
+    );
+}
+
+#[test]
 fn the_caret_moves_and_deletes_by_what_a_reader_takes_for_a_letter() {
     let bench = &mut field("e\u{301}👨‍👩‍👧 山田");
     assert_eq!(edit(bench, [go(Motion::End, false), Edit::Delete(Motion::Back)]), "e\u{301}👨‍👩‍👧 山");

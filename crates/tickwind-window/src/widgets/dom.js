@@ -33,7 +33,7 @@ const STYLE = `
     border-width: env(safe-area-inset-top, 0) env(safe-area-inset-right, 0) env(safe-area-inset-bottom, 0) env(safe-area-inset-left, 0);
   }
   #screen [data-layer=pinned] { position: absolute; left: 0; top: 0; }
-  #screen [data-solid] { pointer-events: auto; }
+  #screen [data-solid], #screen [data-overflows] { pointer-events: auto; }
   #screen [data-kind=slot][data-on] { touch-action: none; }
   #screen button:enabled, #screen [data-kind=slider][tabindex] { cursor: pointer; }
   @media (hover: hover) { #screen button:enabled:hover { filter: brightness(1.15); } }
@@ -53,12 +53,15 @@ const elements = new Map();
 const facts = new WeakMap();
 /** @type {WidgetEvent[]} */
 const events = [];
-/** @type {Set<HTMLElement>} The lists that stay at their ends. */
-const followers = new Set();
+/** @type {Set<HTMLElement>[]} The lists that stay at their ends, and the panels that take the pointer only while they overflow. */
+const [followers, seeThrough] = [new Set(), new Set()];
 const [host, frame, screen, tooltip] = [1, 2, 3, 4].map(() => document.createElement("div"));
+Object.assign(tooltip, { id: "tooltip", role: "tooltip", hidden: true });
 const root = host.attachShadow({ mode: "open" });
 /** @type {?HTMLElement} The element that the game knows to have the focus. */
 let focused = null;
+/** @type {?HTMLElement} The one that it last gave the focus to. */
+let settled = null;
 /** @type {?{element: HTMLElement, down: PointerEvent, isDrag: boolean, ghost?: HTMLElement}} */
 let press = null;
 let [tooltipTimer, ignoresClick] = [0, false];
@@ -71,7 +74,6 @@ function open() {
   sheet.replaceSync(STYLE);
   root.adoptedStyleSheets = [sheet];
   [host.id, screen.id] = ["tickwind-widgets", "screen"];
-  Object.assign(tooltip, { id: "tooltip", role: "tooltip", hidden: true });
   frame.append(screen, tooltip);
   root.append(frame);
   canvas().after(host);
@@ -91,6 +93,11 @@ function cover() {
   const place = `left:${box.left}px;top:${top}px;width:${box.width}px;height:${bottom - top}px`;
   host.style.cssText = `all:initial;position:fixed;overflow:clip;pointer-events:none;${place}`;
   if (hasKeyboard) focused.scrollIntoView({ block: "nearest" });
+  markOverflows();
+}
+
+function markOverflows() {
+  for (const panel of seeThrough) setAttribute(panel, "data-overflows", panel.scrollHeight > panel.clientHeight + 1 ? "" : undefined);
 }
 
 /**
@@ -135,6 +142,7 @@ export function describe(id, kind, css, [label, help, text, hint], numbers, [isD
   for (const [name, value] of Object.entries(attributes)) setAttribute(element, name, value);
 
   if (kind === "text" && element.textContent !== label) element.textContent = label;
+  seeThrough[element.style.overflowY === "auto" && !isSolid ? "add" : "delete"](element);
   if (kind === "list") followers[known.isOn ? "add" : "delete"](element);
   // An input method's unfinished text may be over the limit for a while.
   const isUnfinished = known.isComposing && text && element.value.startsWith(text);
@@ -201,6 +209,7 @@ export function remove(id) {
   const element = elements.get(id);
   elements.delete(id);
   followers.delete(element);
+  seeThrough.delete(element);
   element.remove();
 }
 
@@ -222,10 +231,14 @@ export function pin(id, x, y) {
  */
 export function settle(id, isShown) {
   for (const list of followers) if (!facts.get(list).isAway) list.scrollTop = list.scrollHeight;
+  markOverflows();
   const [before, element] = [focused, elements.get(id) ?? null];
   const ring = screen.querySelector("[data-focus]");
   const moves = ring !== (isShown ? element : null);
-  focused = element;
+  // The page's own controls keep the keyboard, until the game moves its focus.
+  const isLent = element === settled && ![document.body, canvas(), host].includes(document.activeElement);
+  [focused, settled] = [isLent ? null : element, element];
+  if (isLent) return;
   if (element && root.activeElement !== element) {
     element.focus({ preventScroll: true });
     if (element !== before) element.select?.();
@@ -335,11 +348,12 @@ function endPress(isDropped, /** @type {PointerEvent} */ event) {
   if (press?.down.pointerId !== event.pointerId) return;
   const { element, down, isDrag, ghost } = press;
   const wasReading = down.pointerType === "touch" && !tooltip.hidden;
-  [press, ignoresClick] = [null, Boolean(ghost) || wasReading];
+  const target = root.elementFromPoint(event.clientX, event.clientY);
+  // A press that ends on something else is a click on what holds both, such as the scrim of a dialog.
+  [press, ignoresClick] = [null, Boolean(ghost) || wasReading || (isDrag && target !== element)];
   ghost?.remove();
   explain(null);
   if (!isDropped || wasReading) return;
-  const target = root.elementFromPoint(event.clientX, event.clientY);
   if (ghost && facts.has(target)) report("drag", element, [facts.get(target).id]);
   if (facts.get(element).kind === "slider") slide(element, event);
   // A browser makes no click of a tap while another finger is down, as on a stick.

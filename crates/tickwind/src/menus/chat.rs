@@ -45,9 +45,13 @@ struct Chat {
 }
 
 impl Game {
-    /// Lets the players of a room talk: by Enter, or by a text field on a touch screen.
+    /// Lets the players of a room talk: in a text field, which Enter also goes to.
     pub fn chat(self) -> Self {
-        self.message::<Said>().on_message(relay).on_frame(listen).on_frame(show)
+        self.message::<Said>()
+            .on_message(relay)
+            .on_screen(super::forget_on_joining::<Chat>)
+            .on_frame(listen)
+            .on_frame(show)
     }
 }
 
@@ -106,14 +110,11 @@ fn show(frame: &mut Frame) {
             line.text(text).padding(theme.gap / 2.0, 0.0);
         }
     }
-    if !(is_touch || opens || chat.is_typing) {
-        return;
-    }
-    // A phone raises its keyboard only for a tap on a field that is already there.
+    // It is always shown, since a phone raises its keyboard only for a tap on a field that is already there.
     let field = column.text_box("Chat", &mut chat.draft).max_chars(MAX_CHARS);
     let field = if opens { field.focus() } else { field };
     let field = if chat.is_typing { field } else { field.width(IDLE_WIDTH) };
-    chat.is_typing = field.has_focus() && !field.submitted();
+    chat.is_typing = column.has_focus() && !field.submitted();
     if field.submitted() {
         let text = std::mem::take(&mut chat.draft);
         frame.send(Say(text));

@@ -20,3 +20,10 @@ const SMALL_SCREEN: f32 = 480.0;
 fn is_small(frame: &crate::Frame) -> bool {
     frame.view.viewport.min_element() < SMALL_SCREEN
 }
+
+/// Starts a frame's `T` afresh in each room, so that nothing of the last one shows there.
+fn forget_on_joining<T: Default + 'static>(frame: &mut crate::Frame) {
+    if frame.events().iter().any(|it| matches!(it, tickwind_net::ClientEvent::Connected(_))) {
+        *frame.state() = T::default();
+    }
+}

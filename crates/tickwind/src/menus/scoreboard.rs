@@ -30,6 +30,7 @@ impl Game {
     ) -> Self {
         self.replicate_as::<Player>(Share::to(Audience::Everyone))
             .replicate_as::<T>(Share::to(Audience::Everyone))
+            .on_screen(super::forget_on_joining::<OpenPage>)
             .on_frame(move |frame| {
                 let mut scores = frame.world().query::<(Entity, &Player, &T)>();
                 let rows =

@@ -8,6 +8,10 @@ use std::time::Duration;
 use tickwind_net::{ClientSettings, Status};
 use tickwind_view::Stage;
 
+/// A message is given this many round trips and this much more to be handled, which allows for
+/// sending it twice.
+const DELIVERY: (u32, Duration) = (2, Duration::from_millis(200));
+
 /// Where to play.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,6 +21,7 @@ pub struct Destination {
     /// The room to ask for, as `?room=` does. With `None` the host finds a free seat.
     pub room: Option<String>,
     /// The server's address. With `None` it is the one that the page came from, or that `connect` was given.
+    /// Only that one is shown the player's token.
     pub server: Option<String>,
 }
 
@@ -146,6 +151,22 @@ pub(crate) struct Itinerary {
     pub has_server: bool,
     /// Where to go next, or `Some(None)` to leave.
     pub wish: Option<Option<Destination>>,
+    /// Seconds for which a wish waits, so that the messages which were sent before it arrive.
+    delivering: f32,
+    has_waited: bool,
+}
+
+impl Itinerary {
+    /// Call it in each frame, with whether that sent a message.
+    pub fn note_sending(&mut self, has_sent: bool, round_trip: Duration, seconds: f32) {
+        // Messages that follow the wish do not put it off for ever.
+        let is_waited_for = has_sent && (self.wish.is_none() || !self.has_waited);
+        self.has_waited = self.wish.is_some();
+        self.delivering = match is_waited_for {
+            true => (round_trip * DELIVERY.0 + DELIVERY.1).as_secs_f32(),
+            false => self.delivering - seconds,
+        };
+    }
 }
 
 impl Frame<'_> {
@@ -154,12 +175,13 @@ impl Frame<'_> {
         &self.data.itinerary.state
     }
 
-    /// Leaves any match after this frame, and joins another.
+    /// [Leaves](Self::leave) any match, and joins another.
     pub fn join(&mut self, destination: Destination) {
         self.data.itinerary.wish = Some(Some(destination));
     }
 
-    /// Leaves the match after this frame, for the [title screen](crate::Game::on_title).
+    /// Leaves the match after this frame, for the [title screen](crate::Game::on_title). If a message
+    /// has just been [sent](Self::send), it first gives that a moment to arrive.
     pub fn leave(&mut self) {
         self.data.itinerary.wish = Some(None);
     }
@@ -232,7 +254,13 @@ impl Screen {
 
     /// Does what the last frame asked: leaves, and perhaps sets off for another match.
     pub(super) fn follow_wish(&mut self, stage: &mut dyn Stage) {
-        let Some(wish) = self.data.itinerary.wish.take() else { return };
+        let data = &mut self.data;
+        let Itinerary { delivering, has_waited, .. } = data.itinerary;
+        let is_sending = delivering > 0.0 || (!has_waited && !data.outgoing.is_empty());
+        if is_sending && data.itinerary.state == ConnectionState::Playing {
+            return;
+        }
+        let Some(wish) = data.itinerary.wish.take() else { return };
         if matches!(self.source, Source::Replay(_)) && wish.is_none() {
             self.data.quit = true;
             return;
@@ -240,7 +268,7 @@ impl Screen {
         // The old match ends first, since the new one may need its save or its recording.
         self.source = Source::Title;
         self.forget_world(stage);
-        (self.data.stats, self.data.is_replay) = Default::default();
+        (self.data.stats, self.data.is_replay, self.data.itinerary.delivering) = Default::default();
         wish.into_iter().for_each(|destination| self.set_off(destination, None));
     }
 
@@ -249,6 +277,8 @@ impl Screen {
         let mut settings = self.game.shell.client.clone();
         settings.name.clone_from(&self.data.itinerary.name);
         (settings.room, settings.journey) = (destination.room.clone(), journey);
+        // A token is for the game's own server, and another could use it there.
+        settings.token.take_if(|_| destination.server.is_some());
         self.source = Source::Starting(self.launcher.start(&self.game, &destination, settings));
         self.data.itinerary.destination = destination;
     }

@@ -203,6 +203,8 @@ impl Screen {
             Source::Live(live) => {
                 let Match { uplink, solo } = &mut **live;
                 let now = solo.as_mut().map_or(Ok(now), |solo| solo.advance(elapsed))?;
+                let has_sent = !data.outgoing.is_empty();
+                data.itinerary.note_sending(has_sent, data.stats.round_trip, data.dt);
                 data.outgoing.retain(|message| !uplink.client.send(message.clone()));
                 uplink.update(now, |simulation, blender, me| {
                     let (world, entities) = (simulation.observer(), simulation.world());

@@ -202,6 +202,54 @@ fn typing_a_line_of_chat_neither_jumps_nor_turns_the_camera() {
 }
 
 #[test]
+fn a_last_word_arrives_before_its_sender_leaves_and_stays_in_its_own_room() {
+    let mut lab = Lab::new(game(), 1);
+    let [ann, bo] = [(); 2].map(|()| lab.join(Conditions::new(Duration::from_millis(150), 0.05)));
+    lab.run_until_playing();
+    lab.run(1.0);
+    lab.seat(ann).frame(|frame| {
+        frame.send(tickwind::menus::Say("Bye".into()));
+        frame.join(Destination::online().room("ours"));
+    });
+    lab.run(3.0);
+    assert_eq!(names(&mut lab, "ours").len(), 1);
+    assert!(lab.seat(bo).texts().contains(&"Bye") && !lab.seat(ann).texts().contains(&"Bye"));
+
+    for key in [Key::Enter, Key::ArrowUp] {
+        lab.seat(bo).input(InputEvent::Pressed(key.into()));
+        lab.run(0.2);
+    }
+    assert_eq!(lab.seat(bo).interface().focused().unwrap().label, "Chat history");
+}
+
+#[test]
+fn a_token_is_shown_to_no_server_but_the_games_own() {
+    let token = tickwind::net::sign_token(b"key", "screens", "Ann", None, Duration::from_secs(99));
+    let game = game().server(|it| it.token_key = Some(b"key".into()));
+    let mut lab = playing(game.client(|it| it.token = Some(token)));
+    lab.seat(0).frame(|frame| frame.join(Destination::online().server("https://other.example")));
+    lab.run(1.0);
+    assert_eq!(lab.seat(0).connection().final_reason(), Some("this server needs a connect token"));
+}
+
+#[test]
+fn a_gamepad_alone_chats() {
+    use PadButton::{Down, RightBumper, Select, South};
+    let mut lab = playing(game());
+    for button in [Select, Down, South, South, Down, Down] {
+        tap(&mut lab, button);
+    }
+    while lab.seat(0).interface().focused().unwrap().label != "Done" {
+        tap(&mut lab, RightBumper);
+    }
+    tap(&mut lab, South);
+    assert!(lab.seat(0).take_events().iter().any(|event| {
+        matches!(event, ClientEvent::Message(it) if it.open::<tickwind::menus::Said>().is_some_and(|it| it.text == "1"))
+    }));
+    assert!(!lab.seat(0).interface().takes_keys() && !is_jumping(&mut lab));
+}
+
+#[test]
 fn settings_take_effect_and_are_there_at_the_next_visit() {
     let mut lab = playing(game());
     tap(&mut lab, Key::Escape);

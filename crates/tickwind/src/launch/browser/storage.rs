@@ -7,7 +7,7 @@ use crate::screen::preferences::Store;
 use serde_json::{Value, json};
 use web_sys::Storage;
 
-/// The page's `loader.js` knows this one too.
+/// The page's `loader.js` reads these too.
 const JOURNEY_KEY: &str = "tickwind-journey";
 const DESTINATION_KEY: &str = "tickwind-destination";
 

@@ -56,7 +56,9 @@ pub(super) fn solo(game: Game, solo: Solo, shows_title: bool) -> Outcome<Screen>
     let (remote, solo) = (Remote::with(solo.conditions), Rc::new(solo));
     let mut screen = at_title(game, solo.clone(), remote);
     if !shows_title {
-        let live = hosting::solo(&screen.game, &solo, settings_of(&screen))?;
+        let mut settings = settings_of(&screen);
+        settings.room = None;
+        let live = hosting::solo(&screen.game, &solo, settings)?;
         screen.enter(Destination::solo(), live);
     }
     Ok(screen)
