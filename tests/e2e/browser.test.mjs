@@ -20,6 +20,8 @@ test("a WebGPU page and a WebGL2 page both see one player topple a tower", async
   const views = [[walker, TOWER_TOP.first], [watcher, TOWER_TOP.second]];
   const standing = [];
   for (const [player, region] of views) {
+    // On so small a page the scoreboard lies over a tower.
+    await player.page.addStyleTag({ content: "#tickwind-widgets { display: none !important }" });
     await until("two players", async () => (await player.fact("players")) === "2");
     assert.equal(await player.fact("fallen"), "0");
     standing.push(cratePixels(await player.picture(), region));

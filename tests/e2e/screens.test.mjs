@@ -63,9 +63,11 @@ for (const browser of ["chromium", "firefox"]) {
 
     const second = await openTab(t);
     await second.page.goto(`${url}?name=Bo`);
-    const { box } = await until("the name on the scoreboard", async () => (await second.read(visibleTexts))?.find((it) => it.text === "山田 😀<b>"));
-    const isInside = (x, y) => x > box.left && x < box.right && y > box.top && y < box.bottom;
-    await until("the face to be drawn", async () => patch(await second.picture(), (r, g, b, x, y) => isInside(x, y) && isYellow(r, g, b)).count > 40);
+    await until("the name on the scoreboard, with its face drawn", async () => {
+      const { box } = (await second.read(visibleTexts))?.find((it) => it.text === "山田 😀<b>") ?? {};
+      const isInside = (x, y) => x > box.left && x < box.right && y > box.top && y < box.bottom;
+      return box && patch(await second.picture(), (r, g, b, x, y) => isInside(x, y) && isYellow(r, g, b)).count > 40;
+    });
     await keep(second.page, `name-${browser}`);
     assert.deepEqual([...first.errors, ...second.errors], []);
   });

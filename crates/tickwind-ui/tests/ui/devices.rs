@@ -118,7 +118,7 @@ fn a_panel_of_text_that_does_not_fit_is_scrolled_by_a_finger() {
         let panel = ui.panel(Anchor::Center);
         (0..6).for_each(|line| _ = panel.text(format!("line {line}")));
     });
-    bench.drag(true, vec2(150.0, 90.0), vec2(150.0, -20.0));
+    bench.drag(true, vec2(150.0, 70.0), vec2(150.0, -60.0));
     assert_eq!(bench.drawn().last(), Some(&"line 5"));
 }
 

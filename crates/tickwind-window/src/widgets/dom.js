@@ -60,11 +60,9 @@ Object.assign(tooltip, { id: "tooltip", role: "tooltip", hidden: true });
 const root = host.attachShadow({ mode: "open" });
 /** @type {?HTMLElement} The element that the game knows to have the focus. */
 let focused = null;
-/** @type {?HTMLElement} The one that it last gave the focus to. */
-let settled = null;
 /** @type {?{element: HTMLElement, down: PointerEvent, isDrag: boolean, ghost?: HTMLElement}} */
 let press = null;
-let [tooltipTimer, ignoresClick] = [0, false];
+let [tooltipTimer, ignoresClick, wasPressed] = [0, false, false];
 
 const canvas = () => document.getElementById("tickwind");
 
@@ -235,14 +233,13 @@ export function settle(id, isShown) {
   const [before, element] = [focused, elements.get(id) ?? null];
   const ring = screen.querySelector("[data-focus]");
   const moves = ring !== (isShown ? element : null);
-  // The page's own controls keep the keyboard, until the game moves its focus.
-  const isLent = element === settled && ![document.body, canvas(), host].includes(document.activeElement);
-  [focused, settled] = [isLent ? null : element, element];
-  if (isLent) return;
-  if (element && root.activeElement !== element) {
+  // A field of the page's own keeps the keyboard, until the player presses a widget.
+  const isLent = !wasPressed && document.activeElement?.matches("input, textarea, select, [contenteditable]");
+  [focused, wasPressed] = [isLent ? null : element, false];
+  if (focused && root.activeElement !== focused) {
     element.focus({ preventScroll: true });
     if (element !== before) element.select?.();
-  } else if (!element && (before || root.activeElement)) canvas().focus({ preventScroll: true });
+  } else if (!element && !isLent && (before || root.activeElement)) canvas().focus({ preventScroll: true });
   if (moves) {
     ring?.removeAttribute("data-focus");
     if (isShown) element.dataset.focus = "";
@@ -324,6 +321,7 @@ function slide(track, { clientX }) {
 function activate(element) {
   const { kind } = facts.get(element) ?? {};
   if (kind === "field") return;
+  wasPressed = true;
   report("point", element);
   if (element.dataset.layer) report("dismiss", null);
   else if (element instanceof HTMLButtonElement) report("press", element);
