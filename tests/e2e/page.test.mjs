@@ -149,7 +149,7 @@ for (const [browser, ...more] of [["chromium"], ["firefox", "time"]]) {
       assert.equal(count(log, / joined | gone/), 1, log.join("\n"));
     });
 
-    await t.test("stands still while it is hidden with a key held, and comes back as the same player", async (t) => {
+    await t.test("stands still while it is hidden with a key held, and comes back as the same player", needs(["time"]), async (t) => {
       const [{ url, log }, tab] = [await server(t), await openTab(t)];
       // A position is only as fresh as its frame. In software, the first frames take a second each, and large ones stay slow.
       await tab.page.setViewport({ width: 160, height: 120 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join as joinPath } from "node:path";
 import { WEBGPU_FLAGS, open, patch, until } from "./arena.mjs";
 import { launch, serve } from "./examples.mjs";
-import { testNeeding } from "./needs.mjs";
+import { needs, testNeeding } from "./needs.mjs";
 
 const test = testNeeding("chromium");
 
@@ -27,8 +27,8 @@ async function showcase(t, flags) {
   };
 }
 
-for (const [backend, flags] of [["webgpu", WEBGPU_FLAGS], ["webgl2", []]]) {
-  test(`sprites, water, a crowd, particles and kernels on ${backend}`, async (t) => {
+for (const [backend, flags, ...more] of [["webgpu", WEBGPU_FLAGS, "time"], ["webgl2", []]]) {
+  test(`sprites, water, a crowd, particles and kernels on ${backend}`, needs(more), async (t) => {
     const show = await showcase(t, flags);
 
     const meadow = await show("sprites", "position");
