@@ -23,7 +23,7 @@ export const hotel = (...rest) => serve(HOTEL, ...rest);
 
 /** A server of any `game` on free ports, under a shell's `ulimit` if given. `events(name)` gives those entries of its log so far. */
 export async function serve(game, test, flags = [], env = {}, ulimit = undefined) {
-  const [program, ...words] = [...(ulimit ? ["sh", "-c", `${ulimit} && exec "$0" "$@"`] : []), game, "serve", "--port", "0", ...flags];
+  const [program, ...words] = [...(ulimit ? ["sh", "-c", `${ulimit} && exec "$0" "$@"`] : []), game, "serve", ...(env.TICKWIND_PORT ? [] : ["--port", "0"]), ...flags];
   const server = start(test, program, words, { env: { ...process.env, TICKWIND_LOG: "json", ...env } });
   const entries = () => server.log.map((line) => JSON.parse(line));
   const events = (name) => entries().filter((entry) => entry.event === name);

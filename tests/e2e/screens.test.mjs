@@ -62,7 +62,7 @@ for (const browser of ["chromium", "firefox"]) {
     await until(() => `a join, after ${log}`, () => log.some((line) => line.includes('joined as "山田 😀<b>"')));
 
     const second = await openTab(t);
-    await second.page.goto(`${url}?name=Bo`);
+    await second.page.goto(`${url}?name=Bo&guest=2`);
     await until("the name on the scoreboard, with its face drawn", async () => {
       const { box } = (await second.read(visibleTexts))?.find((it) => it.text === "山田 😀<b>") ?? {};
       const isInside = (x, y) => x > box.left && x < box.right && y > box.top && y < box.bottom;

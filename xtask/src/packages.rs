@@ -5,7 +5,8 @@ use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
 
 /// Software Vulkan for the renderer's tests, an X server for the window's, and two browsers. Firefox
-/// draws WebGL with Mesa. The fonts and the clipboard are for the tests of text.
+/// draws WebGL with Mesa. The fonts and the clipboard are for the tests of text, and PostgreSQL for those
+/// of a fleet.
 const DEBIAN: &[&str] = &[
     "mesa-vulkan-drivers",
     "libvulkan1",
@@ -25,6 +26,7 @@ const DEBIAN: &[&str] = &[
     "fonts-noto-color-emoji",
     "fonts-wqy-microhei",
     "xclip",
+    "postgresql",
 ];
 
 /// For running the simulation as an Arm machine would.

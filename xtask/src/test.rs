@@ -12,6 +12,8 @@ const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
 /// Examples that the tests run natively, each with its package.
 const NATIVE_EXAMPLES: &[(&str, &str)] = &[
     ("tickwind", "hotel"),
+    ("tickwind", "market"),
+    ("tickwind", "sumo"),
     ("tickwind-transport", "echo"),
     (ARENA, "same_bits_native"),
     ("tickwind-assets", "posed_vertices"),
@@ -22,6 +24,7 @@ const NATIVE_EXAMPLES: &[(&str, &str)] = &[
 pub const WEB_EXAMPLES: &[(&str, &str)] = &[
     ("tickwind-transport", "echo"),
     ("tickwind", "showcase"),
+    ("tickwind", "sumo"),
     ("tickwind-assets", "blitz3d"),
     ("tickwind-assets", "prefabs"),
 ];

@@ -19,6 +19,8 @@ pub struct Project<'a> {
     /// Where the package's manifest is.
     pub(crate) folder: PathBuf,
     pub(crate) default_features: Vec<String>,
+    /// What the package calls `tickwind`, if it is that or depends on it directly.
+    engine: Option<String>,
     /// Whether the client is built beside the server, which then shows the warnings and errors of both.
     pub(crate) builds_both_at_once: bool,
 }
@@ -67,6 +69,7 @@ impl<'a> Project<'a> {
             name: name.into(),
             is_example: example.is_some(),
             folder: folder_of(chosen),
+            engine: engine_of(chosen).map(String::from),
             builds_both_at_once: false,
             default_features: features.filter_map(|name| Some(name.as_str()?.into())).collect(),
         })
@@ -92,11 +95,20 @@ impl<'a> Project<'a> {
     }
 
     /// Builds the server, for this machine or another system, and gives its file.
-    pub(crate) fn build_server(&self, release: bool, cross: Option<&Cross>) -> Result<PathBuf> {
+    /// One that `is_for_fleet` can use PostgreSQL, which takes longer to build.
+    pub(crate) fn build_server(
+        &self,
+        release: bool,
+        is_for_fleet: bool,
+        cross: Option<&Cross>,
+    ) -> Result<PathBuf> {
         let mut build = match cross {
             Some(cross) => cross.build(self.workspace, "--no-default-features"),
             None => self.workspace.cargo("build --no-default-features"),
         };
+        if let Some(engine) = self.engine.as_ref().filter(|_| is_for_fleet) {
+            build.arg(format!("--features={engine}/fleet"));
+        }
         self.compile(build.args(release.then_some("--release")), false)?;
         let profile = Path::new(if release { "release" } else { "debug" });
         Ok(match cross {
@@ -113,6 +125,15 @@ impl<'a> Project<'a> {
 fn folder_of(package: &Value) -> PathBuf {
     let manifest = Path::new(package["manifest_path"].as_str().unwrap_or_default());
     manifest.parent().unwrap_or(manifest).into()
+}
+
+fn engine_of(package: &Value) -> Option<&str> {
+    let dependencies = package["dependencies"].as_array().into_iter().flatten();
+    let engine = dependencies
+        .filter(|it| it["kind"].is_null())
+        .chain([package])
+        .find(|it| it["name"] == "tickwind")?;
+    engine["rename"].as_str().or(engine["name"].as_str())
 }
 
 fn programs<'a>(package: &'a Value, kind: &str) -> Vec<&'a str> {

@@ -1,7 +1,8 @@
-//! What a host needs to know of a game, and what a game can ask of its host.
+//! What a host needs to know of a game.
 
+use crate::KeptRooms;
 use std::sync::Arc;
-use tickwind_ecs::{Component, Entity};
+use tickwind_ecs::Entity;
 use tickwind_net::{Server, ServerEvent, ServerSettings};
 use tickwind_sim::{Observer, Packed, Rules};
 
@@ -25,33 +26,23 @@ pub struct HostedGame {
     pub bots: usize,
     /// Each is told of every event, in this order.
     pub hooks: Vec<ServerHook>,
+    /// The rooms whose worlds are in the store, if any are.
+    pub kept_rooms: Option<KeptRooms>,
+    /// Whether a server opens its store as it starts, even if the game has no profile and keeps no room.
+    pub needs_store: bool,
 }
 
 impl HostedGame {
     /// A game with no bots and no hooks.
     pub fn new(rules: Arc<Rules>, settings: ServerSettings) -> Self {
-        Self { rules, settings, bot_input: None, bots: 0, hooks: Vec::new() }
-    }
-}
-
-/// Sends the player whose entity it is put on to another room, which is opened if need be. The
-/// player leaves this world and joins that one, under the same name.
-///
-/// ```
-/// # use {tickwind_ecs::Entity, tickwind_host::Travel, tickwind_sim::Authority};
-/// fn trapdoor(game: &mut Authority, player: Entity) {
-///     game.insert(player, Travel::to("cellar"));
-/// }
-/// ```
-#[derive(Component, Clone, Debug, PartialEq, Eq)]
-pub struct Travel {
-    pub(crate) room: String,
-}
-
-impl Travel {
-    /// To the room with this name, of 1 to 32 letters, digits, `-` and `_`. With any other name
-    /// the player stays, and the server logs it.
-    pub fn to(room: &str) -> Self {
-        Self { room: room.into() }
+        Self {
+            rules,
+            settings,
+            bot_input: None,
+            bots: 0,
+            hooks: Vec::new(),
+            kept_rooms: None,
+            needs_store: false,
+        }
     }
 }

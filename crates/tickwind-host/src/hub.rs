@@ -1,12 +1,13 @@
 //! A server joined to its links.
 
-use crate::{HostedGame, Travel};
+use crate::travel::Travellers;
+use crate::{HostedGame, Keeper};
 use std::collections::BTreeMap;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
-use tickwind_net::{PeerId, Server, ServerEvent, Transmit, check_room_name};
+use tickwind_net::{PeerId, Server, ServerEvent, Transmit, reason};
 use tickwind_sim::files::Recorder;
-use tickwind_sim::{Desync, Player, PlayerId, Simulation};
+use tickwind_sim::{Desync, PlayerId, Simulation};
 use tickwind_transport::Link;
 
 /// The most datagrams taken from one link in one poll, so that a flood cannot hold up the tick.
@@ -32,8 +33,10 @@ pub struct Hub {
     pub bytes_received: u64,
     /// In solo play: the player's new links, and how to open the room that each is for.
     pub journeys: Option<(Receiver<Box<dyn Link + Send>>, Opener)>,
-    /// Whether travellers stay, since no other room would admit them.
-    pub holds_travellers: bool,
+    /// Whether the host is about to stop, so that travellers stay and the room is not listed.
+    pub is_draining: bool,
+    keeper: Keeper,
+    travellers: Travellers,
     /// Where a player was last sent.
     destination: Option<String>,
     /// The end of the recording of a room that the only player has left.
@@ -44,24 +47,28 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// The server of `room`. The last two are as for [`Server::new`]. Rooms that share no
+    /// The server of the keeper's room. The last two are as for [`Server::new`]. Rooms that share no
     /// travel key admit each other's travellers only if they have the same `entropy`.
     pub fn new(
         game: HostedGame,
-        room: &str,
+        mut keeper: Keeper,
         simulation: Simulation,
         entropy: [u8; 32],
         started_at: Duration,
     ) -> Self {
         let mut settings = game.settings.clone();
-        settings.room = room.into();
+        settings.room = keeper.room().into();
         settings.travel_key.get_or_insert(entropy);
+        let mut server = Server::new(simulation, settings, entropy, started_at);
+        keeper.attach(&mut server);
         Self {
-            server: Server::new(simulation, settings, entropy, started_at),
+            server,
+            keeper,
+            travellers: Travellers::default(),
             bytes_sent: 0,
             bytes_received: 0,
             journeys: None,
-            holds_travellers: false,
+            is_draining: false,
             destination: None,
             recorder: None,
             recorded: Vec::new(),
@@ -89,9 +96,9 @@ impl Hub {
         peer
     }
 
-    /// Whether it has no link, no bot, and no player who may yet come back.
+    /// Whether it has no link, no bot, no player who may yet come back, and no business with the store.
     pub fn is_empty(&self) -> bool {
-        self.links.is_empty() && self.server.players() == 0
+        self.links.is_empty() && self.server.players() == 0 && self.keeper.is_idle()
     }
 
     /// Gives up a link as lost.
@@ -128,18 +135,55 @@ impl Hub {
         }
     }
 
-    /// The server's whole tick.
-    pub fn tick(&mut self, now: Duration) -> Result<(), Desync> {
+    /// The server's whole tick. It runs none once it has [lost its lease](Self::lease_loss).
+    ///
+    /// # Errors
+    /// If the sync test finds a desync, or in solo play if the next room cannot be opened.
+    pub fn tick(&mut self, now: Duration) -> Result<(), String> {
         self.follow_the_only_player(now)?;
         self.poll(now, None);
-        self.server.tick(now)?;
-        if !self.holds_travellers {
-            self.send_travellers_on(now);
+        self.keeper.before_tick(&mut self.server, now, &mut self.events);
+        if self.lease_loss().is_some() {
+            self.disconnect_all(now, reason::LEASE_LOST);
+            return Ok(());
         }
+        self.server.tick(now).map_err(|desync| desync.to_string())?;
+        if !self.is_draining {
+            let sent =
+                self.travellers.send_on(&mut self.server, &mut self.keeper, now, &mut self.events);
+            self.destination = sent.or(self.destination.take());
+        }
+        self.keeper.after_tick(&mut self.server, now, self.is_draining);
         self.transmit(now);
         self.record();
         self.run_hooks();
         Ok(())
+    }
+
+    /// Why the room can write nothing more to the store, if so. Its players have been sent away, and it
+    /// must be dropped, since its world disagrees with what is stored.
+    pub fn lease_loss(&self) -> Option<&str> {
+        self.keeper.loss()
+    }
+
+    /// How long each who was admitted in the last tick had waited for their profile.
+    pub fn profile_waits(&self) -> &[Duration] {
+        &self.keeper.waits
+    }
+
+    /// The store that it uses.
+    pub fn store(&self) -> &tickwind_store::Store {
+        self.keeper.store()
+    }
+
+    /// Whether its world is written to the store.
+    pub fn is_kept(&self) -> bool {
+        self.keeper.keeps_room()
+    }
+
+    /// Sends the store all as it now is, for the last time. [`close`](Self::close) does so after its tick.
+    pub fn finish_keeping(&mut self, now: Duration) {
+        self.keeper.finish(&mut self.server, now);
     }
 
     /// Ends every player's stay, and every bot's, in one last tick, so that the game's `on_leave`
@@ -147,8 +191,11 @@ impl Hub {
     pub fn close(&mut self, now: Duration, reason: &str) -> Result<(), Desync> {
         (0..PlayerId::LIMIT as u16).for_each(|seat| self.server.kick(PlayerId(seat), now, reason));
         let mut ticked = Ok(());
-        if self.server.players() > 0 {
+        if self.server.players() > 0 && self.lease_loss().is_none() {
             ticked = self.server.tick(now).map(|()| self.record());
+        }
+        if ticked.is_ok() {
+            self.finish_keeping(now);
         }
         self.transmit(now);
         self.run_hooks();
@@ -173,42 +220,25 @@ impl Hub {
     }
 
     /// Closes every link, with a reason. It leaves the server alone, which may have panicked.
-    pub(crate) fn disconnect_all(&mut self, now: Duration, reason: &str) {
+    pub fn disconnect_all(&mut self, now: Duration, reason: &str) {
         let farewell = tickwind_net::Refusal(reason.into()).datagram();
         for mut link in std::mem::take(&mut self.links).into_values() {
             (0..FAREWELLS).for_each(|_| link.send(now, &farewell));
         }
     }
 
-    /// The component stays, so one who has no link just now goes on coming back.
-    fn send_travellers_on(&mut self, now: Duration) {
-        let mut travellers = self.server.simulation().world().query::<(&Player, &Travel)>();
-        let journeys = travellers.iter().map(|(player, travel)| (player.id, travel.room.clone()));
-        let journeys: Vec<_> = journeys.collect();
-        drop(travellers);
-        for (player, room) in journeys {
-            match check_room_name(&room) {
-                Ok(()) if self.server.send_on(player, now, &room) => self.destination = Some(room),
-                Ok(()) => {}
-                Err(cause) => {
-                    self.events.push(ServerEvent::Error(format!("cannot travel: {cause}")))
-                }
-            }
-        }
-    }
-
     /// In solo play the room that is left is empty, so the next takes its place.
-    fn follow_the_only_player(&mut self, now: Duration) -> Result<(), Desync> {
-        let Some((links, open)) = &self.journeys else { return Ok(()) };
-        let Ok(link) = links.try_recv() else { return Ok(()) };
-        match self.destination.take().map(|room| open(&room)) {
-            Some(Ok(next)) => {
-                self.close(now, "the room has closed")?;
-                let (events, recorded) = (std::mem::take(&mut self.events), self.take_recorded());
-                *self = Self { journeys: self.journeys.take(), events, recorded, ..next };
-            }
-            Some(Err(error)) => self.events.push(ServerEvent::Error(error)),
-            None => {}
+    fn follow_the_only_player(&mut self, now: Duration) -> Result<(), String> {
+        let Some(link) = self.journeys.as_ref().and_then(|it| it.0.try_recv().ok()) else {
+            return Ok(());
+        };
+        if let Some(room) = self.destination.take()
+            && let Some((links, open)) = self.journeys.take()
+        {
+            self.close(now, "the room has closed").map_err(|desync| desync.to_string())?;
+            let (next, events) = (open(&room)?, std::mem::take(&mut self.events));
+            let recorded = self.take_recorded();
+            *self = Self { journeys: Some((links, open)), events, recorded, ..next };
         }
         self.add_link(now, link);
         Ok(())

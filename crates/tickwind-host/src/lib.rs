@@ -3,6 +3,7 @@
 //! | part | is | built for |
 //! | --- | --- | --- |
 //! | [`Hub`] | one room's server joined to its links; solo play and tests use it too | every target |
+//! | [`Keeper`] | that room's dealings with the store: profiles, its save, and what the game asks by [`Keep`] | every target |
 //! | `serve` | a server of many rooms, with saves, recordings, metrics and Agones | native |
 //! | `log` | the subscriber that writes `tracing` events as text or JSON | native |
 //!
@@ -10,10 +11,21 @@
 
 mod game;
 mod hub;
+mod keeping;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
+mod travel;
 
-pub use game::{BotInput, HostedGame, ServerHook, Travel};
+pub use game::{BotInput, HostedGame, ServerHook};
 pub use hub::{Hub, Opener};
+pub use keeping::stored::describe as describe_profile;
+pub use keeping::{Answer, Keep, Keeper, KeptRooms, Unopened, read_profile, read_value};
 #[cfg(not(target_arch = "wasm32"))]
 pub use native::*;
+pub use travel::Travel;
+
+/// Adds this crate's components to `rules`.
+pub fn register(rules: &mut tickwind_sim::Rules) {
+    rules.register_component::<Travel>();
+    rules.register_component::<keeping::Stay>();
+}

@@ -13,6 +13,8 @@
 
 mod client;
 mod connection;
+mod hello_parts;
+mod identity;
 mod names;
 mod prediction;
 mod protocol;
@@ -21,18 +23,18 @@ mod replication;
 mod row_table;
 mod server;
 mod tick_map;
-mod token;
 
 pub use client::{Client, ClientEvent, ClientSettings, ClientStats, Recovery, Status};
 pub use connection::{Connection, ConnectionLimits, Fate, MAX_DATAGRAM, PayloadId, Violation};
-pub use names::{MAIN_ROOM, check_room_name, plain_text};
+pub use hello_parts::HelloParts;
+pub use identity::{GuestKey, KeySet, sign_token};
+pub use names::{MAIN_ROOM, check_room_name, is_entrance, plain_text};
 pub use prediction::{AlwaysPredicted, Cause, Correction};
 pub use replication::{AlwaysVisible, Interest, Team, TeamOnly, Zone};
 pub use server::{
-    Handover, JoinRequest, PeerId, PlayerStats, Refusal, RoomRule, Server, ServerEvent,
-    ServerSettings, Transmit,
+    Applicant, Handover, JoinRequest, Journey, PeerId, PlayerStats, Refusal, RoomRule, Roster,
+    Server, ServerEvent, ServerSettings, Transmit,
 };
-pub use token::{Identity, sign_token};
 
 /// Adds this crate's components to `rules`.
 pub fn register(rules: &mut tickwind_sim::Rules) {

@@ -24,14 +24,17 @@ pub fn check_room_name(name: &str) -> Result<(), String> {
     Err(format!("{name:?} is not a room name; use 1 to {MAX_ROOM_NAME} letters, digits, - and _"))
 }
 
-/// The copy of `main` that is shared by those who ask for `name`. `main`, `main-2` and so on, and
-/// such copies themselves, are open to all and stand for themselves.
-pub(crate) fn entrance(name: &str) -> String {
+/// Whether it is `main`, `main-2` and so on, or a party's own copy of `main`: a room that is open to all.
+pub fn is_entrance(name: &str) -> bool {
     let is_number = |text: &str| text.parse::<u16>().is_ok_and(|it| it.to_string() == text);
-    let is_entrance = name == MAIN_ROOM
+    name == MAIN_ROOM
         || name.starts_with(PARTY_PREFIX)
-        || name.strip_prefix("main-").is_some_and(is_number);
-    if is_entrance { name.into() } else { format!("{PARTY_PREFIX}{name}") }
+        || name.strip_prefix("main-").is_some_and(is_number)
+}
+
+/// The copy of `main` that is shared by those who ask for `name`. An entrance stands for itself.
+pub(crate) fn entrance(name: &str) -> String {
+    if is_entrance(name) { name.into() } else { format!("{PARTY_PREFIX}{name}") }
 }
 
 /// A name that a player chose, as plain text of at most 24 characters.

@@ -1,8 +1,8 @@
 //! What a client and a server say to each other. Snapshots and syncs have modules of their own.
 
 use crate::connection::FIRST_FOREIGN_TAG;
-use crate::plain_text;
 use crate::prediction::Place;
+use crate::{GuestKey, plain_text};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
 use tickwind_sim::{Message, Packed, PlayerId, Rules};
@@ -11,7 +11,7 @@ use tickwind_wire::{
 };
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 7;
+pub(crate) const VERSION: u32 = 8;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.
@@ -26,6 +26,7 @@ pub(crate) const MAX_INPUTS: usize = 128;
 const HELLO: u8 = FIRST_FOREIGN_TAG;
 const CLOSE: u8 = FIRST_FOREIGN_TAG + 1;
 const TRAVEL: u8 = FIRST_FOREIGN_TAG + 2;
+pub(crate) const HELLO_PART: u8 = FIRST_FOREIGN_TAG + 3;
 const MAX_REASON_CHARS: usize = 200;
 
 /// Lets a session be taken up again from another address.
@@ -45,10 +46,8 @@ pub(crate) struct Hello {
 /// Who a client says that it is.
 #[derive(Data, Clone, Debug)]
 pub(crate) enum Credentials {
-    /// Anyone, under the name asked for.
-    Guest(String),
-    /// A [connect token](crate::sign_token), and the name to use on a server that needs none.
-    Token(String, String),
+    /// The name asked for, any token, and any key that makes a guest the same as last time.
+    Newcomer { name: String, token: Option<String>, guest_key: Option<GuestKey>, has_left: bool },
     /// A signed [`Ticket`](crate::token::Ticket).
     Traveller(Bytes),
     /// The key to a session that it already has.
@@ -78,6 +77,8 @@ impl Build {
 #[derive(Data, Clone, Debug)]
 pub(crate) struct Onward {
     pub room: String,
+    /// The address of the server that has it, unless that is the one which says so.
+    pub server: Option<String>,
     /// A signed [`Ticket`](crate::token::Ticket) for that room.
     pub ticket: Bytes,
 }
@@ -89,6 +90,8 @@ pub(crate) enum Datagram<'a> {
     Close(String),
     /// The end of the session, and where the next is to be.
     Travel(Onward),
+    /// A piece of a long hello, for a [`HelloParts`](crate::HelloParts).
+    HelloPart,
     /// For the [`Connection`](crate::Connection).
     Session(&'a [u8]),
 }
@@ -109,6 +112,7 @@ impl<'a> Datagram<'a> {
                 Ok(Self::Close(plain_text(&decode::<String>(rest)?, MAX_REASON_CHARS)))
             }
             (&TRAVEL, rest) => Ok(Self::Travel(decode(rest)?)),
+            (&HELLO_PART, _) => Ok(Self::HelloPart),
             _ => Ok(Self::Session(datagram)),
         }
     }

@@ -23,6 +23,15 @@ pub const SESSION_ENDED: &str = "the session has ended; join again";
 pub const IDLE: &str = "idle for too long";
 /// The messages that waited for the client passed their limit.
 pub const BEHIND: &str = "too far behind on messages";
+/// The store has not answered, or another room has not let go of the player's profile.
+pub const PROFILE_UNAVAILABLE: &str = "your progress cannot be read just now";
+/// Another server has taken over what the room was keeping, after it was silent for its whole lease.
+pub const LEASE_LOST: &str = "the room has lost touch with its store";
+/// The token names a key that the server has yet to fetch.
+pub const UNKNOWN_KEY: &str = "the connect token is signed with a key that this server lacks";
+
+/// The same player has joined from another tab or machine. This one is final.
+pub const TAKEN_OVER: &str = "this player has joined again from somewhere else";
 
 /// How a refusal ends when the two ends' rules differ.
 pub(crate) const USE_SAME_BUILD: &str = "use the same build for both";
@@ -33,6 +42,7 @@ pub(crate) const UPDATE_THE_OLDER: &str = "update the older";
 pub fn is_temporary(reason: &str) -> bool {
     [STOPPED, STOPPING, FULL, BUSY, NO_MORE_ROOMS, ROOM_STALLED, ROOM_FAILED, SESSION_ENDED]
         .contains(&reason)
+        || [PROFILE_UNAVAILABLE, LEASE_LOST, UNKNOWN_KEY].contains(&reason)
         || is_inactivity(reason)
 }
 

@@ -9,6 +9,7 @@
 //!
 //! Games use this crate through `tickwind`.
 
+mod arrival;
 mod assets;
 pub mod blend;
 mod body;
@@ -28,13 +29,14 @@ mod simulation;
 mod state;
 mod viewpoint;
 
+pub use arrival::{Account, ProfilePart};
 pub use assets::{AssetError, Assets, ModelId};
 pub use body::{
     Axis, Body, BodyKind, Broke, Character, Collider, Combine, Contact, Filter, Force, Geometry,
     Hit, Impact, Joint, Surface, Surfaces, Teleports, Touch, Velocity, Walker,
 };
 pub use context::{Authority, Observer, Predicted};
-pub use message::{Message, Outgoing, Packed, To};
+pub use message::{HostRequest, Message, Outgoing, Packed, To};
 pub use order::Order;
 pub use pacer::{Due, Pacer};
 pub use player::{Owner, Passable, Player, PlayerId, Remote};

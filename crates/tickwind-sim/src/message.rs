@@ -1,7 +1,9 @@
 //! Typed values that travel as bytes.
 
 use crate::PlayerId;
+use std::any::Any;
 use std::ops::Deref;
+use std::sync::Arc;
 use tickwind_ecs::{Component, Entity};
 use tickwind_math::Digest;
 use tickwind_wire::{Bytes, Data, DecodeError, Schema, Sink, Source, unpack};
@@ -96,6 +98,18 @@ impl To {
     }
 }
 
+/// Something for whoever runs the server to do, outside the tick. Only that knows its type.
+#[derive(Clone, Debug)]
+pub struct HostRequest(pub Arc<dyn Any + Send + Sync>);
+
+impl PartialEq for HostRequest {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for HostRequest {}
+
 /// What a tick has to tell the world outside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outgoing {
@@ -109,6 +123,8 @@ pub enum Outgoing {
     Fleeting(To, Message),
     /// From [`Authority::kick`](crate::Authority::kick), with the reason.
     Kick(PlayerId, String),
+    /// From [`Authority::ask_host`](crate::Authority::ask_host).
+    Host(HostRequest),
     /// The game's code asked for something impossible, which was not done.
     Fault(String),
 }

@@ -1,7 +1,8 @@
 //! All that reaches a simulation from outside.
 
+use crate::arrival::Arrival;
 use crate::player::{Sight, entity_of};
-use crate::{Authority, Message, Owner, Packed, Player, PlayerId, Rules, Seed};
+use crate::{Authority, Message, Owner, Packed, PlayerId, Rules, Seed};
 use tickwind_ecs::Entity;
 use tickwind_wire::Data;
 
@@ -38,13 +39,16 @@ impl Order {
             | Self::Message(id, ..) => id,
             Self::Reseed(seed) => return game.insert_resource(seed),
             Self::Custom(ref order) => {
-                rules.on_order.iter().for_each(|handle| handle(game, order));
+                match order.open::<Arrival>() {
+                    Some(arrival) => arrival.carry_out(rules, game),
+                    None => rules.on_order.iter().for_each(|handle| handle(game, order)),
+                }
                 return game.settle_bodies();
             }
         };
         let Some(player) = entity_of(game.world(), id) else {
             match self {
-                Self::Join(_, name) => join(rules, game, Player { id, name: name.clone() }),
+                Self::Join(_, name) => Arrival::empty_handed(id, name).carry_out(rules, game),
                 Self::Leave(_) => despawn_belongings(game, id),
                 _ => {}
             }
@@ -71,15 +75,6 @@ impl Order {
         }
         game.settle_bodies();
     }
-}
-
-fn join(rules: &Rules, game: &mut Authority, seat: Player) {
-    let id = seat.id;
-    let Some(player) = game.spawn_for(id, (seat, Sight::default())) else {
-        return game.kick(id, "there is no room for this player's entities");
-    };
-    (rules.input.apply)(game.world_mut(), player, None);
-    rules.on_join.iter().for_each(|handler| handler(game, player));
 }
 
 fn despawn_belongings(game: &mut Authority, player: PlayerId) {

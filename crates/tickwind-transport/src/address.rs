@@ -48,6 +48,14 @@ impl Address {
     }
 }
 
+/// The name or IP address, in lower case, of the machine that [`connect`](crate::connect) would reach.
+///
+/// # Errors
+/// If the URL makes no sense.
+pub fn host_of(url: &str) -> Result<String, Error> {
+    Address::parse(url).map(|address| address.host)
+}
+
 fn is_host(host: &str) -> bool {
     if let Some(inner) = host.strip_prefix('[').and_then(|host| host.strip_suffix(']')) {
         return inner.parse::<std::net::Ipv6Addr>().is_ok();

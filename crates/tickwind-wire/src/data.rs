@@ -94,6 +94,13 @@ pub fn unpack<T: Data>(bytes: &[u8]) -> Result<T, DecodeError> {
     read_all(BitReader::new(bytes).finite_only(), T::read_packed)
 }
 
+impl BitReader<'_> {
+    /// As [`decode`], by this reader's rules about NaN and infinity.
+    pub fn read_whole<T: Data>(self) -> Result<T, DecodeError> {
+        read_all(self, T::read)
+    }
+}
+
 pub(crate) fn read_all<'a, T>(
     mut input: BitReader<'a>,
     read: impl FnOnce(&mut BitReader<'a>) -> Result<T, DecodeError>,

@@ -45,9 +45,9 @@ pub mod nav {
 pub mod net {
     pub use tickwind_net::{
         AlwaysPredicted, AlwaysVisible, Cause, Client, ClientEvent, ClientSettings, ClientStats,
-        Connection, ConnectionLimits, Correction, Fate, Interest, MAIN_ROOM, MAX_DATAGRAM,
-        PayloadId, PeerId, PlayerStats, Server, ServerEvent, ServerSettings, Status, Team,
-        TeamOnly, Transmit, Violation, Zone, check_room_name, plain_text, reason, sign_token,
+        Connection, ConnectionLimits, Correction, Fate, GuestKey, Interest, KeySet, MAIN_ROOM,
+        MAX_DATAGRAM, PayloadId, PeerId, PlayerStats, Server, ServerEvent, ServerSettings, Status,
+        Team, TeamOnly, Transmit, Violation, Zone, check_room_name, plain_text, reason, sign_token,
     };
 }
 
@@ -69,12 +69,23 @@ pub mod sim {
         WallJump, WallRun, Weather,
     };
     pub use tickwind_sim::{
-        AssetError, Assets, Audience, Authority, Axis, Body, BodyKind, Broke, Character, Collider,
-        Combine, ComponentInfo, Contact, Declaration, Desync, Due, Encoder, Filter, Force,
-        Geometry, Hit, Impact, Joint, Message, ModelId, Observer, Order, Outgoing, Owner, Pacer,
-        Packed, Phase, Plain, Player, PlayerId, PluginState, Predicted, Rate, Registry,
-        RegistryError, Remote, Role, Rules, Seed, Share, Simulation, Surface, Surfaces, Teleports,
-        To, Touch, Velocity, Viewpoint, Walker, blend, files,
+        Account, AssetError, Assets, Audience, Authority, Axis, Body, BodyKind, Broke, Character,
+        Collider, Combine, ComponentInfo, Contact, Declaration, Desync, Due, Encoder, Filter,
+        Force, Geometry, Hit, HostRequest, Impact, Joint, Message, ModelId, Observer, Order,
+        Outgoing, Owner, Pacer, Packed, Phase, Plain, Player, PlayerId, PluginState, Predicted,
+        Rate, Registry, RegistryError, Remote, Role, Rules, Seed, Share, Simulation, Surface,
+        Surfaces, Teleports, To, Touch, Velocity, Viewpoint, Walker, blend, files,
+    };
+}
+
+/// What [`Keep::with_store`](crate::Keep::with_store) works with, and stores themselves, for tools.
+pub mod store {
+    pub use tickwind_host::{read_profile, read_value};
+    #[cfg(not(target_arch = "wasm32"))]
+    pub use tickwind_store::Location;
+    pub use tickwind_store::{
+        Ban, Error, Key, Kind, Listing, PlayerData, Rank, Record, Result, Scoring, Settings, Store,
+        Transaction,
     };
 }
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::{Component, Entity};
-use tickwind_host::{BotInput, HostedGame, ServerHook};
+use tickwind_host::{BotInput, HostedGame, KeptRooms, ServerHook};
 use tickwind_net::{ClientSettings, Interest, Server, ServerEvent, ServerSettings};
 use tickwind_sim::blend::{BlendRule, CLOCKS};
 use tickwind_sim::{
@@ -43,6 +43,8 @@ pub(crate) struct Shell {
     pub server_hooks: Vec<ServerHook>,
     pub bot_input: Option<BotInput>,
     pub bots: usize,
+    pub kept_rooms: Option<KeptRooms>,
+    pub needs_store: bool,
     /// The ids of the types that `input` and `bots` were given.
     pub input_types: [Option<&'static str>; 2],
     /// The name and help of each flag that gives a model.
@@ -64,6 +66,7 @@ impl Definition {
         let shell = &self.shell;
         let mut game = HostedGame::new(self.rules.clone(), shell.server.clone());
         (game.bot_input, game.bots) = (shell.bot_input.clone(), shell.bots);
+        (game.kept_rooms, game.needs_store) = (shell.kept_rooms.clone(), shell.needs_store);
         game.hooks.clone_from(&shell.server_hooks);
         game
     }
@@ -72,7 +75,7 @@ impl Definition {
     pub fn hosted_alone(&self) -> HostedGame {
         let mut game = self.hosted();
         game.settings.open_rooms = Arc::new(|_| true);
-        game.settings.token_key = None;
+        (game.settings.token_key, game.settings.token_keys) = (None, None);
         game
     }
 }
@@ -84,7 +87,7 @@ impl Game {
         tickwind_net::register(&mut rules);
         tickwind_plugins::defaults(&mut rules);
         rules.share::<Look>(Share::default());
-        rules.register_component::<crate::Travel>();
+        tickwind_host::register(&mut rules);
         Self { rules, shell: Shell::default() }.on_frame(crate::rooms::show_notices)
     }
 
@@ -122,6 +125,28 @@ impl Game {
         handle: impl Fn(&mut Authority, Entity, T) + Send + Sync + 'static,
     ) -> Self {
         self.rules(|rules| rules.on_message(handle))
+    }
+
+    /// Adds a function that is given each `T` that the [store](crate::Keep) answers with, on the server, at the
+    /// start of a tick. No player can send one.
+    pub fn on_order<T: Component>(
+        self,
+        handle: impl Fn(&mut Authority, T) + Send + Sync + 'static,
+    ) -> Self {
+        self.rules(|rules| rules.on_order(handle))
+    }
+
+    /// Makes `T` part of each player's profile. Their entity has it in [`on_join`](Self::on_join), as they
+    /// last had it in any room, or else its default. To show it to them, also [replicate](Self::replicate_as) it.
+    pub fn profile<T: Component + Default>(self) -> Self {
+        self.rules(Rules::profile::<T>)
+    }
+
+    /// Keeps the world of each room for whose name `is_kept` is true, with its players' profiles. Such a room
+    /// carries on when someone returns, and [`on_start`](Self::on_start) runs only the first time.
+    pub fn keep_rooms(mut self, is_kept: impl Fn(&str) -> bool + Send + Sync + 'static) -> Self {
+        self.shell.kept_rooms = Some(KeptRooms::new(Arc::new(is_kept)));
+        self
     }
 
     /// Adds a system that the server runs for everything, and each client for what it predicts.
@@ -292,7 +317,7 @@ impl Game {
         self.rules(|rules| rules.version = Some(version.into()))
     }
 
-    /// Lets a save open although it holds a component, resource or event with this name, which the
+    /// Lets a save or a profile open although it holds a component, resource or event with this name, which the
     /// game no longer has. Its values are left out.
     pub fn drop_saved(self, name: &str) -> Self {
         self.rules(|rules| rules.drop_saved(name))

@@ -16,6 +16,7 @@ mod exports;
 mod game;
 mod lab;
 mod launch;
+pub mod lobbies;
 mod look;
 pub mod menus;
 mod rooms;
@@ -32,13 +33,14 @@ pub use launch::plain_loop::{Step, run_loop};
 pub use look::Look;
 pub use screen::{Capture, ConnectionState, Destination, Frame, Screen};
 pub use sprite::Sprite;
-pub use tickwind_host::Travel;
+pub use tickwind_host::{Answer, Keep, Travel};
 
-pub use exports::{assets, ecs, fluid, math, nav, net, physics, sim, transport, ui, view};
+pub use exports::{assets, ecs, fluid, math, nav, net, physics, sim, store, transport, ui, view};
 
 /// All that most games need.
 pub mod prelude {
-    pub use crate::{ConnectionState, Destination};
+    pub use crate::lobbies::{EndRound, Lobbies, Rounds};
+    pub use crate::{ConnectionState, Destination, Keep};
     pub use crate::{Cue, Reach, SendCues, Sprite};
     pub use crate::{Frame, Game, Lab, Look, Travel};
     pub use std::process::ExitCode;
@@ -56,12 +58,13 @@ pub mod prelude {
     pub use tickwind_plugins::{Fan, Obstacle, Plane, Route, Sail};
     pub use tickwind_sim::Filter;
     pub use tickwind_sim::blend::{Blend, BlendRule};
+    pub use tickwind_sim::{Account, Broke, Force, Impact};
     pub use tickwind_sim::{
         Audience, Authority, Axis, Body, Character, Collider, Joint, Observer, Owner, Phase,
         Player, PlayerId, Predicted, Rate, Share, To, Touch, Velocity, Walker,
     };
-    pub use tickwind_sim::{Broke, Force, Impact};
     pub use tickwind_sim::{Declaration, Geometry, Plain, Surface, Surfaces};
+    pub use tickwind_store::{Rank, Scoring};
     pub use tickwind_transport::Conditions;
     pub use tickwind_ui::{Align, Widget};
     pub use tickwind_view::{

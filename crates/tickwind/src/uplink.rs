@@ -20,8 +20,8 @@ const BACKOFF: (Duration, Duration) = (Duration::from_secs(1), Duration::from_se
 /// A session that lasts this long resets that wait.
 const STABLE: Duration = Duration::from_secs(30);
 
-/// Gives a new link to the same server when it has one, and never blocks.
-pub(crate) type Dialer = Box<dyn FnMut() -> Option<Box<dyn Link>>>;
+/// Gives a new link when it has one, and never blocks: to the server at this address, or else to the first.
+pub(crate) type Dialer = Box<dyn FnMut(Option<&str>) -> Option<Box<dyn Link>>>;
 
 pub(crate) struct Uplink {
     pub client: Client,
@@ -51,8 +51,11 @@ struct Rejoining {
 
 impl Uplink {
     pub fn new(client: Client, link: Box<dyn Link>, dial: Dialer) -> Self {
-        let ((replaced, rejoining, now, datagram), next_dial) = (Default::default(), REDIAL_EVERY);
-        Self { client, link, broken: false, replaced, dial, next_dial, rejoining, now, datagram }
+        let (replaced, rejoining, now, datagram) = Default::default();
+        // A ticket from before a reload may lead to another server.
+        let broken = client.server().is_some();
+        let next_dial = if broken { Duration::ZERO } else { REDIAL_EVERY };
+        Self { client, link, broken, replaced, dial, next_dial, rejoining, now, datagram }
     }
 
     /// The kind of link in use.
@@ -84,7 +87,12 @@ impl Uplink {
             // The old link is heard no more, since all that is on it belongs to the old room.
             (self.client, self.broken, self.next_dial) = (traveller, true, now);
         }
-        self.client.update(now, sample, |datagram| self.link.send(now, datagram));
+        let is_misled = self.broken && self.client.player().is_none();
+        self.client.update(now, sample, |datagram| {
+            if !is_misled {
+                self.link.send(now, datagram)
+            }
+        });
         match (self.client.status(), self.client.recovery()) {
             (_, Some(Recovery::Resume)) => self.redial(now),
             (_, Some(_)) => self.back_off(now),
@@ -127,7 +135,7 @@ impl Uplink {
 
     fn redial(&mut self, now: Duration) {
         if now >= self.next_dial
-            && let Some(link) = (self.dial)()
+            && let Some(link) = (self.dial)(self.client.server())
         {
             if self.replaced.len() == MAX_REPLACED {
                 self.replaced.pop_front();
@@ -148,10 +156,13 @@ impl Uplink {
 
     fn rejoin(&mut self, now: Duration) {
         if self.rejoining.attempt.is_none() {
-            let Some(link) = (now >= self.next_dial).then(&mut self.dial).flatten() else { return };
+            let Some(attempt) = (now >= self.next_dial).then(|| self.client.rejoin(now)) else {
+                return;
+            };
+            let Some(link) = (self.dial)(attempt.server()) else { return };
             (self.link, self.broken) = (link, false);
             self.replaced.clear();
-            self.rejoining.attempt = Some(self.client.rejoin(now));
+            self.rejoining.attempt = Some(attempt);
             self.rejoining.attempted_at = now;
         }
         self.receive(now);
@@ -163,6 +174,10 @@ impl Uplink {
                 // To one who was playing, why the session ended says more than a link that fails.
                 if reason::is_temporary(&cause) || self.client.player().is_none() {
                     self.rejoining.failure = Some(cause);
+                }
+                // It knows whether its ticket is still worth trying.
+                if attempt.journey().is_some() {
+                    self.client = attempt;
                 }
                 self.back_off(now);
             }

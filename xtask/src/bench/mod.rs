@@ -31,12 +31,13 @@ pub fn run(workspace: &Workspace, suite: &str, arguments: &[OsString]) -> Result
         ("predict", []) => {
             bench.take(&mut bench.example("tickwind --no-default-features", "predict_bench"))
         }
+        ("store", []) => bench.store(),
         ("paths", []) => bench.take(&mut bench.example("tickwind-nav", "path_bench")),
         ("wind", []) => bench.take(&mut bench.example("tickwind-fluid", "wind_bench")),
         ("loop", [] | [_]) => bench.edit_loop(arguments),
         ("render", _) => bench.render(arguments),
         _ => bail!(
-            "the suites are ecs, net, paths, predict, rewind, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
+            "the suites are ecs, net, paths, predict, rewind, store, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
              `render [ARGS...]`"
         ),
     }?;
@@ -77,6 +78,18 @@ impl Bench<'_> {
         self.take(self.example("tickwind --no-default-features", "traffic_bench").arg("net"))?;
         self.take(&mut self.peer("net", &[])?)?;
         self.take(&mut self.example(&format!("{ARENA} --no-default-features"), "load_test"))
+    }
+
+    /// The script starts a PostgreSQL for the program.
+    fn store(&mut self) -> Result<()> {
+        packages::install_system()?;
+        let build = "build --release --package tickwind --no-default-features --features fleet --example store_bench";
+        self.workspace.cargo(build).run()?;
+        let mut node = Command::new("node");
+        node.arg(self.workspace.root.join("tests/e2e/with_postgres.mjs"));
+        self.take(
+            node.arg(self.workspace.program("release/examples", "store_bench")).arg(&self.part),
+        )
     }
 
     /// Its baseline is Tickwind's own renderer, so it needs no peers.

@@ -53,6 +53,8 @@ const TARGETS: &[(&str, f64)] = &[
     ("wind.divergence_left", 0.001),
     ("loop.first_build_ratio", 0.5),
     ("loop.edit_s", 5.0),
+    ("store.tick_ratio", 1.1),
+    ("store.join_ms", 50.0),
     ("render.between_ticks_ratio", 0.1),
     ("render.on_tick_ratio", 0.2),
     ("render.cube_draw_calls", 8.0),

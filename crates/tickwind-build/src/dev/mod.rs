@@ -177,7 +177,7 @@ impl<'a> Session<'a> {
         }
         thread::scope(|scope| {
             let site = scope.spawn(|| web::build(project, purpose));
-            let program = project.build_server(false, None);
+            let program = project.build_server(false, false, None);
             // The client takes longer, and needs this only at its end.
             let binder = binder::program(project.workspace);
             let site = site.join().ok().context("the client's build has panicked")?;

@@ -167,6 +167,25 @@ function preferWebSocket() {
   history.replaceState(null, "", address);
 }
 
+/**
+ * Makes each tab a guest of its own, so that one browser can try a match of several. A tab keeps its
+ * number through reloads, and the first has none, so it is the guest that a released page would be.
+ */
+async function becomeAnotherGuest() {
+  const address = new URL(location.href);
+  const claim = (guest) => new Promise((answer) => navigator.locks.request(`tickwind-guest:${guest}`, { ifAvailable: true }, (lock) => {
+    answer(lock !== null);
+    return lock && new Promise(() => {});
+  }));
+  const wasReloaded = performance.getEntriesByType("navigation")[0]?.type === "reload";
+  let guest = address.searchParams.get("guest") ?? "";
+  // The page before a reload may still hold the lock, so a reloaded one only queues for it.
+  if (wasReloaded) return void navigator.locks.request(`tickwind-guest:${guest}`, () => new Promise(() => {}));
+  for (let number = 2; !(await claim(guest)); number++) guest = String(number);
+  if (guest) address.searchParams.set("guest", guest);
+  history.replaceState(history.state, "", address);
+}
+
 /** Has `tickwind dev` build a client for this browser. It never returns, since the page then reloads. */
 async function askForWebgl() {
   show("This browser has no WebGPU, so a client for WebGL2 is being built…", "status");
@@ -178,6 +197,7 @@ if (build.dev) {
   preferWebSocket();
   yieldToBuilds();
   follow();
+  if (navigator.locks) await becomeAnotherGuest();
 }
 try {
   if (!globalThis.WebAssembly) throw new Error("This browser has no WebAssembly.");

@@ -14,7 +14,7 @@ const FILES: [(&str, &str); 6] = [
     ("src/lib.rs", include_str!("../../template/src/lib.rs")),
     ("src/main.rs", include_str!("../../template/src/main.rs")),
     ("tests/play.rs", include_str!("../../template/tests/play.rs")),
-    (".gitignore", "/dist\n/replays\n/target\n"),
+    (".gitignore", "/dist\n/replays\n/store\n/target\n"),
 ];
 
 /// Rust's keywords and libraries, and the names that cargo keeps for its own folders.

@@ -6,7 +6,9 @@ use crate::tick::Stamp;
 use crate::{Component, Descriptor, Entity, Tick};
 use std::any::Any;
 use tickwind_math::Digest;
-use tickwind_wire::{Bytes, Data, DecodeError, LostFields, MigrationError, Reader, Schema, decode};
+use tickwind_wire::{
+    BitReader, Bytes, Data, DecodeError, LostFields, MigrationError, Reader, Schema,
+};
 
 /// A column's contents, readable without its type.
 #[derive(Data, Clone, Debug)]
@@ -28,7 +30,7 @@ pub(crate) trait AnyColumn: Any + Send {
     fn present(&self) -> &RowSet;
     fn clear_row(&mut self, row: u32);
     fn encoded(&self, row: u32) -> Option<Bytes>;
-    fn insert_encoded(&mut self, row: u32, bytes: &[u8]) -> Result<(), DecodeError>;
+    fn insert_encoded(&mut self, row: u32, input: BitReader<'_>) -> Result<(), DecodeError>;
     fn rows_after(&self, stamp: Stamp, now: Stamp) -> RowList;
     /// Files the running system's writes under `now`.
     fn settle(&self, now: Stamp);
@@ -89,8 +91,8 @@ impl<T: Component> AnyColumn for Column<T> {
         self.get(row).map(|value| Bytes::encoded(&*value))
     }
 
-    fn insert_encoded(&mut self, row: u32, bytes: &[u8]) -> Result<(), DecodeError> {
-        decode(bytes).map(|value| self.insert(row, value))
+    fn insert_encoded(&mut self, row: u32, input: BitReader<'_>) -> Result<(), DecodeError> {
+        input.read_whole().map(|value| self.insert(row, value))
     }
 
     fn rows_after(&self, stamp: Stamp, now: Stamp) -> RowList {

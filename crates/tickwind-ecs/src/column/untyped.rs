@@ -73,9 +73,13 @@ impl Column<Untyped> {
         Ok(Self { label: Self::declared(component, false).label, ..column })
     }
 
-    pub(crate) fn insert_untyped(&mut self, row: u32, bytes: &[u8]) -> Result<(), DecodeError> {
+    pub(crate) fn insert_untyped(
+        &mut self,
+        row: u32,
+        mut input: BitReader<'_>,
+    ) -> Result<(), DecodeError> {
         let schema = self.label.as_ref().expect("an untyped column has a label").schema.clone();
-        let value = schema.read_one(&mut BitReader::new(bytes))?;
+        let value = schema.read_one(&mut input)?;
         self.insert(row, Untyped(value, Some(schema)));
         Ok(())
     }

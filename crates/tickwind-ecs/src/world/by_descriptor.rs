@@ -4,7 +4,7 @@ use crate::column::{Column, Untyped};
 use crate::tick::Stamp;
 use crate::{Descriptor, Entity, Tick, World};
 use std::any::Any;
-use tickwind_wire::{Bytes, DecodeError};
+use tickwind_wire::{BitReader, Bytes, DecodeError};
 
 impl World {
     /// Makes known a component that has no Rust type. It lives in a column like any other, and a
@@ -28,15 +28,36 @@ impl World {
         component: &Descriptor,
         bytes: Option<&[u8]>,
     ) -> Result<(), DecodeError> {
+        self.put_encoded(entity, component, bytes, BitReader::new)
+    }
+
+    /// The same for a value that a world once held, which may therefore hold a NaN.
+    pub fn restore_encoded(
+        &mut self,
+        entity: Entity,
+        component: &Descriptor,
+        bytes: &[u8],
+    ) -> Result<(), DecodeError> {
+        self.put_encoded(entity, component, Some(bytes), |it| BitReader::new(it).allowing_nan())
+    }
+
+    fn put_encoded<'a>(
+        &mut self,
+        entity: Entity,
+        component: &Descriptor,
+        bytes: Option<&'a [u8]>,
+        reader: fn(&'a [u8]) -> BitReader<'a>,
+    ) -> Result<(), DecodeError> {
         let Some(row) = self.row_of(entity) else { return Ok(()) };
         if self.encoded(entity, component).as_deref() == bytes {
             return Ok(());
         }
         self.declare(component);
         let column = self.components.with_id_mut(component.id()).expect("it has been declared");
-        match (bytes, (&mut *column as &mut dyn Any).downcast_mut::<Column<Untyped>>()) {
-            (Some(bytes), Some(untyped)) => untyped.insert_untyped(row, bytes)?,
-            (Some(bytes), None) => column.insert_encoded(row, bytes)?,
+        match (bytes.map(reader), (&mut *column as &mut dyn Any).downcast_mut::<Column<Untyped>>())
+        {
+            (Some(input), Some(untyped)) => untyped.insert_untyped(row, input)?,
+            (Some(input), None) => column.insert_encoded(row, input)?,
             (None, _) => column.clear_row(row),
         }
         Ok(())

@@ -7,6 +7,7 @@ mod image;
 mod later;
 mod load;
 mod lookup;
+mod remains;
 mod resources;
 mod store;
 
@@ -15,6 +16,7 @@ pub use history::RewindError;
 pub use image::{Difference, Image};
 pub use later::Later;
 pub use load::LoadError;
+pub use remains::EntityCopy;
 
 use crate::column::{Column, RowList};
 use crate::ids::{ID_RANGE_SIZE, ID_RANGES, Ids};
@@ -50,6 +52,7 @@ pub struct World {
     deferred: RefCell<Commands>,
     /// Oldest first, as far back as the change logs go.
     despawned: VecDeque<(Stamp, Entity)>,
+    remains: remains::Remains,
     /// How many ticks can be undone once there have been that many.
     history: u64,
     /// The earliest tick that can be returned to.
@@ -84,6 +87,7 @@ impl World {
             ids: RefCell::default(),
             deferred: RefCell::default(),
             despawned: VecDeque::new(),
+            remains: remains::Remains::default(),
             history: 0,
             oldest: tick,
         }
@@ -145,6 +149,7 @@ impl World {
         if !self.contains(entity) {
             return false;
         }
+        self.note_remains(entity);
         self.generations.remove(entity.index());
         for column in self.components.columns_mut() {
             column.clear_row(entity.index());

@@ -1,9 +1,34 @@
 //! A host's settings, which are also flags of the command line.
 
 use super::log::Format;
-use clap::{Args, value_parser};
+use clap::{ArgGroup, Args, value_parser};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use tickwind_store::Location;
+
+/// Where a game's store is.
+#[derive(Args, Clone, Default)]
+#[non_exhaustive]
+pub struct StoreOptions {
+    /// An SQLite file or a postgres:// URL, for profiles and all else that is kept [default: store/GAME.sqlite, or
+    /// alone a file of the user's]
+    #[arg(long, value_name = "FILE|URL", env = "TICKWIND_STORE", hide_env_values = true)]
+    pub store: Option<String>,
+}
+
+impl StoreOptions {
+    /// Whether the flag was given.
+    pub fn is_given(&self) -> bool {
+        self.store.is_some()
+    }
+
+    /// The one that was given, or else a server's default.
+    pub fn location(&self, game: &str) -> Result<Location, String> {
+        self.store
+            .as_deref()
+            .map_or_else(|| Ok(Location::in_folder(Path::new("store"), game)), str::parse)
+    }
+}
 
 /// How worlds are made, on a server or alone.
 #[derive(Args, Clone)]
@@ -12,6 +37,9 @@ pub struct WorldOptions {
     /// The files that were given to the game's own flags.
     #[arg(skip)]
     pub models: Vec<(&'static str, PathBuf)>,
+    /// Where what lasts is kept
+    #[command(flatten)]
+    pub store: StoreOptions,
     /// How many bots to seat
     #[arg(long, value_name = "N")]
     pub bots: Option<usize>,
@@ -34,6 +62,7 @@ pub struct WorldOptions {
 
 /// How a server of many rooms runs.
 #[derive(Args)]
+#[command(group = ArgGroup::new("keys").multiple(true))]
 #[non_exhaustive]
 pub struct ServeOptions {
     /// The address to listen on; 0.0.0.0 lets other machines in
@@ -99,9 +128,27 @@ pub struct ServeOptions {
     /// Stop when standard input closes, so as not to outlive the program that started it
     #[arg(long)]
     pub stop_with_stdin: bool,
-    /// Admit only players with a token signed with the key in this file
-    #[arg(long, value_name = "FILE")]
+    /// How long a room may be out of touch with the store before another can take its players
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, value_parser = value_parser!(u16).range(1..=600))]
+    pub lease: u16,
+    /// The address at which players reach this server, for those that share its store [default: where it listens]
+    #[arg(long, value_name = "URL")]
+    pub public_url: Option<String>,
+    /// Admit only players with a JWT signed with the key in this file, by HS256
+    #[arg(long, value_name = "FILE", group = "keys")]
     pub token_key: Option<PathBuf>,
+    /// Admit only players with a JWT signed with a key of this JWKS, by RS256 or ES256
+    #[arg(long, value_name = "FILE|URL", group = "keys")]
+    pub jwks: Option<String>,
+    /// What a token's `aud` must name [default: the game's name]
+    #[arg(long, value_name = "TEXT", requires = "keys")]
+    pub token_audience: Option<String>,
+    /// What a token's `iss` must be
+    #[arg(long, value_name = "TEXT", requires = "keys")]
+    pub token_issuer: Option<String>,
+    /// Also admit players with no token
+    #[arg(long)]
+    pub guests: bool,
     /// Serve HTTPS with this PEM certificate chain; SIGHUP reads it again
     #[arg(long, value_name = "FILE", requires = "tls_key")]
     pub tls_cert: Option<PathBuf>,

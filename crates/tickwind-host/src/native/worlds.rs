@@ -1,7 +1,7 @@
 //! Making a room's world and its server, for `serve` and for solo play.
 
 use super::{Outcome, WorldOptions};
-use crate::{HostedGame, Hub};
+use crate::{HostedGame, Hub, Keeper, Unopened};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,6 +9,7 @@ use tickwind_ecs::wire::Bytes;
 use tickwind_net::Handover;
 use tickwind_sim::files::{FileError, Recorder};
 use tickwind_sim::{Assets, Rules, Seed, Simulation};
+use tickwind_store::Store;
 
 /// What a world is made from.
 pub(super) enum Origin {
@@ -34,34 +35,47 @@ impl Origin {
 /// Opens the rooms of one game.
 pub struct WorldFactory {
     pub(super) game: HostedGame,
+    pub(super) store: Store,
     assets: Assets,
     options: WorldOptions,
 }
 
 impl WorldFactory {
     /// Each room gets `assets`, and the bots, seed and sync test of `options`.
-    pub fn new(mut game: HostedGame, assets: Assets, options: &WorldOptions) -> Outcome<Self> {
+    pub fn new(
+        mut game: HostedGame,
+        store: Store,
+        assets: Assets,
+        options: &WorldOptions,
+    ) -> Outcome<Self> {
         game.bots = options.bots.unwrap_or(game.bots);
         game.settings.travel_key = Some(random()?);
-        Ok(Self { game, assets, options: options.clone() })
+        Ok(Self { game, store, assets, options: options.clone() })
     }
 
-    /// The server of a new world. `started_at` is the time since 1970 at which its clock read zero.
+    /// The server of a room. `started_at` is the time since 1970 at which its clock read zero.
     pub fn open(&self, room: &str, record: bool, started_at: Duration) -> Outcome<Hub> {
-        self.open_from(room, None, None, record, started_at).map(|(hub, _)| hub)
+        let keeper = self.keeper_of(room).map_err(|cause| cause.to_string())?;
+        self.open_from(keeper, None, None, record, started_at).map(|(hub, _)| hub)
     }
 
-    /// As [`open`](Self::open), carrying on from `save` if there is one, with the players of `seats`.
+    pub(super) fn keeper_of(&self, room: &str) -> Result<Keeper, Unopened> {
+        Keeper::open(&self.game, room, &self.store)
+    }
+
+    /// As [`open`](Self::open), carrying on from `save` if there is one and else from what the store
+    /// has, with the players of `seats`.
     pub(super) fn open_from(
         &self,
-        room: &str,
+        mut keeper: Keeper,
         save: Option<(&Path, Bytes)>,
         seats: Option<(Handover, Duration)>,
         record: bool,
         started_at: Duration,
     ) -> Outcome<(Hub, Origin)> {
         let (game, world) = (&self.game, &self.options);
-        let (path, origin) = match save {
+        let room = &keeper.room().to_owned();
+        let (path, origin) = match save.or(keeper.take_save().map(|it| (Path::new(room), it))) {
             Some((path, bytes)) => (path, Origin::Save(bytes)),
             None => {
                 let seed = world.seed.map_or(Seed::from_bytes(random()?), Seed::from);
@@ -73,7 +87,7 @@ impl WorldFactory {
         let recorder = record.then(|| origin.recorder(&mut simulation));
         simulation.set_sync_test(world.sync_test);
 
-        let mut hub = Hub::new(game.clone(), room, simulation, random()?, started_at);
+        let mut hub = Hub::new(game.clone(), keeper, simulation, random()?, started_at);
         hub.recorder = recorder;
         seats.into_iter().for_each(|(seats, now)| hub.server.take_over(seats, now));
         match hub.add_bots(game.bots) {
@@ -93,7 +107,8 @@ impl WorldFactory {
     }
 }
 
-fn random<const N: usize>() -> Outcome<[u8; N]> {
+/// Bytes from the system's randomness.
+pub fn random<const N: usize>() -> Outcome<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|error| format!("cannot get random numbers: {error}"))?;
     Ok(bytes)

@@ -8,11 +8,11 @@ mod recovery;
 pub use events::{ClientEvent, ClientStats, Status};
 pub use recovery::Recovery;
 
+use crate::identity::from_hex;
 use crate::protocol::{
     Build, Credentials, Datagram, Hello, Onward, Secret, ToClient, ToServer, lag_between,
 };
-use crate::token::from_hex;
-use crate::{Connection, ConnectionLimits, Violation};
+use crate::{Connection, ConnectionLimits, GuestKey, Violation, hello_parts};
 use playing::Playing;
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,8 +35,13 @@ const PING_EVERY: Duration = Duration::from_secs(1);
 pub struct ClientSettings {
     /// What the player asks to be called. A token's name takes its place.
     pub name: String,
-    /// From [`sign_token`](crate::sign_token), for a server that needs one.
+    /// A JWT, as from [`sign_token`](crate::sign_token), for a server that needs one.
     pub token: Option<String>,
+    /// What makes a player with no token the same as last time. With `None` they are new at each join.
+    pub guest_key: Option<GuestKey>,
+    /// Whether the player has left their last match on purpose. If the server has not heard of that, it then
+    /// ends that stay, and does not put them back in it.
+    pub has_left: bool,
     /// The room to [ask for](crate::ServerSettings::room_for). With `None` the host finds a free seat.
     pub room: Option<String>,
     /// What [`Client::journey`] gave before the program was restarted. It takes the place of `room`.
@@ -64,6 +69,8 @@ impl Default for ClientSettings {
         Self {
             name: String::new(),
             token: None,
+            guest_key: None,
+            has_left: false,
             room: None,
             journey: None,
             timeout: Duration::from_secs(20),
@@ -156,7 +163,8 @@ impl Client {
             Ok(Datagram::Close(reason)) => self.close(reason),
             Ok(Datagram::Travel(onward)) if crate::check_room_name(&onward.room).is_ok() => {
                 self.close(format!("sent to room {}", onward.room));
-                self.onward = Some(onward);
+                let server = onward.server.clone().or_else(|| self.server().map(String::from));
+                self.onward = Some(Onward { server, ..onward });
             }
             Ok(Datagram::Session(datagram)) => match self.receive_in_session(arrived, datagram) {
                 Ok(()) => {
@@ -251,9 +259,9 @@ impl Client {
         if self.greeting.is_some_and(|at| at.is_none_or(|at| now.saturating_sub(at) >= HELLO_EVERY))
         {
             self.greeting = Some(Some(now));
-            match self.hello() {
-                hello if hello.len() <= crate::MAX_DATAGRAM => transmit(&hello),
-                _ => self.close("the connect token is too long to send".into()),
+            match hello_parts::split(self.hello()) {
+                Some(parts) => parts.iter().for_each(|part| transmit(part)),
+                None => self.close("the connect token is too long to send".into()),
             }
         }
         if self.closed.is_some() {
@@ -274,11 +282,11 @@ impl Client {
     /// The datagram with which it greets a server, from which a host learns where to send it.
     pub fn hello(&self) -> Vec<u8> {
         let name = crate::names::guest_name(&self.settings.name);
-        let credentials = match (self.seat, &self.ticket, &self.settings.token) {
-            (Some(seat), ..) => Credentials::Resuming(seat.secret),
-            (_, Some(onward), _) => Credentials::Traveller(onward.ticket.clone()),
-            (.., Some(token)) => Credentials::Token(token.clone(), name),
-            _ => Credentials::Guest(name),
+        let (token, guest_key) = (self.settings.token.clone(), self.settings.guest_key);
+        let credentials = match (self.seat, &self.ticket) {
+            (Some(seat), _) => Credentials::Resuming(seat.secret),
+            (_, Some(onward)) => Credentials::Traveller(onward.ticket.clone()),
+            _ => Credentials::Newcomer { name, token, guest_key, has_left: self.settings.has_left },
         };
         let (game, build) = (self.rules.name.clone(), Build::of(&self.rules));
         Datagram::hello(&Hello { game, build, credentials, room: self.room.clone() })
@@ -364,6 +372,12 @@ impl Client {
     /// The room that it is in, or else the one that it asks for.
     pub fn room(&self) -> Option<&str> {
         self.room.as_deref()
+    }
+
+    /// The address of the server that a journey has led to, if that is not the one first joined. Its
+    /// links must go there.
+    pub fn server(&self) -> Option<&str> {
+        self.ticket.as_ref()?.server.as_deref()
     }
 
     /// Its seat, once it has one.

@@ -1,7 +1,8 @@
 //! Getting back into the game after a session has closed, in the same room or in the next.
 
 use super::{Client, ClientEvent, ClientSettings};
-use crate::token::to_hex;
+use crate::identity::to_hex;
+use crate::reason;
 use std::time::Duration;
 use tickwind_wire::encode;
 
@@ -28,9 +29,12 @@ impl Client {
     }
 
     /// A client that joins as this one first did, even if this one has travelled since. One that has
-    /// yet to arrive tries its ticket again, until that is refused. It needs a new link.
+    /// yet to arrive tries its ticket again, until that is refused or another server that it leads to does
+    /// not answer. It needs a new link.
     pub fn rejoin(&self, now: Duration) -> Self {
-        let is_refused = self.closed.as_deref() == Some(crate::reason::SESSION_ENDED);
+        let cause = self.closed.as_deref().unwrap_or_default();
+        let is_unanswered = self.server().is_some() && !reason::is_temporary(cause);
+        let is_refused = cause == reason::SESSION_ENDED || is_unanswered;
         let mut next = self.successor(self.journey().filter(|_| !is_refused), now);
         next.events.push(ClientEvent::Rejoined);
         next
@@ -56,7 +60,7 @@ impl Client {
     }
 
     pub(super) fn close(&mut self, reason: String) {
-        let recovery = crate::reason::is_temporary(&reason).then_some(Recovery::Rejoin);
+        let recovery = reason::is_temporary(&reason).then_some(Recovery::Rejoin);
         self.close_with(reason, recovery);
     }
 

@@ -132,6 +132,7 @@ impl Predictor {
                 Outgoing::ServerEffect(..)
                 | Outgoing::Send(..)
                 | Outgoing::Fleeting(..)
+                | Outgoing::Host(_)
                 | Outgoing::Kick(..) => {}
             }
         }

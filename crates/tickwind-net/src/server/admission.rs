@@ -1,10 +1,10 @@
 //! Links coming and going: handshakes, resuming, refusals and time-outs.
 
 use super::rate_limit::RateLimit;
-use super::session::{Session, Stage};
+use super::session::{Entry, Session, Stage};
 use super::{JoinRequest, PeerId, Server, ServerEvent};
 use crate::protocol::{Credentials, Datagram, Hello, Secret, ToClient};
-use crate::{Violation, reason, token};
+use crate::{GuestKey, HelloParts, Violation, identity, reason};
 use hmac::Mac;
 use std::time::Duration;
 use tickwind_sim::{Order, PlayerId};
@@ -19,7 +19,7 @@ pub(super) struct Peer {
 }
 
 enum State {
-    Handshaking,
+    Handshaking(HelloParts),
     Seated(PlayerId),
     /// With the datagram that says why.
     Closing(Vec<u8>),
@@ -44,7 +44,7 @@ impl Server {
         self.peers.insert(
             peer,
             Peer {
-                state: State::Handshaking,
+                state: State::Handshaking(HelloParts::default()),
                 since: now,
                 packets: RateLimit::new(rate, rate, now),
             },
@@ -52,19 +52,19 @@ impl Server {
         peer
     }
 
-    /// Says that a link has ended. If it was `lost` and not closed on purpose, its player's seat is
-    /// kept for a while.
+    /// Says that a link has ended, and whether it was `lost` or closed on purpose. Its player's seat is
+    /// kept for a while if they may come back: on another link, or in a page that is being reloaded.
     pub fn disconnect(&mut self, peer: PeerId, now: Duration, lost: bool) {
         let Some(Peer { state: State::Seated(player), .. }) = self.peers.remove(&peer) else {
             return;
         };
-        match self
-            .sessions
-            .get_mut(&player)
-            .filter(|session| lost && session.stage != Stage::Loading)
-        {
+        let may_return = |session: &&mut Session| lost || session.can_be_taken_up;
+        let session = self.sessions.get_mut(&player).filter(may_return);
+        match session.filter(|session| session.stage != Stage::Loading) {
             Some(session) => {
-                session.peer = Err(now);
+                let wait =
+                    if lost { self.settings.resume_timeout } else { self.settings.reload_timeout };
+                session.peer = Err(now.saturating_add(wait));
                 self.events.push(ServerEvent::Interrupted(player));
             }
             None => self.end_session(player, now, "left"),
@@ -72,19 +72,26 @@ impl Server {
     }
 
     /// Takes in a datagram that arrived at `now`. A bad one costs at most its own session.
-    pub fn receive(&mut self, peer: PeerId, now: Duration, datagram: &[u8]) {
+    pub fn receive(&mut self, peer: PeerId, now: Duration, bytes: &[u8]) {
         let Some(link) = self.peers.get_mut(&peer) else { return };
-        let datagram = link.packets.take_one(now).then(|| Datagram::read(datagram).ok()).flatten();
-        let (player, datagram) = match (&link.state, datagram) {
-            (State::Handshaking, Some(Datagram::Hello(hello))) => {
-                return self.greet(peer, now, hello);
+        let datagram = link.packets.take_one(now).then(|| Datagram::read(bytes).ok()).flatten();
+        let (player, datagram) = match (&mut link.state, datagram) {
+            (State::Handshaking(parts), Some(Datagram::Hello(_) | Datagram::HelloPart)) => {
+                if let Some(Ok(Datagram::Hello(hello))) =
+                    parts.add(bytes).as_deref().map(Datagram::read)
+                {
+                    self.greet(peer, now, hello);
+                }
+                return;
             }
-            (State::Handshaking | State::Closing(_), _) | (_, Some(Datagram::Hello(_))) => return,
-            (_, Some(Datagram::Close(_))) => {
+            (State::Handshaking(_) | State::Closing(_), _) => return,
+            (_, Some(Datagram::Hello(_) | Datagram::HelloPart)) => return,
+            (&mut State::Seated(player), Some(Datagram::Close(_))) => {
                 self.outbox.close(peer);
-                return self.disconnect(peer, now, false);
+                self.peers.remove(&peer);
+                return self.end_session(player, now, "left");
             }
-            (&State::Seated(player), datagram) => (player, datagram),
+            (&mut State::Seated(player), datagram) => (player, datagram),
         };
         let Some(session) = self.sessions.get_mut(&player) else { return };
         let result = match datagram {
@@ -135,21 +142,36 @@ impl Server {
         if let Some(secret) = request.resume {
             return self.resume(peer, now, secret);
         }
-        if let Some(room) = request.room.filter(|room| *room != self.settings.room) {
+        let is_elsewhere = |room: &&String| **room != self.settings.room;
+        if let Some(room) =
+            request.room.as_ref().filter(is_elsewhere).filter(|_| !self.roster().has(&request))
+        {
             return Err(format!("this server has no room {room:?}"));
         }
-        request.identity.inspect(|&identity| self.evict(identity, now));
-        let reserved = request.identity.and_then(|identity| self.reserved_seat(Some(identity)));
-        let player = reserved.or_else(|| self.free_seat()).ok_or(reason::FULL)?;
-        let name = Some(request.name).filter(|name| !name.is_empty());
-        let name = name.unwrap_or_else(|| format!("Player {}", player.0 + 1));
-
-        let signature = token::mac(&self.entropy, &peer.0.to_le_bytes()).finalize().into_bytes();
+        let signature = identity::mac(&self.entropy, &peer.0.to_le_bytes()).finalize().into_bytes();
         let (words, _) = signature.as_chunks();
-        let secret = [words[0], words[1]].map(u64::from_le_bytes);
+        let [secret, key] = [0, 2].map(|at| [words[at], words[at + 1]].map(u64::from_le_bytes));
+        let account = request.account.clone().unwrap_or_else(|| GuestKey(key).account());
+
+        let kept = self.seat_to_take_up(&account, &request, now);
+        let player = match kept {
+            Some((player, _)) => player,
+            None => self.seat_for_newcomer(request.party, now).ok_or(reason::FULL)?,
+        };
+        let name = match request.name.is_empty() {
+            true => format!("Player {}", player.0 + 1),
+            false => request.name.clone(),
+        };
         let pace = (self.simulation.rules().tick_rate, self.interval);
-        let mut session = Session::new(player, name, secret, peer, now, &self.settings, pace);
-        session.identity = request.identity;
+        let mut session =
+            Session::new(player, (name, account), secret, peer, now, &self.settings, pace);
+        (session.origin, session.can_be_taken_up) =
+            (request.origin.clone(), request.account.is_some());
+        session.entry = match kept {
+            Some((_, true)) => Entry::TakingUp,
+            _ => self.apply(peer, &session, &request),
+        };
+        self.roster_version += 1;
         session.tell(&ToClient::Welcome {
             player,
             seed: self.simulation.seed(),
@@ -177,22 +199,6 @@ impl Server {
         Ok(session.player)
     }
 
-    pub(super) fn free_seat(&self) -> Option<PlayerId> {
-        self.vacancies().next()
-    }
-
-    pub(super) fn vacancies(&self) -> impl Iterator<Item = PlayerId> {
-        let seats = (0..self.settings.max_players.min(PlayerId::LIMIT) as u16).map(PlayerId);
-        let taken =
-            |seat: &PlayerId| self.sessions.contains_key(seat) || self.bots.contains_key(seat);
-        // A seat whose player leaves in the next tick is free, since any join comes after that.
-        let is_empty = |seat: PlayerId| {
-            self.simulation.observer().player(seat).is_none()
-                || self.pending.contains(&Order::Leave(seat))
-        };
-        seats.filter(move |seat| !taken(seat) && is_empty(*seat))
-    }
-
     /// Ends a player's session, and tells the player why.
     pub fn kick(&mut self, player: PlayerId, now: Duration, reason: &str) {
         if self.bots.remove(&player).is_some() {
@@ -200,6 +206,7 @@ impl Server {
             self.events.push(ServerEvent::Left(player, reason.into()));
         }
         self.end_session(player, now, reason);
+        self.end_reservation(player, reason);
     }
 
     /// Ends every session, and tells each player why.
@@ -214,6 +221,21 @@ impl Server {
         self.dismiss(player, now, reason, Datagram::close(reason));
     }
 
+    /// Ends a session, and leaves its entity in the world.
+    pub(super) fn detach(
+        &mut self,
+        player: PlayerId,
+        now: Duration,
+        farewell: Vec<u8>,
+    ) -> Option<Session> {
+        let session = self.sessions.remove(&player)?;
+        if let Ok(peer) = session.peer {
+            self.set_state(peer, now, State::Closing(farewell));
+        }
+        self.roster_version += 1;
+        Some(session)
+    }
+
     pub(super) fn dismiss(
         &mut self,
         player: PlayerId,
@@ -221,11 +243,7 @@ impl Server {
         reason: &str,
         farewell: Vec<u8>,
     ) {
-        let Some(session) = self.sessions.remove(&player) else { return };
-        if let Ok(peer) = session.peer {
-            self.set_state(peer, now, State::Closing(farewell));
-        }
-        if session.stage != Stage::Loading {
+        if self.detach(player, now, farewell).is_some_and(|it| it.stage != Stage::Loading) {
             self.pending.push(Order::Leave(player));
             self.events.push(ServerEvent::Left(player, reason.into()));
         }
@@ -237,7 +255,12 @@ impl Server {
         let over = |since: Duration, limit: Duration| now.saturating_sub(since) > limit;
         let ended = self.sessions.values().filter_map(|session| {
             let reason = match session.peer {
-                Err(lost_at) if over(lost_at, settings.resume_timeout) => "the connection was lost",
+                Err(until) if now > until => "the connection was lost",
+                _ if matches!(session.entry, Entry::TakingUp)
+                    && self.simulation.observer().player(session.player).is_none() =>
+                {
+                    reason::SESSION_ENDED
+                }
                 _ if session.stage == Stage::Loading => {
                     over(session.opened_at, settings.loading_timeout)
                         .then_some("loading took too long")?
@@ -257,7 +280,7 @@ impl Server {
         self.peers.retain(|&peer, link| {
             let limit = match &link.state {
                 State::Seated(_) => return true,
-                State::Handshaking => self.settings.handshake_timeout,
+                State::Handshaking(_) => self.settings.handshake_timeout,
                 State::Closing(farewell) => {
                     self.outbox.send(peer, farewell);
                     FAREWELL

@@ -1,24 +1,17 @@
 //! Passing a room's players from one server to the next, which has loaded the same world.
 
-use super::Server;
-use crate::Identity;
+use super::reservations::Reservation;
+use super::{Journey, Server};
 use std::time::Duration;
-use tickwind_sim::{Order, PlayerId};
+use tickwind_sim::{Account, Order, PlayerId};
 use tickwind_wire::Data;
 
 /// How often the tickets are sent, since the server will not stay to repeat them.
 const REPEATS: usize = 3;
 
-/// Who had which seat. A bot has no identity.
+/// Who had which seat. A bot has no account.
 #[derive(Data, Clone, Debug)]
-pub struct Handover(Vec<(PlayerId, Option<Identity>)>);
-
-/// A seat whose player is in the world, and has yet to come back.
-pub(super) struct Reservation {
-    player: PlayerId,
-    identity: Option<Identity>,
-    until: Duration,
-}
+pub struct Handover(Vec<(PlayerId, Option<Account>)>);
 
 impl Server {
     /// Gives each player a ticket back to this room, for a server that has the same
@@ -26,11 +19,11 @@ impl Server {
     /// which they leave it.
     pub fn hand_over(&mut self, now: Duration) -> Handover {
         let playing = self.sessions.values().filter(|session| session.is_playing());
-        let mut seats: Vec<_> = playing.map(|it| (it.player, Some(it.identity()))).collect();
-        let room = self.settings.room.clone();
-        seats.retain(|&(player, _)| self.send_on(player, now, &room));
+        let mut seats: Vec<_> = playing.map(|it| (it.player, Some(it.account.clone()))).collect();
+        let journey = Journey::to(&self.settings.room);
+        seats.retain(|&(player, _)| self.send_on(player, now, &journey));
         (0..REPEATS).for_each(|_| self.expire_sessions(now));
-        seats.extend(self.reservations.iter().map(|it| (it.player, it.identity)));
+        seats.extend(self.reservations.iter().map(|it| (it.player, it.account.clone())));
         seats.extend(self.bots.keys().map(|&bot| (bot, None)));
         Handover(seats)
     }
@@ -38,34 +31,15 @@ impl Server {
     /// Keeps those players in a world that has just been loaded, for as long as a client may take to
     /// load. Call it before adding bots, which take up the old ones' seats, and before the first tick.
     pub fn take_over(&mut self, Handover(seats): Handover, now: Duration) {
-        for (player, identity) in seats {
+        for (player, account) in seats {
             let Some(leave) = self.pending.iter_mut().find(|it| **it == Order::Leave(player))
             else {
                 continue;
             };
             *leave = Order::Input(player, None);
-            let until = identity.map_or(Duration::ZERO, |_| now + self.settings.loading_timeout);
-            self.reservations.push(Reservation { player, identity, until });
+            let until =
+                account.as_ref().map_or(Duration::ZERO, |_| now + self.settings.loading_timeout);
+            self.reservations.push(Reservation { player, account, admitted_as: None, until });
         }
-    }
-
-    /// The seat that is kept for this identity, or with `None` for any bot.
-    pub(super) fn reserved_seat(&self, identity: Option<Identity>) -> Option<PlayerId> {
-        let mut free = self.reservations.iter().filter(|it| !self.bots.contains_key(&it.player));
-        free.find(|it| it.identity == identity).map(|it| it.player)
-    }
-
-    /// Forgets the reservations that have been taken up, and ends the stay of those who are too late.
-    pub(super) fn expire_reservations(&mut self, now: Duration) {
-        self.reservations.retain(|&Reservation { player, until, .. }| {
-            match self.sessions.get(&player) {
-                Some(session) => !session.is_playing(),
-                None if self.bots.contains_key(&player) => false,
-                None => {
-                    self.pending.extend((now >= until).then_some(Order::Leave(player)));
-                    now < until
-                }
-            }
-        });
     }
 }

@@ -2,22 +2,28 @@
 //! rooms does this before it has chosen a server.
 
 use super::ServerSettings;
-use crate::names::{self, MAX_NAME_BYTES, check_room_name, plain_text};
-use crate::protocol::{self, Build, Credentials, Datagram, Hello, Secret};
+use crate::identity::{GuestKey, Party, Ticket, token};
+use crate::names::{self, MAIN_ROOM, check_room_name, plain_text};
+use crate::protocol::{self, Build, Credentials, Datagram, Hello, Onward, Secret};
 use crate::reason::{SESSION_ENDED, UPDATE_THE_OLDER, USE_SAME_BUILD};
-use crate::token::{self, Identity, Ticket};
 use std::time::Duration;
-use tickwind_sim::Rules;
+use tickwind_sim::{Account, Rules};
 
 /// A hello of the right build, with a good token if one is needed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct JoinRequest {
     /// The room that it may enter. `None` asks for any free seat.
     pub room: Option<String>,
-    /// Who its token or ticket says it is. The host should [evict](super::Server::evict) that
+    /// Who its key, token or ticket says it is. The host should [evict](super::Server::evict) that
     /// player from every other room.
-    pub identity: Option<Identity>,
+    pub account: Option<Account>,
     pub(super) name: String,
+    /// The room that the player asked for, before any journey.
+    pub(super) origin: Option<String>,
+    pub(super) luggage: Option<u64>,
+    pub(super) party: Option<Party>,
+    pub(super) is_traveller: bool,
+    pub(super) has_left: bool,
     pub(super) resume: Option<Secret>,
 }
 
@@ -33,7 +39,7 @@ impl Refusal {
 }
 
 impl JoinRequest {
-    /// Reads a new link's datagram at `now`, counted from 1970. `None` if it is not a hello. The
+    /// Reads a new link's [whole](crate::HelloParts) datagram at `now`, counted from 1970. `None` if it is not a hello. The
     /// chosen [`Server`](super::Server) should then [`receive`](super::Server::receive) the same datagram.
     pub fn read(
         datagram: &[u8],
@@ -65,38 +71,69 @@ impl JoinRequest {
         check_build(&hello, rules)?;
         hello.room.as_deref().map_or(Ok(()), check_room_name)?;
         let room = hello.room.as_deref().map(|asked| settings.room_for(asked));
-        let mut request = Self { room, identity: None, name: String::new(), resume: None };
-        match (hello.credentials, &settings.token_key) {
-            (Credentials::Resuming(secret), _) => {
+        let mut request = Self { origin: room.clone(), room, ..Self::default() };
+        let has_keys = settings.token_key.is_some() || settings.token_keys.is_some();
+        request.has_left =
+            matches!(hello.credentials, Credentials::Newcomer { has_left: true, .. });
+        match hello.credentials {
+            Credentials::Resuming(secret) => {
                 (request.room, request.resume) = (hello.room, Some(secret));
             }
-            (Credentials::Traveller(signed), _) => {
+            Credentials::Traveller(signed) => {
                 let key = settings.travel_key.ok_or(SESSION_ENDED)?;
-                let ticket = Ticket::check(&key, &signed, now).ok_or(SESSION_ENDED)?;
-                (request.room, request.name) = (Some(ticket.room), ticket.name);
-                request.identity = Some(ticket.identity);
+                let Ticket { name, account, room, origin, luggage, party, .. } =
+                    Ticket::check(&key, &signed, now).ok_or(SESSION_ENDED)?;
+                let (room, account) = (Some(room), Some(account));
+                return Ok(Self {
+                    room,
+                    account,
+                    name,
+                    origin,
+                    luggage,
+                    party,
+                    is_traveller: true,
+                    ..Self::default()
+                });
             }
-            (Credentials::Guest(name) | Credentials::Token(_, name), None) => {
-                request.name = names::guest_name(&name);
-            }
-            (Credentials::Guest(_), Some(_)) => Err("this server needs a connect token")?,
-            (Credentials::Token(text, _), Some(key)) => {
-                let claims = token::check(key, &rules.name, &text, now)?;
-                if claims.name.len() > MAX_NAME_BYTES {
-                    Err(format!("the connect token's name is over {MAX_NAME_BYTES} bytes"))?;
-                }
-                (request.name, request.identity) =
-                    (names::given_name(&claims.name), Some(claims.identity()));
+            Credentials::Newcomer { name, token: Some(text), .. } if has_keys => {
+                let claims = token::check(settings, &rules.name, &text, now)?;
+                request.name = claims
+                    .name
+                    .map_or_else(|| names::guest_name(&name), |it| names::given_name(&it));
+                request.account = Some(claims.account);
                 if let Some(own) = claims.room {
                     check_room_name(&own)?;
                     if hello.room.is_some_and(|asked| asked != own) {
                         Err("the connect token is for another room")?;
                     }
-                    request.room = Some(own);
+                    (request.room, request.origin) = (Some(own.clone()), Some(own));
                 }
+            }
+            _ if has_keys && !settings.admits_guests => Err("this server needs a connect token")?,
+            Credentials::Newcomer { name, guest_key, .. } => {
+                (request.name, request.account) =
+                    (names::guest_name(&name), guest_key.map(GuestKey::account));
             }
         }
         Ok(request)
+    }
+
+    /// The datagram that sends the client to the server which has its room, with a ticket that is signed
+    /// with `travel_key`. `stranger` should be random, and names a guest who has no key.
+    pub fn redirect(
+        self,
+        server: &str,
+        travel_key: &[u8],
+        stranger: GuestKey,
+        now: Duration,
+    ) -> Vec<u8> {
+        let Self { room, account, name, origin, luggage, party, .. } = self;
+        let (room, account) =
+            (room.unwrap_or(MAIN_ROOM.into()), account.unwrap_or(stranger.account()));
+        let expires = (now + Ticket::LIFE).as_secs();
+        let ticket = Ticket { name, account, room: room.clone(), origin, luggage, party, expires };
+        let (server, ticket) = (Some(server.into()), ticket.sign(travel_key).into());
+        Datagram::travel(&Onward { room, server, ticket })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The authority: one simulation, and the sessions that feed and follow it.
 
 mod admission;
+mod applicants;
 mod broadcast;
 mod effects;
 mod handover;
@@ -8,13 +9,16 @@ mod inputs;
 mod join_request;
 mod outbox;
 mod rate_limit;
+mod reservations;
 mod rooms;
 mod session;
 mod settings;
 
+pub use applicants::Applicant;
 pub use handover::Handover;
 pub use join_request::{JoinRequest, Refusal};
 pub use outbox::Transmit;
+pub use rooms::{Journey, Roster};
 pub use session::PlayerStats;
 pub use settings::{RoomRule, ServerSettings};
 
@@ -30,7 +34,8 @@ use std::time::Duration;
 use tickwind_ecs::Entity;
 use tickwind_sim::Seed;
 use tickwind_sim::{
-    Desync, Observer, Order, Outgoing, Owner, Packed, Player, PlayerId, Simulation,
+    Desync, HostRequest, Message, Observer, Order, Outgoing, Owner, Packed, Player, PlayerId,
+    Simulation, To,
 };
 use tickwind_wire::{Bytes, encode};
 
@@ -72,7 +77,13 @@ pub struct Server {
     sessions: BTreeMap<PlayerId, Session>,
     /// Those who were lately sent to another room, and may not have heard.
     departures: Vec<rooms::Departure>,
-    reservations: Vec<handover::Reservation>,
+    reservations: Vec<reservations::Reservation>,
+    parties: Vec<reservations::PartySeats>,
+    /// `None` unless the host [asks for them](Self::take_applicants).
+    applicants: Option<Vec<Applicant>>,
+    /// Counts the changes to who has a seat.
+    roster_version: u64,
+    host_requests: Vec<HostRequest>,
     bots: BTreeMap<PlayerId, BotInput>,
     effects: Vec<effects::PendingEffect>,
     replicated: ReplicatedWorld,
@@ -109,10 +120,16 @@ impl Server {
         let interval = (ticks_apart.round() as u64).clamp(1, u16::MAX.into());
         let mut pending = Vec::new();
         if simulation.is_loaded() {
-            let secret = crate::token::mac(&entropy, b"the seed").finalize().into_bytes();
+            let secret = crate::identity::mac(&entropy, b"the seed").finalize().into_bytes();
             pending.push(Order::Reseed(Seed::from_bytes(std::array::from_fn(|at| secret[at]))));
         }
-        pending.extend(world.query::<&Player>().iter().map(|player| Order::Leave(player.id)));
+        for player in world.query::<&Player>().iter() {
+            // The store has the profile, so whatever `on_leave` took from this copy would be doubled.
+            let has_profile = !rules.profile_parts().is_empty();
+            pending
+                .extend(has_profile.then(|| Order::arrival(player.id, &player.name, Vec::new())));
+            pending.push(Order::Leave(player.id));
+        }
         Self {
             replicated: ReplicatedWorld::new(
                 rules.clone(),
@@ -133,6 +150,10 @@ impl Server {
             sessions: BTreeMap::new(),
             departures: Vec::new(),
             reservations: Vec::new(),
+            parties: Vec::new(),
+            applicants: None,
+            roster_version: 0,
+            host_requests: Vec::new(),
             bots: BTreeMap::new(),
             effects: Vec::new(),
             players_told: 0,
@@ -151,7 +172,7 @@ impl Server {
         name: &str,
         think: impl FnMut(&Observer, Entity) -> Packed + Send + 'static,
     ) -> Option<PlayerId> {
-        let player = self.reserved_seat(None).or_else(|| self.free_seat())?;
+        let player = self.seat_kept_for_a_bot().or_else(|| self.free_seat(0))?;
         self.bots.insert(player, Box::new(think));
         self.pending.push(Order::Join(player, name.into()));
         Some(player)
@@ -169,11 +190,13 @@ impl Server {
 
     /// The first half of [`tick`](Self::tick), for those who time them apart.
     pub fn simulate(&mut self, now: Duration) -> Result<(), Desync> {
+        self.host_requests.clear();
         self.expire_reservations(now);
         self.expire_sessions(now);
         self.gather_orders(now);
         let step = || self.simulation.step(&self.orders);
         self.broadcaster.prepare_beside(self.sessions.values_mut(), &self.replicated, step)?;
+        self.said.extend(self.simulation.drain_outgoing());
         self.admit_joiners();
         self.pass_on_outgoing(now);
         Ok(())
@@ -238,7 +261,15 @@ impl Server {
             }
             if joining {
                 session.stage = Stage::Arriving;
-                self.events.push(ServerEvent::Joined(session.player, session.name.clone()));
+                // A new client would miss what `on_join` has told this one, so it must join afresh.
+                session.can_be_taken_up &=
+                    !self.said.iter().any(|it| is_personal(it, session.player));
+                let kept =
+                    self.reservations.extract_if(.., |it| it.player == session.player).next();
+                self.events.push(match kept.is_some_and(|it| it.admitted_as.is_some()) {
+                    true => ServerEvent::Resumed(session.player),
+                    false => ServerEvent::Joined(session.player, session.name.clone()),
+                });
             }
             if joining || (changed && session.is_playing()) {
                 session.tell(&ToClient::Players(players as u16));
@@ -248,7 +279,6 @@ impl Server {
 
     fn pass_on_outgoing(&mut self, now: Duration) {
         let mut said = std::mem::take(&mut self.said);
-        said.extend(self.simulation.drain_outgoing());
         for outgoing in said.drain(..) {
             let is_fleeting = matches!(outgoing, Outgoing::Fleeting(..));
             let playing = self.sessions.values_mut().filter(|session| session.is_playing());
@@ -267,10 +297,21 @@ impl Server {
                 }
                 Outgoing::ServerEffect(source, effect) => self.queue_effect(source, effect),
                 Outgoing::Kick(player, reason) => self.kick(player, now, &reason),
+                Outgoing::Host(request) => self.host_requests.push(request),
                 Outgoing::Fault(fault) => self.events.push(ServerEvent::Error(fault)),
             }
         }
         self.said = said;
+    }
+
+    /// Gives the next tick an order for the game's [handler](tickwind_sim::Rules::on_order).
+    pub fn order(&mut self, order: Message) {
+        self.pending.push(Order::Custom(order));
+    }
+
+    /// Takes what the last tick has [asked of its host](tickwind_sim::Authority::ask_host).
+    pub fn drain_host_requests(&mut self) -> impl Iterator<Item = HostRequest> + '_ {
+        self.host_requests.drain(..)
     }
 
     /// Hands over what is to be done with the links, in order for each link.
@@ -302,4 +343,9 @@ impl Server {
     pub fn last_tick(&mut self) -> (&mut Simulation, &[Order]) {
         (&mut self.simulation, &self.orders)
     }
+}
+
+/// Whether it is a message for this player, and not for all.
+fn is_personal(outgoing: &Outgoing, player: PlayerId) -> bool {
+    matches!(outgoing, Outgoing::Send(to @ (To::One(_) | To::Some(_)), _) if to.includes(player))
 }

@@ -10,9 +10,9 @@ use crate::protocol::{Echo, Inputs, LAG_STEPS, MAX_LEAD, Secret, ToClient, ToSer
 use crate::replication::{ClientReplication, ReplicatedWorld, Scratch};
 use crate::{Connection, MAX_DATAGRAM, Violation};
 use std::time::Duration;
-use tickwind_ecs::{Entity, Tick};
+use tickwind_ecs::{Component, Entity, Tick};
 use tickwind_math::portable;
-use tickwind_sim::{Message, Order, PlayerId, Rules, Simulation};
+use tickwind_sim::{Account, Message, Order, PlayerId, Rules, Simulation};
 use tickwind_wire::{Bytes, decode};
 
 /// A client that has been silent for this long is sent only heartbeats until it speaks again.
@@ -65,13 +65,28 @@ pub(super) enum Stage {
     Ready,
 }
 
+/// How a client that has yet to join is to enter the world.
+pub(super) enum Entry {
+    /// The host has yet to [admit](super::Server::admit) the applicant with this number.
+    Waiting(u64),
+    /// With these components.
+    Admitted(u64, Vec<(String, Bytes)>),
+    /// As the entity that the account's last session has left in the seat.
+    TakingUp,
+    Done,
+}
+
 pub(super) struct Session {
     pub player: PlayerId,
     pub name: String,
-    /// Who a token or a ticket has shown the player to be.
-    pub identity: Option<crate::Identity>,
+    pub account: Account,
+    /// The room that the player asked for, before any journey.
+    pub origin: Option<String>,
+    pub entry: Entry,
+    /// Whether a new client of the same account could take up this one's entity.
+    pub can_be_taken_up: bool,
     pub secret: Secret,
-    /// The link, or when it was lost.
+    /// The link, or else until when the seat is kept.
     pub peer: Result<PeerId, Duration>,
     pub stage: Stage,
     pub opened_at: Duration,
@@ -81,6 +96,8 @@ pub(super) struct Session {
     pub checker: PredictionChecker,
     /// The player's entity, from joining until the game removes it.
     pub entity: Option<Entity>,
+    /// Whether the client has the match's files.
+    is_loaded: bool,
     replication: ClientReplication,
     inputs: InputBuffer,
     /// Of the packets since the last snapshot, the send time and arrival tick of the slowest.
@@ -100,7 +117,7 @@ pub(super) struct Session {
 impl Session {
     pub fn new(
         player: PlayerId,
-        name: String,
+        (name, account): (String, Account),
         secret: Secret,
         peer: PeerId,
         now: Duration,
@@ -115,7 +132,11 @@ impl Session {
         Self {
             player,
             name,
-            identity: None,
+            account,
+            origin: None,
+            entry: Entry::Done,
+            can_be_taken_up: false,
+            is_loaded: false,
             secret,
             peer: Ok(peer),
             stage: Stage::Loading,
@@ -149,11 +170,6 @@ impl Session {
     /// Whether `entity` was in the player's view in the latest snapshot.
     pub fn sees(&self, replicated: &ReplicatedWorld, entity: Entity) -> bool {
         replicated.holds(entity) && self.replication.sees(replicated, entity.index())
-    }
-
-    /// Who the player is. A guest is told apart by the session alone.
-    pub fn identity(&self) -> crate::Identity {
-        self.identity.unwrap_or_else(|| crate::Identity::of(&self.secret))
     }
 
     /// Takes in a datagram, when `next` is the next tick to run. `inputs` is only scratch space.
@@ -195,6 +211,7 @@ impl Session {
         rules: &Rules,
         orders: &mut Vec<Order>,
     ) -> Result<(), Violation> {
+        self.enter_if_ready(orders);
         if self.is_playing() {
             self.inputs.orders(self.player, tick, rules, orders);
         }
@@ -213,8 +230,8 @@ impl Session {
             self.messages.spend(1.0);
             match decode(&bytes) {
                 Ok(ToServer::Loaded) if self.stage == Stage::Loading => {
-                    self.stage = Stage::Joining;
-                    orders.push(Order::Join(self.player, self.name.clone()));
+                    self.is_loaded = true;
+                    self.enter_if_ready(orders);
                 }
                 Ok(ToServer::Message(due, lag, message))
                     if self.stage != Stage::Loading && rules.accepts_message(&message) =>
@@ -224,6 +241,18 @@ impl Session {
                 _ => self.stats.refused_messages += 1,
             }
         }
+    }
+
+    fn enter_if_ready(&mut self, orders: &mut Vec<Order>) {
+        if !self.is_loaded || matches!(self.entry, Entry::Waiting(_) | Entry::Done) {
+            return;
+        }
+        if let Entry::Admitted(_, mut components) = std::mem::replace(&mut self.entry, Entry::Done)
+        {
+            components.push((Account::ID.into(), Bytes::encoded(&self.account)));
+            orders.push(Order::arrival(self.player, &self.name, components));
+        }
+        self.stage = Stage::Joining;
     }
 
     /// Does what needs nothing of the tick being run. It must come before the replicated world takes that in.

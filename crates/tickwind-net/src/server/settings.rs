@@ -1,4 +1,4 @@
-use crate::{ConnectionLimits, Interest};
+use crate::{ConnectionLimits, Interest, KeySet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,8 +30,17 @@ pub struct ServerSettings {
     /// The most threads that make snapshots, the caller's included, which changes no byte. Each takes
     /// 16 clients to be worth waking, and none is used with [`Interest::only_if`]. 2 unless set.
     pub threads: usize,
-    /// If set, a client needs a [token](crate::sign_token) signed with this key.
+    /// If set, a client needs a token: a JWT signed with this key by HS256, as from
+    /// [`sign_token`](crate::sign_token).
     pub token_key: Option<Vec<u8>>,
+    /// If set, a JWT that is signed with one of these, by RS256 or ES256, serves too.
+    pub token_keys: Option<Arc<KeySet>>,
+    /// What a token's `aud` must name. The game's name unless set.
+    pub token_audience: Option<String>,
+    /// If set, what a token's `iss` must be.
+    pub token_issuer: Option<String>,
+    /// Whether a server that has keys also admits those with no token. False unless set.
+    pub admits_guests: bool,
     /// The secret with which a host's rooms sign and check travellers' tickets. The host sets it.
     pub travel_key: Option<[u8; 32]>,
     /// Which rooms a player may enter by name. None unless set; see [`room_for`](Self::room_for).
@@ -44,6 +53,8 @@ pub struct ServerSettings {
     pub loading_timeout: Duration,
     /// How long a seat is kept for a player whose link was lost. 20 s unless set.
     pub resume_timeout: Duration,
+    /// The same for one whose link was closed with no goodbye, as by reloading a page. 5 s unless set.
+    pub reload_timeout: Duration,
     /// How long a player may be silent on an open link, as a hidden tab is. 10 minutes unless set.
     pub idle_timeout: Duration,
     /// The sizes of what a client may send.
@@ -68,12 +79,17 @@ impl Default for ServerSettings {
             prediction_effort: 1_000_000,
             threads: 2,
             token_key: None,
+            token_keys: None,
+            token_audience: None,
+            token_issuer: None,
+            admits_guests: false,
             travel_key: None,
             open_rooms: Arc::new(|_| false),
             max_handshakes: 256,
             handshake_timeout: Duration::from_secs(10),
             loading_timeout: Duration::from_secs(120),
             resume_timeout: Duration::from_secs(20),
+            reload_timeout: Duration::from_secs(5),
             idle_timeout: Duration::from_secs(600),
             sizes: ConnectionLimits::default(),
             max_packet_rate: 600,

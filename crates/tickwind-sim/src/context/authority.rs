@@ -1,6 +1,6 @@
 use crate::past::Past;
 use crate::player::Sight;
-use crate::{Filter, Hit, Message, Outgoing, PlayerId, Predicted, Role, To};
+use crate::{Filter, Hit, HostRequest, Message, Outgoing, PlayerId, Predicted, Role, To};
 use std::cell::Ref;
 use std::ops::{Deref, DerefMut};
 use tickwind_ecs::{Bundle, Component, Entity, Mut, World};
@@ -68,6 +68,12 @@ impl Authority {
     /// Ends a player's session, and tells the player why.
     pub fn kick(&self, player: PlayerId, reason: &str) {
         self.emit(Outgoing::Kick(player, reason.into()));
+    }
+
+    /// Hands a request to the host, which acts on it after the tick, once. Any answer must come back
+    /// as an [order](crate::Rules::on_order). In a replay nothing is done.
+    pub fn ask_host(&self, request: impl std::any::Any + Send + Sync) {
+        self.emit(Outgoing::Host(HostRequest(std::sync::Arc::new(request))));
     }
 
     /// Where `entity` was drawn on the screen of `player`, between ticks included, when that

@@ -62,7 +62,7 @@ impl Simulation {
         if build.is_none() {
             game.world.rename_stored_types(&mut save.world, version_1::engine_id);
         }
-        let may_drop = |id: &String| lost == LostFields::Skip || rules.dropped.contains(id);
+        let may_drop = |id: &String| lost == LostFields::Skip || rules.drops(id);
         drop_lost_types(&mut save.world, &game.world, may_drop, build == Some(rules.build()))?;
         game.world.load_with(&save.world, lost)?;
         for (id, bytes) in states {

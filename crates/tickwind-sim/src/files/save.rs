@@ -68,6 +68,11 @@ impl Simulation {
         });
     }
 
+    /// Whether one is under way.
+    pub fn is_saving(&self) -> bool {
+        self.saving.is_some()
+    }
+
     /// Copies the next slice of the save that is under way, if one is. Call it after each tick.
     ///
     /// Within about 256 calls it gives the simulation as it then is. That call costs what has moved
@@ -83,6 +88,14 @@ impl Simulation {
 }
 
 impl Snapshot {
+    /// Leaves out the match's models, for a save that is written often. It then needs
+    /// [`load_with`](Simulation::load_with).
+    #[must_use]
+    pub fn without_files(mut self) -> Self {
+        self.rest.assets = Assets::default().in_room(self.rest.assets.room());
+        self
+    }
+
     /// What [`Simulation::save`] would have given. Call it on a thread that has time to spare.
     pub fn into_bytes(self) -> Result<Vec<u8>, FileError> {
         self.rest.encode(self.world.into_image(), self.physics.into_bytes())

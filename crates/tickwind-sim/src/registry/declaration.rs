@@ -21,6 +21,7 @@ pub struct Declaration {
     fields: Vec<(String, Member)>,
     dropped: Vec<String>,
     share: Option<Share>,
+    pub(crate) is_in_profile: bool,
 }
 
 impl Declaration {
@@ -29,8 +30,8 @@ impl Declaration {
     /// # Panics
     /// Unless `name` is made of letters, digits and `_`.
     pub fn new(name: &str) -> Self {
-        let (former_names, fields, dropped, share) = Default::default();
-        Self { name: checked(name), former_names, fields, dropped, share }
+        let (former_names, fields, dropped, share, is_in_profile) = Default::default();
+        Self { name: checked(name), former_names, fields, dropped, share, is_in_profile }
     }
 
     /// Adds a field with the type and the default of `default`.
@@ -64,6 +65,11 @@ impl Declaration {
     /// Replicates it.
     pub fn replicated(self, share: Share) -> Self {
         Self { share: Some(share), ..self }
+    }
+
+    /// Makes it part of each player's [profile](crate::Rules::profile).
+    pub fn in_profile(self) -> Self {
+        Self { is_in_profile: true, ..self }
     }
 
     pub(crate) fn finish(self) -> (Descriptor, Option<Share>) {

@@ -3,11 +3,11 @@
 use super::Rules;
 use crate::blend::BlendRule;
 use crate::share::{Shared, SharedDeclared};
-use crate::{Audience, Declaration, Rate, Registry, Share, SharedType};
+use crate::{Audience, Declaration, ProfilePart, Rate, Registry, Share, SharedType};
 use std::marker::PhantomData;
-use tickwind_ecs::{Component, Entity, Linked, World};
+use tickwind_ecs::{Component, Descriptor, Entity, Linked, World};
 use tickwind_math::{Digest, Pose};
-use tickwind_wire::unpack;
+use tickwind_wire::{Bytes, unpack};
 
 pub(super) struct Registration {
     linked: Linked,
@@ -71,13 +71,44 @@ impl Rules {
     /// # Panics
     /// If another has been declared or registered under its name, or as [`share`](Self::share) does.
     pub fn declare(&mut self, declaration: Declaration) {
-        let (component, share) = declaration.finish();
+        let (is_in_profile, (component, share)) = (declaration.is_in_profile, declaration.finish());
         let registered = self.registered.iter().filter_map(|it| it.linked.descriptor());
         let is_taken = registered.chain(self.declared.clone()).any(|it| it.id() == component.id());
         assert!(!is_taken, "two components are named `{}`; rename one", component.name());
         share.inspect(|&share| self.add_shared(Box::new(SharedDeclared(share, component.clone()))));
+        if is_in_profile {
+            self.add_to_profile(component.clone(), component.layout().default_bytes());
+        }
         self.declared.push(component);
         self.registry.take();
+    }
+
+    /// Makes `T` part of each player's profile. The player's entity has it from before `on_join`: as
+    /// the host has kept it, or else its default.
+    pub fn profile<T: Component + Default>(&mut self) {
+        self.register_component::<T>();
+        let component = Descriptor::new(T::NAME, T::ID, T::FORMER_IDS, T::layout());
+        self.add_to_profile(component, Bytes::encoded(&T::default()));
+    }
+
+    fn add_to_profile(&mut self, component: Descriptor, initial: Bytes) {
+        self.profile.retain(|part| part.component.id() != component.id());
+        self.profile.push(ProfilePart { component, initial });
+    }
+
+    /// What a profile is made of.
+    pub fn profile_parts(&self) -> &[ProfilePart] {
+        &self.profile
+    }
+
+    /// The component that files and orders know by this id.
+    pub(crate) fn component_with_id(&self, id: &str) -> Option<&Descriptor> {
+        self.registry().find(id).ok().map(|it| &it.descriptor)
+    }
+
+    /// Whether stored values of the type with this id are [meant to go](Self::drop_saved).
+    pub fn drops(&self, id: &str) -> bool {
+        self.dropped.iter().any(|name| name == id)
     }
 
     /// Every component by name.

@@ -12,7 +12,8 @@ use crate::cache::SharedCaches;
 use crate::past::HitRadius;
 use crate::player::Sight;
 use crate::state::NewState;
-use crate::{Authority, ModelId, Owner, Passable, Player, Registry, Remote, Share, SharedType};
+use crate::{Account, Authority, ModelId, Owner, Passable, Player, ProfilePart};
+use crate::{Registry, Remote, Share, SharedType};
 use components::{InputType, Registration};
 use std::any::TypeId;
 use std::collections::BTreeSet;
@@ -64,10 +65,11 @@ pub struct Rules {
     registered: Vec<Registration>,
     /// The components that have no Rust type.
     declared: Vec<Descriptor>,
+    profile: Vec<ProfilePart>,
     /// Made when it is first asked for.
     registry: OnceLock<Registry>,
     /// The ids of saved types that are meant to go.
-    pub(crate) dropped: Vec<String>,
+    dropped: Vec<String>,
     shared: Vec<Box<dyn SharedType>>,
     /// The order-free sum of the fingerprints of the messages.
     message_layouts: u64,
@@ -109,6 +111,7 @@ impl Rules {
             pose_blend: BlendRule::smooth(),
             registered: Vec::new(),
             declared: Vec::new(),
+            profile: Vec::new(),
             registry: OnceLock::new(),
             dropped: Vec::new(),
             shared: Vec::new(),
@@ -122,6 +125,7 @@ impl Rules {
         rules.share::<Parent>(Share::default());
         rules.share::<Tag>(Share::default());
         rules.share::<OnClock>(Share::default());
+        rules.register_component::<Account>();
         rules.register_component::<Sight>();
         rules.register_component::<Remote>();
         rules.register_component::<Passable>();

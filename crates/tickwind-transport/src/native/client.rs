@@ -8,7 +8,7 @@ use std::{net::SocketAddr, time::Duration};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::{net::TcpStream, runtime::Handle};
 use tokio_rustls::TlsConnector;
-use tokio_rustls::rustls::{ClientConfig, RootCertStore, pki_types::ServerName};
+use tokio_rustls::rustls::{RootCertStore, pki_types::ServerName};
 use tokio_tungstenite::tungstenite::{self, ClientRequestBuilder, Message, http::StatusCode};
 
 /// How long the name look-up, the connection and the handshakes may take together.
@@ -68,11 +68,7 @@ impl Call {
         let refused = |cause| Error::Tls { url: self.url.clone(), cause };
         let name =
             ServerName::try_from(host.to_owned()).map_err(|cause| refused(cause.to_string()))?;
-        let config = ClientConfig::builder_with_provider(trust::provider())
-            .with_safe_default_protocol_versions()
-            .map_err(|cause| refused(cause.to_string()))?
-            .with_root_certificates(roots)
-            .with_no_client_auth();
+        let config = trust::client_tls_with(roots);
         let stream = TlsConnector::from(Arc::new(config)).connect(name, stream).await;
         let advice = "its certificate must be trusted here, and a server without TLS needs http://";
         let stream = stream.map_err(|cause| refused(format!("{cause}; {advice}")))?;

@@ -11,6 +11,7 @@ pub use client::connect_with;
 #[cfg(all(test, feature = "server"))]
 pub(crate) use datagrams::open as open_session;
 pub use link::NetworkLink;
+pub use trust::client_tls;
 #[cfg(feature = "server")]
 pub(crate) use {
     datagrams::quic_config,

@@ -3,9 +3,9 @@
 use crate::Error;
 use std::path::Path;
 use std::sync::{Arc, LazyLock};
-use tokio_rustls::rustls::RootCertStore;
 use tokio_rustls::rustls::crypto::{CryptoProvider, ring};
 use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
+use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
 /// Named each time, so that a game is free to install another default for its own use.
 #[allow(deprecated, reason = "`ring` has no post-quantum key exchange, but builds in seconds")]
@@ -17,6 +17,20 @@ pub(super) fn system_roots() -> Arc<RootCertStore> {
     static ROOTS: LazyLock<Arc<RootCertStore>> =
         LazyLock::new(|| Arc::new(wtransport::tls::build_native_cert_store()));
     ROOTS.clone()
+}
+
+/// A client's TLS that believes the system's authorities, for whatever else a server connects to.
+pub fn client_tls() -> ClientConfig {
+    client_tls_with(system_roots())
+}
+
+pub(super) fn client_tls_with(roots: Arc<RootCertStore>) -> ClientConfig {
+    let versions =
+        ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
+    versions
+        .expect("`ring` has the default versions")
+        .with_root_certificates(roots)
+        .with_no_client_auth()
 }
 
 /// The system's authorities, and those of a PEM file.

@@ -2,6 +2,7 @@
 
 mod seat;
 pub(crate) mod stage;
+mod store;
 mod widgets;
 mod wire;
 
@@ -13,11 +14,12 @@ use crate::{ConnectionState, Destination, Game, Screen};
 use std::rc::Rc;
 use std::time::Duration;
 use tickwind_ecs::World;
-use tickwind_host::Hub;
+use tickwind_host::{Hub, Keeper};
 use tickwind_math::{Rng, vec2};
-use tickwind_net::{JoinRequest, MAIN_ROOM, Server, ServerEvent};
+use tickwind_net::{JoinRequest, MAIN_ROOM, Server, ServerEvent, reason};
 use tickwind_sim::files::Recorder;
-use tickwind_sim::{Rules, Simulation};
+use tickwind_sim::{Assets, Rules, Simulation};
+use tickwind_store::Store;
 use tickwind_transport::{Conditions, Simulated};
 use wire::WireLauncher;
 
@@ -40,6 +42,9 @@ pub struct Lab {
     game: Definition,
     /// One for each room, `main` first.
     hubs: Vec<Hub>,
+    assets: Assets,
+    store: Store,
+    clock: store::Clock,
     seats: Vec<Seat>,
     rng: Rng,
     now: Duration,
@@ -58,8 +63,14 @@ impl Lab {
         let game = game.define();
         let simulation = start(game.rules.clone());
         let rng = Rng::new(simulation.seed());
+        let (clock, store) = store::Clock::with_store();
+        let keeper =
+            Keeper::open(&game.hosted(), MAIN_ROOM, &store).expect("a new store holds nothing");
         Self {
-            hubs: vec![Hub::new(game.hosted(), MAIN_ROOM, simulation, ENTROPY, Duration::ZERO)],
+            assets: simulation.observer().assets().clone(),
+            hubs: vec![Hub::new(game.hosted(), keeper, simulation, ENTROPY, Duration::ZERO)],
+            store,
+            clock,
             game,
             seats: Vec::new(),
             rng,
@@ -81,10 +92,34 @@ impl Lab {
     /// Closes a seat's program and starts it again at the title screen, with the preferences that it has kept.
     pub fn revisit(&mut self, seat: usize) {
         let seat = &mut self.seats[seat];
-        let launcher = WireLauncher { line: seat.line.clone(), seed: self.rng.bits() };
+        let launcher = WireLauncher {
+            line: seat.line.clone(),
+            seed: self.rng.bits(),
+            own_store: seat.own_store.clone(),
+        };
         let store = Box::new(seat.preferences.clone());
         (seat.screen, seat.stage) =
             (Screen::new(seat.screen.game.clone(), Box::new(launcher), store), Default::default());
+    }
+
+    /// Ends a seat's program with no goodbye and starts it again, as reloading a page does.
+    pub fn reload(&mut self, seat: usize) {
+        let destination = self.seats[seat].screen.data.itinerary.destination.clone();
+        self.seats[seat].cut();
+        self.revisit(seat);
+        self.seats[seat].mend();
+        self.set_off(seat, destination);
+    }
+
+    /// Adds a seat that joins from the same browser as this one, as a second tab does.
+    pub fn open_tab(&mut self, seat: usize) -> usize {
+        let Seat { screen, conditions, preferences, .. } = &self.seats[seat];
+        let (game, preferences) = (screen.game.clone(), preferences.clone());
+        let tab = self.add_seat(game, *conditions);
+        self.seats[tab].preferences = preferences;
+        self.revisit(tab);
+        self.set_off(tab, Destination::online());
+        tab
     }
 
     /// As [`join`](Self::join), for a player who asks for a room as `?room=` does. Rooms open when
@@ -107,23 +142,30 @@ impl Lab {
     ) -> usize {
         let room = room.map(String::from).or(game.shell.client.room.clone());
         let number = self.add_seat(game, conditions);
-        let screen = &mut self.seats[number].screen;
-        screen.set_off(
-            Destination { room, ..Destination::online() },
-            screen.game.shell.client.journey.clone(),
-        );
-        screen.finish_starting(self.now);
+        self.set_off(number, Destination { room, ..Destination::online() });
         number
+    }
+
+    fn set_off(&mut self, seat: usize, destination: Destination) {
+        let screen = &mut self.seats[seat].screen;
+        screen.set_off(destination, screen.game.shell.client.journey.clone());
+        screen.finish_starting(self.now);
     }
 
     fn add_seat(&mut self, game: Definition, conditions: Conditions) -> usize {
         let (line, preferences) = (Rc::default(), Memory::default());
-        let launcher = WireLauncher { line: Rc::clone(&line), seed: self.seats.len() as u64 };
+        let own_store = crate::launch::forgetful_store();
+        let launcher = WireLauncher {
+            line: Rc::clone(&line),
+            seed: self.seats.len() as u64,
+            own_store: own_store.clone(),
+        };
         let mut view = tickwind_view::View::default();
         view.viewport = vec2(1280.0, 720.0);
         self.seats.push(Seat {
             screen: Screen::new(game, Box::new(launcher), Box::new(preferences.clone())),
             preferences,
+            own_store,
             stage: Default::default(),
             view,
             line,
@@ -182,8 +224,7 @@ impl Lab {
                 Some(number) => self.draw(number),
                 None => {
                     self.ticks += 1;
-                    let ticked = self.hubs.iter_mut().try_for_each(|hub| hub.tick(time));
-                    ticked.unwrap_or_else(|desync| panic!("{desync}"));
+                    self.tick(time);
                 }
             }
             watch(self, who);
@@ -210,6 +251,21 @@ impl Lab {
         }
     }
 
+    fn tick(&mut self, now: Duration) {
+        self.clock.advance(now);
+        self.store.poll();
+        for number in 0..self.hubs.len() {
+            self.hubs[number].tick(now).unwrap_or_else(|desync| panic!("{desync}"));
+            if self.hubs[number].lease_loss().is_some() {
+                self.hubs[number] = self.start(self.hubs[number].server.room().to_owned());
+                self.seats
+                    .iter_mut()
+                    .filter(|seat| seat.room == number)
+                    .for_each(|seat| seat.peer = None);
+            }
+        }
+    }
+
     fn draw(&mut self, number: usize) {
         if !self.seats[number].line.borrow().dialled.is_empty() {
             let room = self.seats[number].screen.hello().and_then(|hello| self.room_of(&hello));
@@ -229,21 +285,37 @@ impl Lab {
         seat.next_frame = now + seat.frame_gap.unwrap_or_default();
     }
 
-    /// Where a hello leads. One that is to be refused leads to no room, and `main` refuses it.
-    fn room_of(&self, hello: &[u8]) -> Option<String> {
+    /// Where a hello leads. One that is to be refused leads to no room, and `main` refuses it. Its player
+    /// leaves any other.
+    fn room_of(&mut self, hello: &[u8]) -> Option<String> {
         let mut settings = self.game.shell.server.clone();
         settings.travel_key.get_or_insert(ENTROPY);
-        JoinRequest::read(hello, &self.game.rules, &settings, self.now)?.ok()?.room
+        let request = JoinRequest::read(hello, &self.game.rules, &settings, self.now)?.ok()?;
+        let seated = self.hubs.iter().find(|hub| hub.server.roster().has(&request));
+        let room = seated.map(|hub| hub.server.room().to_owned()).or(request.room);
+        let others = self
+            .hubs
+            .iter_mut()
+            .filter(|hub| hub.server.room() != room.as_deref().unwrap_or(MAIN_ROOM));
+        for (hub, account) in others.zip(request.account.iter().cycle()) {
+            hub.server.evict(account, self.now, reason::TAKEN_OVER);
+        }
+        room
     }
 
     /// The number of a room, which is opened if need be.
     fn open(&mut self, room: &str) -> usize {
         self.hubs.iter().position(|hub| hub.server.room() == room).unwrap_or_else(|| {
-            let assets = self.hubs[0].server.simulation().observer().assets().clone().in_room(room);
-            let simulation = Simulation::start(self.game.rules.clone(), assets, self.rng.bits());
-            self.hubs.push(Hub::new(self.game.hosted(), room, simulation, ENTROPY, Duration::ZERO));
+            let hub = self.start(room.into());
+            self.hubs.push(hub);
             self.hubs.len() - 1
         })
+    }
+
+    fn start(&mut self, room: String) -> Hub {
+        let (assets, seed) = (self.assets.clone(), self.rng.bits());
+        let hub = crate::launch::open_room(self.game.hosted(), &room, &self.store, assets, seed);
+        hub.unwrap_or_else(|cause| panic!("{cause}"))
     }
 
     /// The time since the lab was made.

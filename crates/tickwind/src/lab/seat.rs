@@ -18,6 +18,7 @@ use tickwind_view::{Style, View};
 pub struct Seat {
     pub(super) screen: Screen,
     pub(super) preferences: Memory,
+    pub(super) own_store: tickwind_store::Store,
     pub(super) stage: PaperStage,
     pub(super) view: View,
     pub(super) line: Rc<RefCell<Line>>,

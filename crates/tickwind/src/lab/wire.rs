@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 use tickwind_net::{Client, ClientSettings};
+use tickwind_store::Store;
 use tickwind_transport::{Closed, Link, MemoryLink};
 
 type Tamper = Box<dyn FnMut(&mut Vec<u8>)>;
@@ -29,26 +30,33 @@ pub(super) struct Line {
 pub(super) struct WireLauncher {
     pub line: Rc<RefCell<Line>>,
     pub seed: u64,
+    /// For playing alone. It outlasts the seat's program.
+    pub own_store: Store,
 }
 
 impl Launcher for WireLauncher {
     fn start(&mut self, game: &Definition, to: &Destination, settings: ClientSettings) -> Starting {
         if to.is_solo {
-            return SoloOnly(self.seed).start(game, to, settings);
+            return SoloOnly { seed: self.seed, store: self.own_store.clone() }
+                .start(game, to, settings);
         }
         let (rules, line) = (game.rules.clone(), self.line.clone());
         Box::new(move |now| {
             let (link, line) = (Wire::dial(&line)?, line.clone());
             let client = Client::new(rules.clone(), settings.clone(), now);
             Some(Ok(Match {
-                uplink: Uplink::new(client, link, Box::new(move || Wire::dial(&line))),
+                uplink: Uplink::new(client, link, Box::new(move |_| Wire::dial(&line))),
                 solo: None,
             }))
         })
     }
 
-    fn has_server(&self) -> bool {
-        true
+    fn address(&self) -> Option<String> {
+        Some("http://lab.test/".into())
+    }
+
+    fn random_bytes(&mut self) -> [u8; 16] {
+        u128::from(self.seed).to_le_bytes()
     }
 }
 

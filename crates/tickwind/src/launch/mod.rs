@@ -10,7 +10,7 @@ mod solo;
 #[cfg(feature = "window")]
 mod window;
 
-pub(crate) use solo::SoloOnly;
+pub(crate) use solo::{SoloOnly, forgetful_store, open_room};
 
 #[cfg(not(target_arch = "wasm32"))]
 mod native;

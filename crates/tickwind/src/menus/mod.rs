@@ -22,7 +22,7 @@ fn is_small(frame: &crate::Frame) -> bool {
 }
 
 /// Starts a frame's `T` afresh in each room, so that nothing of the last one shows there.
-fn forget_on_joining<T: Default + 'static>(frame: &mut crate::Frame) {
+pub(crate) fn forget_on_joining<T: Default + 'static>(frame: &mut crate::Frame) {
     if frame.events().iter().any(|it| matches!(it, tickwind_net::ClientEvent::Connected(_))) {
         *frame.state() = T::default();
     }

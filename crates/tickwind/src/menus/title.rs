@@ -43,10 +43,13 @@ fn show(frame: &mut Frame, title: &str) {
     if fields[0].changed() {
         frame.set_name(&name);
     }
-    let mut online = Destination::online();
+    let mut online =
+        Destination::online().code(frame.destination().code.as_deref().unwrap_or_default());
     if !frame.has_server() {
         fields.push(panel.text_field("Server", &mut form.server).hint("https://..."));
         online = online.server(&form.server);
+        // A pasted invitation holds a code.
+        online.code = form.server.split_once("code=").map(|(_, code)| code.into());
     }
     fields.push(panel.text_field("Room", &mut form.room).max_chars(ROOM_CHARS).hint("Any"));
     online = online.room(&form.room);
@@ -61,7 +64,9 @@ fn show(frame: &mut Frame, title: &str) {
     let buttons = panel.row();
     let play = buttons.button("Play").primary().grow().disabled(!can_play);
     if play.pressed() || (can_play && fields.iter().any(Widget::submitted)) {
-        online.server.iter().for_each(|server| frame.set_preference(SERVER, server));
+        online.server.iter().for_each(|server| {
+            frame.set_preference(SERVER, server.split("?code=").next().unwrap_or(server))
+        });
         frame.join(online);
     }
     if buttons.button("Play solo").grow().pressed() {

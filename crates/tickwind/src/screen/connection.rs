@@ -23,6 +23,8 @@ pub struct Destination {
     /// The server's address. With `None` it is the one that the page came from, or that `connect` was given.
     /// Only that one is shown the player's token.
     pub server: Option<String>,
+    /// In a game with [lobbies](crate::Game::lobbies), the code of the room to go on to, as `?code=` gives it.
+    pub code: Option<String>,
 }
 
 impl Destination {
@@ -47,6 +49,16 @@ impl Destination {
     pub fn server(self, url: &str) -> Self {
         Self { server: trimmed(url), ..self }
     }
+
+    /// The same, and then on to the room with this code. An empty one stays in the hall.
+    #[must_use]
+    pub fn code(self, code: &str) -> Self {
+        Self { code: trimmed(code), ..self }
+    }
+}
+
+pub(crate) fn without_query(url: &str) -> &str {
+    url.trim().split(['?', '#']).next().unwrap_or_default()
 }
 
 fn trimmed(text: &str) -> Option<String> {
@@ -132,8 +144,11 @@ pub(crate) trait Launcher {
     /// `settings` have the player's name, and the destination's room.
     fn start(&mut self, game: &Definition, to: &Destination, settings: ClientSettings) -> Starting;
 
-    /// Whether a destination may leave out the server.
-    fn has_server(&self) -> bool;
+    /// That of the server which a destination leads to if it names none, with no query.
+    fn address(&self) -> Option<String>;
+
+    /// For a guest's key.
+    fn random_bytes(&mut self) -> [u8; 16];
 }
 
 /// A [`Starting`] that needs only the time.
@@ -148,7 +163,12 @@ pub(crate) struct Itinerary {
     pub state: ConnectionState,
     pub name: String,
     pub destination: Destination,
-    pub has_server: bool,
+    pub address: Option<String>,
+    pub token: Option<String>,
+    /// Whether the last match was left on purpose.
+    pub has_left: bool,
+    /// Which of this machine's guests plays, if not the usual one.
+    pub guest: Option<String>,
     /// Where to go next, or `Some(None)` to leave.
     pub wish: Option<Option<Destination>>,
     /// Seconds for which a wish waits, so that the messages which were sent before it arrive.
@@ -193,7 +213,15 @@ impl Frame<'_> {
 
     /// Whether the game knows a server. A window that was started with no address does not.
     pub fn has_server(&self) -> bool {
-        self.data.itinerary.has_server
+        self.data.itinerary.address.is_some()
+    }
+
+    /// The link that brings a friend to the match room that the player is in, if it is one of the game's
+    /// [lobbies](crate::Game::lobbies).
+    pub fn invitation(&self) -> Option<String> {
+        let Itinerary { destination, address, .. } = &self.data.itinerary;
+        let address = destination.server.as_ref().or(address.as_ref())?;
+        Some(format!("{}?code={}", without_query(address), destination.code.as_ref()?))
     }
 
     /// What the player asks to be called.
@@ -265,8 +293,9 @@ impl Screen {
             self.data.quit = true;
             return;
         }
+        self.data.itinerary.has_left |= self.data.itinerary.state == ConnectionState::Playing;
         // The old match ends first, since the new one may need its save or its recording.
-        self.source = Source::Title;
+        (self.source, self.data.itinerary.destination.code) = (Source::Title, None);
         self.forget_world(stage);
         (self.data.stats, self.data.is_replay, self.data.itinerary.delivering) = Default::default();
         wish.into_iter().for_each(|destination| self.set_off(destination, None));
@@ -274,11 +303,8 @@ impl Screen {
 
     /// Starts to join a match. `journey` is a [ticket](tickwind_net::Client::journey) from before a reload.
     pub(crate) fn set_off(&mut self, destination: Destination, journey: Option<String>) {
-        let mut settings = self.game.shell.client.clone();
-        settings.name.clone_from(&self.data.itinerary.name);
-        (settings.room, settings.journey) = (destination.room.clone(), journey);
-        // A token is for the game's own server, and another could use it there.
-        settings.token.take_if(|_| destination.server.is_some());
+        let mut settings = self.settings_for(&destination);
+        settings.journey = journey;
         self.source = Source::Starting(self.launcher.start(&self.game, &destination, settings));
         self.data.itinerary.destination = destination;
     }

@@ -7,10 +7,11 @@ mod controls;
 mod cues;
 mod figures;
 mod frame;
+mod identity;
 mod instances;
 mod outlines;
 mod overlay;
-mod page;
+pub(crate) mod page;
 pub(crate) mod preferences;
 mod presets;
 mod solo;
@@ -20,7 +21,7 @@ mod widgets;
 
 pub use capture::Capture;
 pub use connection::{ConnectionState, Destination};
-pub(crate) use connection::{Launcher, Match, Starting, at_once};
+pub(crate) use connection::{Launcher, Match, Starting, at_once, without_query};
 pub use frame::Frame;
 pub(crate) use presets::Presets;
 pub(crate) use solo::{Sink, Solo};
@@ -90,7 +91,7 @@ impl Screen {
         let (mut data, presets) = (FrameData::default(), &game.shell.presets);
         (data.bindings, data.touch) = (presets.bindings.clone(), presets.touch.clone());
         data.interface.set_theme(presets.theme);
-        data.itinerary.has_server = launcher.has_server();
+        data.itinerary.address = launcher.address();
         data.itinerary.destination.room.clone_from(&game.shell.client.room);
         let mut screen = Self {
             game,
@@ -127,7 +128,7 @@ impl Screen {
     /// # Errors
     /// If the recording is of another game, or its components cannot be read as this build's.
     pub fn replay(game: crate::Game, replay: Replay) -> Result<Self, FileError> {
-        Self::new(game.define(), Box::new(SoloOnly(0)), Box::new(Memory::default()))
+        Self::new(game.define(), Box::new(SoloOnly::new(0)), Box::new(Memory::default()))
             .watching(replay)
     }
 
@@ -203,6 +204,10 @@ impl Screen {
             Source::Live(live) => {
                 let Match { uplink, solo } = &mut **live;
                 let now = solo.as_mut().map_or(Ok(now), |solo| solo.advance(elapsed))?;
+                let failure = solo.as_ref().and_then(Solo::store_failure);
+                failure
+                    .into_iter()
+                    .for_each(|cause| data.warn(format!("progress cannot be kept: {cause}")));
                 let has_sent = !data.outgoing.is_empty();
                 data.itinerary.note_sending(has_sent, data.stats.round_trip, data.dt);
                 data.outgoing.retain(|message| !uplink.client.send(message.clone()));

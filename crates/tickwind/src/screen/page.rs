@@ -57,7 +57,7 @@ impl Screen {
 }
 
 /// As serde would write it, and as [`Value::to`] reads it back.
-fn to_json(value: &Value) -> Json {
+pub(crate) fn to_json(value: &Value) -> Json {
     let is_tuple = |fields: &[(String, Value)]| fields.first().is_some_and(|it| it.0 == "0");
     match value {
         Value::Bool(it) => (*it).into(),

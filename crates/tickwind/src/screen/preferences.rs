@@ -70,6 +70,22 @@ impl Preferences {
         self.values.get(key)?.parse().ok()
     }
 
+    /// The value that this or another tab has kept, or else `fresh`, and whether it is now in the store.
+    pub(super) fn get_or_keep(
+        &mut self,
+        key: &str,
+        fresh: String,
+        store: &dyn Store,
+    ) -> (String, Result<(), String>) {
+        let elsewhere = Self::load(store).ok().and_then(|it| it.get(key));
+        if let Some(kept) = elsewhere {
+            return (kept, Ok(()));
+        }
+        let value = self.values.remove(key).unwrap_or(fresh);
+        self.set(key, Some(value.clone()));
+        (value, self.save(store))
+    }
+
     fn set(&mut self, key: &str, value: Option<String>) {
         let before = match value.clone() {
             Some(value) => self.values.insert(key.into(), value),

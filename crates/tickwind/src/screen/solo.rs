@@ -4,7 +4,12 @@ use std::time::Duration;
 use tickwind_host::Hub;
 use tickwind_input::{Devices, Key};
 use tickwind_net::ServerEvent;
-use tickwind_sim::{Desync, Pacer};
+use tickwind_sim::Pacer;
+use tickwind_store::Store;
+
+/// How long a window that is closing waits for its store.
+#[cfg(not(target_arch = "wasm32"))]
+const LAST_WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Is given each event of the server, and each piece of the recording. It answers whether it
 /// wants more of the recording.
@@ -15,11 +20,18 @@ pub(crate) struct Solo {
     pacer: Pacer,
     ticks: u64,
     sink: Sink,
+    store: Store,
 }
 
 impl Solo {
     pub fn new(hub: Hub, sink: Sink) -> Self {
-        Self { pacer: Pacer::new(hub.server.simulation().rules().tick_rate), hub, ticks: 0, sink }
+        let pacer = Pacer::new(hub.server.simulation().rules().tick_rate);
+        Self { pacer, store: hub.store().clone(), hub, ticks: 0, sink }
+    }
+
+    /// Why its store is failing, if it is.
+    pub(super) fn store_failure(&self) -> Option<String> {
+        self.store.failure()
     }
 
     pub(super) fn steer(&mut self, devices: &Devices) {
@@ -40,8 +52,11 @@ impl Solo {
     pub(super) fn advance(&mut self, elapsed: Duration) -> Result<Duration, String> {
         for _ in 0..self.pacer.advance(elapsed).ticks {
             self.ticks += 1;
-            self.hub.tick(self.time(0.0)).map_err(|desync: Desync| desync.to_string())?;
+            self.hub.tick(self.time(0.0))?;
             self.pass_on_output();
+            if self.hub.lease_loss().is_some() {
+                return Err("the game has been opened somewhere else, and goes on there".into());
+            }
         }
         Ok(self.time(self.pacer.alpha()))
     }
@@ -67,6 +82,12 @@ impl Drop for Solo {
         }
         if let Err(desync) = self.hub.close(self.time(1.0), "left") {
             self.hub.events.push(ServerEvent::Error(desync.to_string()));
+        }
+        #[cfg(not(target_arch = "wasm32"))]
+        if self.store.has_threads() {
+            self.hub
+                .events
+                .extend(self.store.flush(LAST_WRITE_TIMEOUT).err().map(ServerEvent::Error));
         }
         self.pass_on_output();
     }

@@ -145,10 +145,17 @@ pub fn fault(text: &str) {
     warn!(event = "fault", "{text}");
 }
 
-pub(super) fn server_event(event: &ServerEvent) {
+pub(super) fn server_event(event: &ServerEvent, server: &tickwind_net::Server) {
     match event {
         ServerEvent::Joined(id, name) => {
-            info!(event = "joined", player = id.0, name, "player {id} joined as {name:?}");
+            let account = server.account(*id).map_or("", |account| &account.0);
+            info!(
+                event = "joined",
+                player = id.0,
+                name,
+                account,
+                "player {id} joined as {name:?}, with the id {account:?}"
+            );
         }
         ServerEvent::Interrupted(id) => {
             info!(event = "interrupted", player = id.0, "player {id} lost the connection");

@@ -1,15 +1,15 @@
 //! Where new links wait until they say which room they want, and where rooms open and close.
 
-use super::Shared;
 use super::pool::Pool;
 use super::room::{self, Command};
 use super::status::{Arrival, RoomId};
 use super::supervisor::{self, Ending};
+use super::{Shared, store};
 use crate::Outcome;
 use std::collections::BTreeMap;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
-use tickwind_net::{JoinRequest, MAIN_ROOM, Refusal, reason};
+use tickwind_net::{GuestKey, HelloParts, JoinRequest, MAIN_ROOM, Refusal, reason};
 use tickwind_transport::{Host, Link, NetworkLink, address_group};
 use tracing::{error, info};
 
@@ -42,8 +42,8 @@ impl RoomHandle {
 
 pub(super) struct Lobby {
     shared: Arc<Shared>,
-    /// Each link that has yet to say hello, and when it came, oldest first.
-    waiting: Vec<(NetworkLink, Duration)>,
+    /// Each link that has yet to say hello, when it came and what it has said, oldest first.
+    waiting: Vec<(NetworkLink, Duration, HelloParts)>,
     rooms: BTreeMap<String, RoomHandle>,
     pool: Pool,
     endings: (mpsc::Sender<Ending>, mpsc::Receiver<Ending>),
@@ -77,9 +77,12 @@ impl Lobby {
                 self.swept_at = self.shared.status.now();
                 self.close_unused_rooms();
                 self.reroute_from_stalled_rooms();
+                let worlds = &self.shared.worlds;
+                store::notice_file(&worlds.store, &self.shared.options, &worlds.game.rules.name);
             }
             let new = first.into_iter().chain(std::iter::from_fn(|| host.accept()));
-            self.waiting.extend(new.map(|link| (link, self.shared.status.now())));
+            self.waiting
+                .extend(new.map(|link| (link, self.shared.status.now(), HelloParts::default())));
             self.read_hellos();
             self.limit_waiting();
             self.forget_ended_rooms()?;
@@ -90,19 +93,20 @@ impl Lobby {
     }
 
     fn read_hellos(&mut self) {
-        let (shared, mut hello) = (self.shared.clone(), Vec::new());
+        let (shared, mut datagram) = (self.shared.clone(), Vec::new());
         let (game, now) = (&shared.worlds.game, shared.status.now());
-        'links: for (mut link, since) in std::mem::take(&mut self.waiting) {
+        'links: for (mut link, since, mut parts) in std::mem::take(&mut self.waiting) {
             for _ in 0..MAX_PER_POLL {
-                match link.receive(now, &mut hello) {
+                match link.receive(now, &mut datagram) {
                     Ok(Some(_)) => {}
                     Ok(None) => break,
                     Err(_) => continue 'links,
                 }
+                let Some(hello) = parts.add(&datagram) else { continue };
                 let date = shared.status.started_at + now;
                 match JoinRequest::read(&hello, &game.rules, &game.settings, date) {
                     Some(Ok(request)) => {
-                        self.route(Arrival { link, hello: hello.clone(), request })
+                        self.route(Arrival { link, hello, request, is_returning: false })
                     }
                     Some(Err(refusal)) => refuse(&shared, link, &refusal.0),
                     None => continue,
@@ -110,7 +114,7 @@ impl Lobby {
                 continue 'links;
             }
             if now - since < game.settings.handshake_timeout {
-                self.waiting.push((link, since));
+                self.waiting.push((link, since, parts));
             } else {
                 report_refusal(&shared, &link, "it sent no hello in time");
             }
@@ -122,18 +126,19 @@ impl Lobby {
     fn limit_waiting(&mut self) {
         while self.waiting.len() > self.shared.worlds.game.settings.max_handshakes {
             let mut groups = BTreeMap::new();
-            for (index, (link, _)) in self.waiting.iter().enumerate() {
+            for (index, (link, ..)) in self.waiting.iter().enumerate() {
                 groups.entry(address_group(link.peer().ip())).or_insert((0, index)).0 += 1;
             }
             let largest = groups.into_values().max_by_key(|&(count, at)| (count, usize::MAX - at));
-            let (link, _) = self.waiting.remove(largest.map_or(0, |(_, oldest)| oldest));
+            let (link, ..) = self.waiting.remove(largest.map_or(0, |(_, oldest)| oldest));
             refuse(&self.shared, link, reason::BUSY);
         }
     }
 
-    fn route(&mut self, arrival: Arrival) {
-        let shared = self.shared.clone();
-        let id = match self.choose_room(&arrival.request) {
+    fn route(&mut self, mut arrival: Arrival) {
+        let (shared, seat) = (self.shared.clone(), self.room_of_seat(&arrival.request));
+        arrival.is_returning = seat.is_some();
+        let id = match self.choose_room(&arrival.request, seat) {
             Ok(handle) => {
                 handle.used_at = shared.status.now();
                 handle.id
@@ -147,13 +152,17 @@ impl Lobby {
                 refuse(&shared, arrival.link, reason::ROOM_STALLED);
             }
             Some(room) => {
-                let identity = room.queue.push_mut(arrival).request.identity;
+                let account = room.queue.push_mut(arrival).request.account.clone();
                 for handle in self.rooms.values() {
-                    let is_awake = || rooms.get(&handle.id).is_some_and(|room| !room.is_paused());
+                    let may_have = |account: &_| {
+                        rooms
+                            .get(&handle.id)
+                            .is_some_and(|it| it.roster.contains(account) || it.entering() > 0)
+                    };
                     if handle.id == id {
                         self.tell(handle, Command::Admit);
-                    } else if let Some(identity) = identity.filter(|_| is_awake()) {
-                        self.tell(handle, Command::Evict(identity));
+                    } else if let Some(account) = account.clone().filter(may_have) {
+                        self.tell(handle, Command::Evict(account));
                     }
                 }
             }
@@ -175,14 +184,25 @@ impl Lobby {
         stranded.into_iter().for_each(|arrival| self.route(arrival));
     }
 
-    fn choose_room(&mut self, request: &JoinRequest) -> Outcome<&mut RoomHandle> {
+    /// The room in which this player is seated, if they come again as they first did.
+    fn room_of_seat(&self, request: &JoinRequest) -> Option<String> {
+        let (now, rooms) = (self.shared.status.now(), self.shared.status.rooms());
+        let mut running = rooms.values().filter(|room| !room.ended && !room.is_stalled(now));
+        running.find(|room| room.roster.has(request)).map(|room| room.name.clone())
+    }
+
+    fn choose_room(
+        &mut self,
+        request: &JoinRequest,
+        seat: Option<String>,
+    ) -> Outcome<&mut RoomHandle> {
         if request.is_resuming() {
             let handle = request.room.as_ref().and_then(|room| self.rooms.get_mut(room));
             return handle.ok_or_else(|| reason::SESSION_ENDED.into());
         } else if self.shared.status.is_draining() {
             return Err(reason::STOPPING.into());
         }
-        let room = request.room.clone().map_or_else(|| self.room_with_a_seat(), Ok)?;
+        let room = seat.or(request.room.clone()).map_or_else(|| self.room_with_a_seat(), Ok)?;
         self.open_room(&room)
     }
 
@@ -296,6 +316,15 @@ impl Lobby {
 pub(super) fn refuse(shared: &Shared, mut link: NetworkLink, reason: &str) {
     link.send(shared.status.now(), &Refusal(reason.into()).datagram());
     report_refusal(shared, &link, reason);
+}
+
+/// Sends a client to the server that has its room, and closes its link.
+pub(super) fn redirect(shared: &Shared, Arrival { mut link, request, .. }: Arrival, server: &str) {
+    let (now, key) =
+        (shared.status.now(), shared.worlds.game.settings.travel_key.unwrap_or_default());
+    let Ok(stranger) = crate::random().map(GuestKey::from_bytes) else { return };
+    link.send(now, &request.redirect(server, &key, stranger, shared.status.started_at + now));
+    info!(event = "redirected", server, "sent a client to {server}, which has the room");
 }
 
 fn report_refusal(shared: &Shared, link: &NetworkLink, reason: &str) {

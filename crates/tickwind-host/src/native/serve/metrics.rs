@@ -28,6 +28,34 @@ pub(super) fn page(shared: &Shared) -> String {
         let help = "When a save was last written, since 1970; 0 before the first.";
         page.gauge("tickwind_last_save_timestamp_seconds", help, save.saved_at.as_secs_f64());
     }
+    let store = &shared.worlds.store;
+    if store.is_in_use() {
+        let help = "From a player's hello to the tick that has their lease and profile.";
+        page.percentiles("tickwind_profile_wait_percentile_seconds", help, &counters.profile_wait);
+        let (waiting, failures, losses) = store.counts();
+        page.gauge(
+            "tickwind_store_waiting",
+            "Transactions that the store has yet to answer.",
+            waiting,
+        );
+        page.gauge(
+            "tickwind_store_failing",
+            "1 while it fails.",
+            u8::from(store.failure().is_some()),
+        );
+        page.family(
+            "tickwind_store_failures_total",
+            "counter",
+            "Attempts that failed.",
+            [("", failures)],
+        );
+        page.family(
+            "tickwind_store_fenced_total",
+            "counter",
+            "Writes of rooms that had lost their lease.",
+            [("", losses)],
+        );
+    }
     let (help, suppressed) = ("Entries left out of the log.", [("", log::suppressed_entries())]);
     page.family("tickwind_log_suppressed_total", "counter", help, suppressed);
     for (name, help, counter) in [
@@ -76,7 +104,6 @@ impl Page {
     }
 
     fn tick_times(&mut self, times: &Histogram) {
-        let seconds = |micros: u64| micros as f64 / 1e6;
         let bucket =
             |limit: &dyn Display, count| (format!("_bucket{{le=\"{limit}\"}}"), count as f64);
         let limits = BUCKET_POWERS.map(|power| 1 << power);
@@ -88,13 +115,24 @@ impl Page {
         let help = "A room's whole tick: receiving, simulating, replicating, sending, recording.";
         self.family("tickwind_tick_seconds", "histogram", help, samples);
 
+        self.percentiles(
+            "tickwind_tick_percentile_seconds",
+            "The same, since the start, to within 2%.",
+            times,
+        );
+    }
+
+    fn percentiles(&mut self, name: &str, help: &str, times: &Histogram) {
         let percentiles = [50, 90, 99, 100].map(|percent| {
             let time = times.percentile(f64::from(percent) / 100.0);
             (format!("{{percentile=\"{percent}\"}}"), seconds(time))
         });
-        let help = "The same, since the start, to within 2%.";
-        self.family("tickwind_tick_percentile_seconds", "gauge", help, percentiles);
+        self.family(name, "gauge", help, percentiles);
     }
+}
+
+fn seconds(micros: u64) -> f64 {
+    micros as f64 / 1e6
 }
 
 /// Known only on Linux.

@@ -7,10 +7,11 @@ mod metrics;
 mod pool;
 mod room;
 mod status;
+mod store;
 mod supervisor;
 
 use super::storage::{DiskReserve, HandoverFolder, SaveFile, resolve};
-use super::{Outcome, ServeOptions, Signals, WorldFactory, read_token_key};
+use super::{Outcome, ServeOptions, Signals, WorldFactory, key_set, read_token_key};
 use crate::HostedGame;
 use agones::Agones;
 use lobby::Lobby;
@@ -19,6 +20,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
+use tickwind_net::ServerSettings;
 use tickwind_sim::Assets;
 use tickwind_transport::{Conditions, Host};
 use tracing::{error, info};
@@ -46,13 +48,13 @@ pub fn serve(
     options: ServeOptions,
     conditions: Option<Conditions>,
 ) -> Outcome {
-    if let Some(path) = &options.token_key {
-        game.settings.token_key = Some(read_token_key(path)?);
-    }
+    apply_login_options(&mut game.settings, &options)?;
     game.settings.max_players = options.seats.map_or(game.settings.max_players, usize::from);
     let (signals, reserve) = (Signals::catch_for_server()?, DiskReserve::default());
+    let (store, travel_key) = store::open(&game, &options)?;
     let save = options.save.as_ref().map(|path| lock_save(path, &options, &reserve)).transpose()?;
-    let mut worlds = WorldFactory::new(game, assets, &options.world)?;
+    let mut worlds = WorldFactory::new(game, store.clone(), assets, &options.world)?;
+    worlds.game.settings.travel_key = travel_key.or(worlds.game.settings.travel_key);
     let handover = options.handover.as_deref().map(HandoverFolder::open).transpose()?;
     if let Some((folder, key)) = handover.as_ref().zip(worlds.game.settings.travel_key.as_mut()) {
         *key = folder.travel_key(*key)?;
@@ -61,7 +63,13 @@ pub fn serve(
     let shared = Arc::new(Shared { worlds, options, conditions, save, handover, reserve, status });
 
     let (host, private) = (listeners::bind_public(&shared)?, listeners::bind_private(&shared)?);
-    let sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;
+    let mut sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;
+    let is_shared = shared.options.world.store.is_given();
+    store.settings().set_server(&match (&shared.options.public_url, &mut sidecar) {
+        (Some(url), _) => url.clone(),
+        (None, Some(sidecar)) if is_shared => sidecar.public_url(&host.url())?,
+        _ => host.url().to_string(),
+    });
     supervisor::log_panics();
     let mut lobby = Lobby::open(shared.clone())?;
     let agones = sidecar.map(|sidecar| Agones::start(sidecar, shared.clone())).transpose()?;
@@ -85,11 +93,32 @@ pub fn serve(
     let outcome = lobby
         .run_until(&host, || stop_requests() > 0 || is_over() || is_dismissed())
         .and_then(|()| drain(&shared, &mut lobby, &host, || stop_requests() > 1 || is_over()));
+    let losses = store.counts().2;
     let closed = lobby.close();
+    let closed = closed.and(store.flush(store::LAST_WRITE_TIMEOUT)).and_then(|()| {
+        match store.counts().2 > losses {
+            true => {
+                Err("a room's last changes were not kept, since another server had taken over"
+                    .into())
+            }
+            false => Ok(()),
+        }
+    });
     drop(host);
     drop(agones);
     metrics::log_summary(&shared.status);
     outcome.and(closed).and_then(|()| shared.check_clean_stop())
+}
+
+fn apply_login_options(settings: &mut ServerSettings, options: &ServeOptions) -> Outcome {
+    let key = options.token_key.as_deref().map(read_token_key).transpose()?;
+    let keys = options.jwks.as_deref().map(key_set::follow).transpose()?;
+    settings.token_key = key.or(settings.token_key.take());
+    settings.token_keys = keys.or(settings.token_keys.take());
+    settings.token_audience = options.token_audience.clone().or(settings.token_audience.take());
+    settings.token_issuer = options.token_issuer.clone().or(settings.token_issuer.take());
+    settings.admits_guests |= options.guests;
+    Ok(())
 }
 
 fn lock_save(path: &Path, options: &ServeOptions, reserve: &DiskReserve) -> Outcome<Arc<SaveFile>> {
@@ -137,7 +166,7 @@ impl Shared {
     /// The error is the word that `/healthz` answers with.
     fn health(&self) -> Result<(), &'static str> {
         self.status.liveness()?;
-        match self.save_failure() {
+        match self.save_failure().or_else(|| self.worlds.store.failure()) {
             Some(_) => Err("unsaved"),
             None if self.status.is_draining() => Err("draining"),
             None => Ok(()),

@@ -1,18 +1,18 @@
 //! One room: its world, its ticks and its files.
 
-use super::Shared;
 use super::pool::Next;
 use super::status::RoomId;
+use super::{Shared, lobby};
 use crate::native::storage::{Checkpoints, SaveFile, write_atomically};
-use crate::{Hub, Outcome, Recording, log, since_1970};
+use crate::{Hub, Keeper, KeptRooms, Outcome, Recording, log, since_1970};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
-use tickwind_net::reason::{ROOM_FAILED, STOPPED};
-use tickwind_net::{Identity, MAIN_ROOM, PlayerStats, ServerEvent};
-use tickwind_sim::{Pacer, PlayerId};
+use tickwind_net::reason::{ROOM_FAILED, SESSION_ENDED, STOPPED, TAKEN_OVER};
+use tickwind_net::{MAIN_ROOM, PlayerStats, ServerEvent};
+use tickwind_sim::{Account, Pacer, PlayerId};
 use tickwind_transport::{Link, Simulated};
 use tracing::{error, info, warn};
 
@@ -38,7 +38,7 @@ pub(super) enum Command {
     Admit,
     Announce(String),
     /// This player is joining another room.
-    Evict(Identity),
+    Evict(Account),
     /// Asks for a sign that it runs.
     Ping(Sender<()>),
 }
@@ -64,6 +64,8 @@ pub(super) struct Room {
     /// When the pacer was last advanced; `None` before its first tick, and while the room is paused.
     paced_at: Option<Duration>,
     reported_at: Duration,
+    /// That of the roster which it last reported.
+    roster_version: u64,
     /// When it was last seen with no player.
     empty_at: Duration,
     /// While nobody is there: the world's hash, and when it became so.
@@ -73,8 +75,8 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub fn open(shared: Arc<Shared>, id: RoomId, name: &str) -> Outcome<Self> {
-        let (options, status) = (&shared.options, &shared.status);
+    pub fn open(shared: Arc<Shared>, id: RoomId, keeper: Keeper) -> Outcome<Self> {
+        let (options, status, name) = (&shared.options, &shared.status, &*keeper.room().to_owned());
         let save = shared.save.as_ref().filter(|_| name == MAIN_ROOM);
         let mut stored = match save {
             Some(file) => {
@@ -86,7 +88,11 @@ impl Room {
         if let Some((handed, world)) = shared.handover.as_ref().and_then(|folder| folder.take(name))
         {
             // A room that is saved must lose nothing, so it is loaded as strictly as ever.
-            match if save.is_some() { Ok(world) } else { shared.worlds.migrate(name, &world) } {
+            match if save.is_some() || keeper.keeps_room() {
+                Ok(world)
+            } else {
+                shared.worlds.migrate(name, &world)
+            } {
                 Ok(world) => {
                     stored = Some((save.map_or(Path::new(name), |file| file.path()), world));
                     seats = Some((handed, status.now()));
@@ -98,7 +104,7 @@ impl Room {
         let given = options.world.record.clone().filter(|_| id == 0);
         let record = given.is_some() || options.record_all;
         let (hub, origin) =
-            shared.worlds.open_from(name, stored, seats, record, status.started_at)?;
+            shared.worlds.open_from(keeper, stored, seats, record, status.started_at)?;
 
         let start = |path: PathBuf| {
             let limit = u64::from(options.world.record_limit) * 1_000_000;
@@ -114,13 +120,15 @@ impl Room {
         let interval =
             save.map_or(SNAPSHOT_EVERY, |_| Duration::from_secs(options.save_every.into()));
         let now = status.now();
+        let slices =
+            if hub.is_kept() { KeptRooms::slices_per_tick(&shared.worlds.game.rules) } else { 1 };
         info!(event = "opened", "opened");
         Ok(Self {
             id,
             name: name.into(),
             hub,
             recording,
-            checkpoints: Checkpoints::new(origin, save.cloned(), interval, now),
+            checkpoints: Checkpoints::new(origin, save.cloned(), (interval, slices), now),
             save: save.cloned(),
             last_save: None,
             links_so_far: 0,
@@ -131,6 +139,7 @@ impl Room {
             pacer: Pacer::new(shared.worlds.game.rules.tick_rate),
             paced_at: None,
             reported_at: now,
+            roster_version: u64::MAX,
             shared,
         })
     }
@@ -187,21 +196,33 @@ impl Room {
 
     fn tick(&mut self) -> Outcome {
         let began = self.shared.status.now();
-        self.hub.holds_travellers = self.shared.status.is_draining();
-        self.hub.tick(began).map_err(|desync| desync.to_string())?;
+        self.hub.is_draining = self.shared.status.is_draining();
+        self.hub.tick(began)?;
+        if self.has_lost_lease() {
+            return Ok(());
+        }
         let (simulation, orders) = self.hub.server.last_tick();
         self.checkpoints.after_tick(simulation, orders, began);
         self.pass_on_output();
         let status = &self.shared.status;
+        self.hub
+            .profile_waits()
+            .iter()
+            .for_each(|&wait| status.counters.profile_wait.add_time(wait));
         status.counters.tick_time.add_time(status.now() - began);
         Ok(())
+    }
+
+    /// Whether it must end at once, with nothing more written.
+    pub fn has_lost_lease(&self) -> bool {
+        self.hub.lease_loss().is_some()
     }
 
     /// Hands the hub's events to the log and the counters, and its recorded bytes to their file.
     fn pass_on_output(&mut self) {
         let counters = &self.shared.status.counters;
         for event in self.hub.events.drain(..) {
-            log::server_event(&event);
+            log::server_event(&event, &self.hub.server);
             match event {
                 ServerEvent::Joined(..) => _ = counters.joins.add(1),
                 ServerEvent::Resumed(_) => _ = counters.resumes.add(1),
@@ -223,7 +244,9 @@ impl Room {
         match command {
             Command::Admit => self.admit_queue(),
             Command::Announce(text) => self.hub.server.announce(&text),
-            Command::Evict(player) => self.hub.server.evict(player, self.shared.status.now()),
+            Command::Evict(player) => {
+                self.hub.server.evict(&player, self.shared.status.now(), TAKEN_OVER)
+            }
             Command::Ping(answer) => _ = answer.send(()),
         }
     }
@@ -235,6 +258,11 @@ impl Room {
             std::mem::take(&mut room.queue)
         });
         for arrival in queue.into_iter().flatten() {
+            // Its seat has gone meanwhile, and that was its only right to this room.
+            if arrival.is_returning && !self.hub.server.roster().has(&arrival.request) {
+                lobby::refuse(&self.shared, arrival.link, SESSION_ENDED);
+                continue;
+            }
             self.links_so_far += 1;
             let link: Box<dyn Link + Send> = match self.shared.conditions {
                 Some(bad) => Box::new(Simulated::new(arrival.link, bad, self.links_so_far)),
@@ -272,8 +300,11 @@ impl Room {
         {
             status.main_failures.set(0);
         }
-        let free_seats = server.free_seats();
+        let (free_seats, version) = (server.free_seats(), server.roster_version());
+        let roster = (std::mem::replace(&mut self.roster_version, version) != version)
+            .then(|| server.roster());
         status.rooms().entry(self.id).and_modify(|room| {
+            room.roster = roster.unwrap_or_else(|| std::mem::take(&mut room.roster));
             (room.guests, room.free_seats, room.unreported) = (guests, free_seats, 0);
             room.due = now + TICK_TIMEOUT;
         });
@@ -281,6 +312,10 @@ impl Room {
 
     /// Has every player leave, in one last tick, and takes the save that follows it.
     pub fn close(&mut self) -> Outcome {
+        if let Some(cause) = self.hub.lease_loss() {
+            error!(event = "fenced", "ended with its last changes unwritten: {cause}");
+            return Ok(());
+        }
         self.hand_over();
         // This one is written only if that tick panics.
         self.take_last_save();
@@ -304,6 +339,8 @@ impl Room {
         let handed = save
             .and_then(|save| folder.put(&self.name, server.hand_over(shared.status.now()), save));
         handed.unwrap_or_else(|cause| warn!(event = "restarted", "the match is not kept: {cause}"));
+        // The players have not left the world that was handed over, so their profiles must not either.
+        self.hub.finish_keeping(shared.status.now());
     }
 
     fn take_last_save(&mut self) {

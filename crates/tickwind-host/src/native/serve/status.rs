@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use tickwind_net::JoinRequest;
+use tickwind_net::{JoinRequest, Roster};
 use tickwind_sim::PlayerId;
 use tickwind_transport::NetworkLink;
 
@@ -20,6 +20,8 @@ pub(super) struct Arrival {
     pub link: NetworkLink,
     pub hello: Vec<u8>,
     pub request: JoinRequest,
+    /// Whether it is sent to this room only because its player has a seat there.
+    pub is_returning: bool,
 }
 
 /// What a room last reported, and who has been sent to it since.
@@ -28,6 +30,7 @@ pub(super) struct RoomStatus {
     pub name: String,
     /// The players who are not bots.
     pub guests: Vec<PlayerId>,
+    pub roster: Roster,
     pub free_seats: usize,
     /// Links that the room has yet to take. The lobby takes them back if it stalls.
     pub queue: Vec<Arrival>,
@@ -43,11 +46,6 @@ impl RoomStatus {
     /// How many links are bound for it that `guests` and `free_seats` do not count.
     pub fn entering(&self) -> usize {
         self.queue.len() + self.unreported
-    }
-
-    /// Whether it is empty and runs no ticks.
-    pub fn is_paused(&self) -> bool {
-        self.due == Duration::MAX && self.entering() == 0
     }
 
     pub fn is_stalled(&self, now: Duration) -> bool {
@@ -77,6 +75,7 @@ impl Counter {
 #[derive(Default)]
 pub(super) struct Counters {
     pub tick_time: Histogram,
+    pub profile_wait: Histogram,
     pub skipped_ticks: Counter,
     pub bytes_sent: Counter,
     pub bytes_received: Counter,

@@ -4,7 +4,7 @@ use super::pool::{Next, Pool, THREAD_NAME, Task};
 use super::room::{Command, Room, seats_for_guests};
 use super::status::{RoomId, RoomStatus};
 use super::{Shared, lobby};
-use crate::Outcome;
+use crate::{Outcome, Unopened};
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -35,6 +35,8 @@ struct Supervisor {
     /// `None` until it has opened.
     room: Option<Room>,
     is_closing: bool,
+    /// The address of the server that has the room, if it has turned out to be another.
+    is_on: Option<String>,
 }
 
 /// Starts a room, which runs until the sender is dropped and the room is woken.
@@ -57,6 +59,7 @@ pub(super) fn start(
         endings,
         room: None,
         is_closing: false,
+        is_on: None,
     };
     pool.add(id, Box::new(supervisor));
     (id, sender)
@@ -94,12 +97,20 @@ impl Supervisor {
     fn take_turn(&mut self) -> Outcome<Option<Next>> {
         let room = match &mut self.room {
             Some(room) => room,
-            unopened => unopened.insert(Room::open(self.shared.clone(), self.id, &self.name)?),
+            unopened => match self.shared.worlds.keeper_of(&self.name) {
+                Ok(keeper) => unopened.insert(Room::open(self.shared.clone(), self.id, keeper)?),
+                Err(Unopened::Elsewhere(server)) if self.name != MAIN_ROOM => {
+                    self.is_on = Some(server);
+                    return Ok(None);
+                }
+                Err(cause) => return Err(format!("cannot open {}: {cause}", self.name)),
+            },
         };
         let ran = loop {
             match self.commands.as_ref().map(Receiver::try_recv) {
                 Some(Ok(command)) => room.handle(command),
                 Some(Err(TryRecvError::Empty)) => match room.run_due_ticks() {
+                    Ok(_) if room.has_lost_lease() => break Ok(None),
                     Ok(next) => return Ok(Some(next)),
                     Err(desync) => break Err(desync),
                 },
@@ -126,7 +137,10 @@ impl Supervisor {
             std::mem::take(&mut room.queue)
         });
         for arrival in queue.into_iter().flatten() {
-            lobby::refuse(&self.shared, arrival.link, ROOM_FAILED);
+            match &self.is_on {
+                Some(server) => lobby::redirect(&self.shared, arrival, server),
+                None => lobby::refuse(&self.shared, arrival.link, ROOM_FAILED),
+            }
         }
         self.commands = None;
         match ran {

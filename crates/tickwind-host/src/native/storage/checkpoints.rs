@@ -22,6 +22,7 @@ pub(crate) struct Checkpoints {
     orders: OrderLog,
     file: Option<Arc<SaveFile>>,
     interval: Duration,
+    slices_per_tick: u32,
     stage: Stage,
 }
 
@@ -39,25 +40,27 @@ impl Checkpoints {
     pub fn new(
         origin: Origin,
         file: Option<Arc<SaveFile>>,
-        interval: Duration,
+        (interval, slices_per_tick): (Duration, u32),
         now: Duration,
     ) -> Self {
         let stage = Stage::Waiting(if file.is_some() { now } else { now + interval });
         let black_box = Arc::new(Mutex::new(BlackBox::new(origin)));
-        Self { black_box, orders: OrderLog::default(), file, interval, stage }
+        Self { black_box, orders: OrderLog::default(), file, interval, slices_per_tick, stage }
     }
 
     /// Call it after every tick, with that tick's orders.
     pub fn after_tick(&mut self, simulation: &mut Simulation, orders: &[Order], now: Duration) {
         self.orders.push_tick(orders);
         match &mut self.stage {
-            Stage::Waiting(until) if now >= *until => {
+            Stage::Waiting(until) if now >= *until && !simulation.is_saving() => {
                 simulation.begin_save();
                 self.stage = Stage::Copying;
             }
             Stage::Waiting(_) => {}
             Stage::Copying => {
-                if let Some(snapshot) = simulation.poll_save() {
+                if let Some(snapshot) =
+                    (0..self.slices_per_tick).find_map(|_| simulation.poll_save())
+                {
                     self.write_in_background(snapshot, now);
                 }
             }
@@ -143,7 +146,7 @@ mod tests {
         let (rules, origin) = (Arc::new(rules), Origin::Start(7.into()));
         let mut simulation = origin.simulation(&rules, Assets::default()).unwrap();
         let mut checkpoints =
-            Checkpoints::new(origin, None, Duration::from_secs(30), Duration::ZERO);
+            Checkpoints::new(origin, None, (Duration::from_secs(30), 1), Duration::ZERO);
         let mut snapshots: Vec<Tick> = Vec::new();
         for tick in 0..200 {
             let orders = [Order::Join(PlayerId(tick / 19), "A".into())];

@@ -2,11 +2,12 @@
 
 #[cfg(feature = "window")]
 mod page;
+mod shelf;
 mod storage;
 
 use super::link_conditions::{self, LinkConditions};
 use crate::game::Definition;
-use crate::screen::{Launcher, Match, Starting, at_once};
+use crate::screen::{Launcher, Match, Starting, at_once, without_query};
 use crate::uplink::Uplink;
 use crate::{Destination, Game, Screen};
 use std::cell::Cell;
@@ -51,7 +52,12 @@ fn screen(mut game: Game) -> Result<Screen, String> {
         PageLauncher { conditions, options: transport.map(Into::into).unwrap_or_default() };
     let (name, token) = (option("name", text)?, option("token", text)?);
     let room = option("room", text)?.or(game.shell.client.room.clone());
-    let linked = Destination { is_solo: option("solo", text)?.is_some(), room, server: None };
+    let linked = Destination {
+        is_solo: option("solo", text)?.is_some(),
+        room,
+        server: None,
+        code: option("code", text)?,
+    };
     let (journey, resumed) = (storage::journey(), storage::destination());
     // An address that says who plays, or that it is alone, has answered what a title screen asks.
     let skips_title = game.shell.title_systems.is_empty()
@@ -64,7 +70,7 @@ fn screen(mut game: Game) -> Result<Screen, String> {
     let mut screen = Screen::new(game.define(), Box::new(launcher), Box::new(store));
     let itinerary = &mut screen.data.itinerary;
     itinerary.name = name.unwrap_or(itinerary.name.clone());
-    itinerary.destination = linked.clone();
+    (itinerary.destination, itinerary.guest) = (linked.clone(), option("guest", text)?);
     if skips_title {
         screen.set_off(resumed.unwrap_or(linked), journey);
     }
@@ -83,20 +89,32 @@ impl Launcher for PageLauncher {
             return start_alone(game, settings, conditions);
         }
         let (url, options) = (to.server.clone().unwrap_or_else(page_url), self.options.clone());
-        let dial = move || connect_with(&url, &options).map(|link| conditions.wrap(link, 0));
+        let dial = move |server: Option<&str>| {
+            connect_with(server.unwrap_or(&url), &options).map(|link| conditions.wrap(link, 0))
+        };
         at_once(move |now| {
-            let link = dial().map_err(|error| error.to_string())?;
+            let link = dial(None).map_err(|error| error.to_string())?;
             let client = Client::new(game.rules.clone(), settings, now);
             Ok(Match {
-                uplink: Uplink::new(client, link, Box::new(move || dial().ok())),
+                uplink: Uplink::new(client, link, Box::new(move |server| dial(server).ok())),
                 solo: None,
             })
         })
     }
 
-    fn has_server(&self) -> bool {
-        true
+    fn address(&self) -> Option<String> {
+        Some(without_query(&page_url()).into())
     }
+
+    fn random_bytes(&mut self) -> [u8; 16] {
+        random_bytes()
+    }
+}
+
+fn random_bytes() -> [u8; 16] {
+    let (mut bytes, crypto) = ([0; 16], web_sys::window().and_then(|window| window.crypto().ok()));
+    let filled = crypto.and_then(|it| it.get_random_values_with_u8_array(&mut bytes).ok());
+    filled.map(|_| bytes).expect("every page has `crypto.getRandomValues`")
 }
 
 /// With no server to send the game's files, the page fetches them itself.
@@ -112,7 +130,13 @@ fn start_alone(game: Definition, settings: ClientSettings, conditions: LinkCondi
     });
     Box::new(move |_| {
         let (assets, seed) = (fetched.take()?, js_sys::Math::random().to_bits());
-        Some(super::solo::alone(&game, assets, seed, settings.clone(), conditions))
+        Some(super::solo::alone(
+            &game,
+            assets,
+            (seed, shelf::store(&game.rules.name)),
+            settings.clone(),
+            conditions,
+        ))
     })
 }
 

@@ -11,12 +11,17 @@ use web_sys::Storage;
 const JOURNEY_KEY: &str = "tickwind-journey";
 const DESTINATION_KEY: &str = "tickwind-destination";
 
-/// One game's key in the site's `localStorage`.
+/// One key in the site's `localStorage`.
 pub(super) struct Local(String);
 
 impl Local {
+    /// That of a game's preferences.
     pub fn of(game: &str) -> Self {
-        Self(format!("tickwind-preferences:{game}"))
+        Self::at(format!("tickwind-preferences:{game}"))
+    }
+
+    pub fn at(key: String) -> Self {
+        Self(key)
     }
 
     fn storage() -> Result<Storage, String> {
@@ -61,17 +66,19 @@ pub(super) fn keep_journey(ticket: Option<&str>) {
 /// Where this tab was playing, unless its address has changed since.
 pub(super) fn destination() -> Option<Destination> {
     let kept: Value = serde_json::from_str(&in_tab(DESTINATION_KEY)?).ok()?;
-    let [room, server] = ["room", "server"].map(|key| kept[key].as_str().map(String::from));
+    let [room, server, code] =
+        ["room", "server", "code"].map(|key| kept[key].as_str().map(String::from));
     (kept["query"] == super::query()).then(|| Destination {
         is_solo: kept["solo"] == true,
         room,
         server,
+        code,
     })
 }
 
 pub(super) fn keep_destination(destination: Option<&Destination>) {
-    let text = destination.map(|Destination { is_solo, room, server }| {
-        json!({ "query": super::query(), "solo": is_solo, "room": room, "server": server })
+    let text = destination.map(|Destination { is_solo, room, server, code }| {
+        json!({ "query": super::query(), "solo": is_solo, "room": room, "server": server, "code": code })
             .to_string()
     });
     keep_in_tab(DESTINATION_KEY, text.as_deref());

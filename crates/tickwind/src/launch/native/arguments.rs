@@ -4,7 +4,7 @@ use crate::launch::link_conditions::LinkConditions;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
 use std::path::PathBuf;
-use tickwind_host::{ServeOptions, WorldOptions};
+use tickwind_host::{ServeOptions, StoreOptions, WorldOptions};
 use tickwind_transport::Transport;
 
 /// Play alone, serve, join or watch. With no command, shows the title screen if there is one, or else plays alone.
@@ -37,6 +37,7 @@ impl Arguments {
             .args(flags())
             .mut_subcommand("solo", |solo| solo.args(flags()))
             .mut_subcommand("serve", |serve| serve.args(flags()).mut_args(from_environment))
+            .mut_subcommand("store", |store| store.mut_arg("store", |flag| flag.global(true)))
             .get_matches();
         let mut arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let world = match &mut arguments.command {
@@ -86,9 +87,16 @@ pub(super) enum Command {
         #[arg(long, conflicts_with = "verify")]
         publish: bool,
     },
+    /// Export, erase or ban a player, or back the store up
+    Store {
+        #[command(flatten)]
+        options: StoreOptions,
+        #[command(subcommand)]
+        command: StoreCommand,
+    },
     /// Print a connect token, for a server that runs with --token-key
     Token {
-        /// The player's name
+        /// The player's id and name
         name: String,
         /// The file that holds the key
         #[arg(long, value_name = "FILE")]
@@ -99,6 +107,46 @@ pub(super) enum Command {
         /// How long the token is good for
         #[arg(long, default_value_t = 300)]
         seconds: u32,
+    },
+}
+
+#[derive(Subcommand)]
+pub(super) enum StoreCommand {
+    /// Print all that is kept of a player, as JSON
+    Export {
+        /// Their id, as the log gives it
+        id: String,
+    },
+    /// Delete a player's profile and scores; one who is playing is sent out first
+    Erase {
+        /// Their id
+        id: String,
+    },
+    /// Keep a player out
+    Ban {
+        /// Their id
+        id: String,
+        /// What they are told
+        #[arg(long, default_value = "you have been banned")]
+        reason: String,
+        /// For how long [default: for good]
+        #[arg(long, value_parser = value_parser!(u32).range(1..))]
+        hours: Option<u32>,
+    },
+    /// Let a player in again
+    Unban {
+        /// Their id
+        id: String,
+    },
+    /// Copy an SQLite store as of one moment, while servers use it
+    Backup {
+        /// The new file
+        file: PathBuf,
+    },
+    /// Make a file from --save a kept room
+    Import {
+        /// That file
+        save: PathBuf,
     },
 }
 
@@ -117,6 +165,9 @@ pub(super) struct Player {
     /// What to be called
     #[arg(long)]
     pub name: Option<String>,
+    /// Play as another of this machine's guests, with their own id
+    #[arg(long, value_name = "LABEL")]
+    pub guest: Option<String>,
     /// Print what the game publishes
     #[arg(long)]
     pub publish: bool,

@@ -155,6 +155,7 @@ impl Test<'_> {
             let (game, expires) = (&self.game.rules.name, since_1970() + TOKEN_LIFE);
             settings.token = Some(sign_token(key, game, &settings.name, None, expires));
         }
+        settings.guest_key = None;
         let (uplink, breaker) =
             joining::uplink(&self.game, &self.flags.remote, settings, place.rng.bits(), now)?;
         let until = self.stay(&mut place.rng);

@@ -7,9 +7,10 @@ use crate::game::Definition;
 use crate::launch::solo::solo_match;
 use crate::screen::Match;
 use tickwind_assets::Folder;
-use tickwind_host::{Recording, WorldFactory, WorldOptions, log, since_1970};
+use tickwind_host::{Recording, WorldFactory, WorldOptions, log, random, since_1970};
 use tickwind_net::{ClientSettings, MAIN_ROOM, ServerEvent, check_room_name};
 use tickwind_sim::Assets;
+use tickwind_store::{Location, Settings, Store};
 
 pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
     let game = define(game, &serve.options.world);
@@ -20,7 +21,12 @@ pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
 pub(super) fn solo(game: &Definition, solo: &Solo, settings: ClientSettings) -> Outcome<Match> {
     let (world, room) = (&solo.world, settings.room.as_deref().unwrap_or(MAIN_ROOM));
     check_room_name(room)?;
-    let worlds = WorldFactory::new(game.hosted_alone(), assets(game, world)?, world)?;
+    let worlds = WorldFactory::new(
+        game.hosted_alone(),
+        own_store(game, world)?,
+        assets(game, world)?,
+        world,
+    )?;
     let hub = worlds.open(room, world.record.is_some(), since_1970())?;
     let recording = world.record.as_ref().map(|path| Recording::start(path, world.record_limit));
     let mut recording = recording.transpose()?;
@@ -34,6 +40,17 @@ pub(super) fn solo(game: &Definition, solo: &Solo, settings: ClientSettings) -> 
     };
     let open = Box::new(move |room: &str| worlds.open(room, false, since_1970()));
     Ok(solo_match(game, hub, open, settings, solo.conditions, Box::new(sink)))
+}
+
+/// Unless another is given, a file among the user's own. It is made when something is first kept.
+fn own_store(game: &Definition, world: &WorldOptions) -> Outcome<Store> {
+    let name = &game.rules.name;
+    let location = match dirs::data_dir().filter(|_| !world.store.is_given()) {
+        Some(folder) => Location::in_folder(&folder.join("tickwind"), name),
+        None => world.store.location(name)?,
+    };
+    let store = Store::at(&location, name, Settings::default(), u64::from_le_bytes(random()?));
+    store.map_err(|cause| cause.to_string())
 }
 
 pub(super) fn define(mut game: Game, world: &WorldOptions) -> Definition {

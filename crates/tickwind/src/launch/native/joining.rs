@@ -87,15 +87,17 @@ fn connect(remote: &Remote) -> Outcome<NetworkLink> {
 
 /// Connects on a thread of its own, so that frames go on meanwhile.
 fn dialer(remote: Remote, seed: u64, breaker: Breaker) -> Dialer {
-    let mut attempt: Option<JoinHandle<Option<NetworkLink>>> = None;
-    Box::new(move || {
+    let mut attempt: Option<(String, JoinHandle<Option<NetworkLink>>)> = None;
+    Box::new(move |server| {
+        let url = server.unwrap_or(&remote.url);
+        attempt.take_if(|(dialled, _)| dialled != url);
         attempt.get_or_insert_with(|| {
-            let remote = remote.clone();
-            std::thread::spawn(move || {
-                connect(&remote).inspect_err(|_| std::thread::sleep(RETRY_AFTER)).ok()
-            })
+            let remote = Remote { url: url.into(), ..remote.clone() };
+            let dial =
+                move || connect(&remote).inspect_err(|_| std::thread::sleep(RETRY_AFTER)).ok();
+            (url.into(), std::thread::spawn(dial))
         });
-        let link = attempt.take_if(|attempt| attempt.is_finished())?.join().ok()??;
+        let link = attempt.take_if(|attempt| attempt.1.is_finished())?.1.join().ok()??;
         Some(remote.conditions.wrap(breaker.watch(link), seed))
     })
 }

@@ -6,6 +6,7 @@ mod hosting;
 mod joining;
 mod playing;
 mod preferences;
+mod store;
 
 use crate::{Game, Screen};
 use arguments::{Arguments, Command, Solo};
@@ -36,6 +37,9 @@ pub(crate) fn run(game: Game) -> ExitCode {
         Some(Command::Replay { file, verify: true, threads, .. }) => verify(game, &file, threads),
         Some(Command::Replay { file, publish, .. }) => {
             watch(game, defaults, &file).and_then(|screen| show(screen, publish))
+        }
+        Some(Command::Store { options, command }) => {
+            store::run(game.into_rules(), &options, command)
         }
         Some(Command::Token { name, token_key, room, seconds }) => {
             read_token_key(&token_key).map(|key| {

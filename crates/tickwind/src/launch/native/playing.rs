@@ -3,7 +3,7 @@
 use super::arguments::{Remote, Solo};
 use super::{Outcome, hosting, joining, preferences};
 use crate::game::Definition;
-use crate::screen::{Launcher, Match, Starting, at_once};
+use crate::screen::{Launcher, Match, Starting, at_once, without_query};
 use crate::{Destination, Game, Screen};
 use std::rc::Rc;
 use std::time::Duration;
@@ -31,23 +31,23 @@ impl Launcher for WindowLauncher {
         joining::start(game, remote, settings)
     }
 
-    fn has_server(&self) -> bool {
-        !self.remote.url.is_empty()
+    fn address(&self) -> Option<String> {
+        Some(without_query(&self.remote.url).to_owned()).filter(|url| !url.is_empty())
+    }
+
+    fn random_bytes(&mut self) -> [u8; 16] {
+        tickwind_host::random().unwrap_or_else(|cause| panic!("{cause}"))
     }
 }
 
 fn at_title(game: Game, solo: Rc<Solo>, remote: Remote) -> Screen {
     let (store, name) = (preferences::File::of(&game.rules.name), solo.player.name.clone());
+    let guest = solo.player.guest.clone();
     let game = hosting::define(game, &solo.world);
     let mut screen = Screen::new(game, Box::new(WindowLauncher { solo, remote }), Box::new(store));
     screen.data.itinerary.name = name.unwrap_or(screen.data.itinerary.name.clone());
+    screen.data.itinerary.guest = guest;
     screen
-}
-
-fn settings_of(screen: &Screen) -> ClientSettings {
-    let mut settings = screen.game.shell.client.clone();
-    settings.name.clone_from(&screen.data.itinerary.name);
-    settings
 }
 
 /// What goes wrong at the start is an error of the command, and not a dialog in a window.
@@ -56,8 +56,7 @@ pub(super) fn solo(game: Game, solo: Solo, shows_title: bool) -> Outcome<Screen>
     let (remote, solo) = (Remote::with(solo.conditions), Rc::new(solo));
     let mut screen = at_title(game, solo.clone(), remote);
     if !shows_title {
-        let mut settings = settings_of(&screen);
-        settings.room = None;
+        let settings = screen.settings_for(&Destination::solo());
         let live = hosting::solo(&screen.game, &solo, settings)?;
         screen.enter(Destination::solo(), live);
     }
@@ -66,10 +65,12 @@ pub(super) fn solo(game: Game, solo: Solo, shows_title: bool) -> Outcome<Screen>
 
 pub(super) fn connect(game: Game, remote: &Remote, solo: Solo) -> Outcome<Screen> {
     let mut screen = at_title(game, Rc::new(solo), remote.clone());
-    let (uplink, _) =
-        joining::uplink(&screen.game, remote, settings_of(&screen), 0, Duration::ZERO)?;
-    let room = uplink.client.room().map(String::from);
-    screen.enter(Destination { room, ..Destination::online() }, Match { uplink, solo: None });
+    let room = screen.game.shell.client.room.clone();
+    let settings = screen.settings_for(&Destination { room, ..Destination::online() });
+    let (uplink, _) = joining::uplink(&screen.game, remote, settings, 0, Duration::ZERO)?;
+    let (room, code) =
+        (uplink.client.room().map(String::from), joining::option(&remote.url, "code"));
+    screen.enter(Destination { room, code, ..Destination::online() }, Match { uplink, solo: None });
     Ok(screen)
 }
 

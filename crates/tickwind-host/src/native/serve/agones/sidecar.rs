@@ -11,6 +11,8 @@ use tracing::warn;
 const PORT_VARIABLE: &str = "AGONES_SDK_HTTP_PORT";
 /// How long one call may take. The sidecar is on the same machine.
 const CALL_TIME: Duration = Duration::from_secs(2);
+/// How many seconds a server waits to be told its address.
+const ADDRESS_TRIES: u32 = 60;
 /// Kubernetes keeps no object much larger than this.
 const MAX_ANSWER_BYTES: u64 = 2 << 20;
 
@@ -32,6 +34,22 @@ impl Sidecar {
         let port = std::env::var(PORT_VARIABLE).ok().and_then(|port| port.parse::<u16>().ok());
         let port = port.ok_or(format!("--agones needs the sidecar's port in {PORT_VARIABLE}"))?;
         Ok(Self { address: (Ipv4Addr::LOCALHOST, port).into(), failing: BTreeSet::new() })
+    }
+
+    /// The node's address and port at which players reach the server that listens at `own_url`. It waits
+    /// for a sidecar that is still starting.
+    pub fn public_url(&mut self, own_url: &str) -> Outcome<String> {
+        let scheme = own_url.split("://").next().unwrap_or("http");
+        for _ in 0..ADDRESS_TRIES {
+            let status = self.call("GET", "/gameserver", None).unwrap_or_default()["status"].take();
+            let address = status["address"].as_str().filter(|it| !it.is_empty());
+            if let Some((address, port)) = address.zip(status["ports"][0]["port"].as_u64()) {
+                return Ok(format!("{scheme}://{address}:{port}"));
+            }
+            std::thread::sleep(Duration::from_secs(1));
+        }
+        Err("the Agones sidecar has not told this server's address; give it with --public-url"
+            .into())
     }
 
     /// The sidecar refuses a call with no body.

@@ -1,0 +1,100 @@
+//! The exchanges that wait, and the order in which they may be tried.
+
+use crate::{Database, Exchange, Pending, Result, Settings, Transaction};
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+/// How often expired records are deleted.
+const PURGE_EVERY: Duration = Duration::from_secs(60);
+
+/// Gives an exchange, on the thread that sends it, so that a room need not encode what it writes.
+pub(crate) type Draft = Box<dyn FnOnce() -> std::result::Result<Exchange, String> + Send>;
+
+pub(crate) struct Job {
+    lease: i64,
+    draft: Option<Draft>,
+    exchange: Option<Exchange>,
+    pending: Pending,
+    /// How often it has been tried.
+    pub failures: u32,
+}
+
+impl Job {
+    pub fn new(lease: i64, draft: Draft, pending: Pending) -> Self {
+        Self { lease, draft: Some(draft), exchange: None, pending, failures: 0 }
+    }
+
+    /// On an error it must be tried again, since it is not known whether it took effect.
+    pub fn attempt(&mut self, database: &mut dyn Database, settings: &Settings) -> Result {
+        if let Some(draft) = self.draft.take() {
+            let made = std::panic::catch_unwind(std::panic::AssertUnwindSafe(draft));
+            match made.unwrap_or_else(|_| Err("encoding it panicked".into())) {
+                Ok(exchange) => self.exchange = Some(exchange),
+                Err(cause) => {
+                    self.pending.finish(Err(format!("what it holds cannot be stored: {cause}")))
+                }
+            }
+        }
+        let Some(exchange) = &self.exchange else { return Ok(()) };
+        let reply = Transaction::run(database, |it| it.exchange(exchange, settings))?;
+        self.pending.finish(
+            reply.ok_or_else(|| "its lease has run out, and another has taken over".into()),
+        );
+        Ok(())
+    }
+}
+
+/// Each lease's jobs are done one at a time, in order.
+#[derive(Default)]
+pub(crate) struct Queue {
+    waiting: VecDeque<Job>,
+    running: BTreeSet<i64>,
+    /// Why the last attempt failed, unless one has succeeded since.
+    pub failure: Option<String>,
+    pub failures: u64,
+    /// How many jobs have ended without being written, for good.
+    pub losses: u64,
+}
+
+impl Queue {
+    pub fn push(&mut self, job: Job) {
+        self.waiting.push_back(job);
+    }
+
+    pub fn next(&mut self) -> Option<Job> {
+        let at = self.waiting.iter().position(|job| !self.running.contains(&job.lease))?;
+        self.waiting.remove(at).inspect(|job| _ = self.running.insert(job.lease))
+    }
+
+    /// Takes back a job from [`next`](Self::next). One that has failed goes behind other leases', so
+    /// that it cannot hold them up.
+    pub fn settle(&mut self, mut job: Job, is_done: bool) {
+        self.running.remove(&job.lease);
+        if is_done {
+            self.losses += u64::from(job.pending.has_failed());
+            return;
+        }
+        job.failures += 1;
+        let (own, others) = self.waiting.drain(..).partition(|it| it.lease == job.lease);
+        self.waiting = others;
+        self.waiting.push_back(job);
+        self.waiting.extend::<VecDeque<Job>>(own);
+    }
+
+    pub fn len(&self) -> usize {
+        self.waiting.len() + self.running.len()
+    }
+}
+
+/// Deletes expired records, if that was last done at `purged_at` or long before `now`.
+pub(crate) fn purge_if_due(
+    database: &mut dyn Database,
+    now: Duration,
+    purged_at: &mut Option<Duration>,
+) {
+    if purged_at.is_none_or(|at| now >= at + PURGE_EVERY) {
+        *purged_at = Some(now);
+        // What has expired is already unseen, so a failure costs only space.
+        _ = Transaction::run(database, |it| it.database.purge(it.after(Duration::ZERO)));
+    }
+}
