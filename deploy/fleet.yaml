@@ -39,7 +39,7 @@ spec:
         spec:
           # A service called `tickwind` would otherwise set TICKWIND_PORT.
           enableServiceLinks: false
-          terminationGracePeriodSeconds: 45
+          terminationGracePeriodSeconds: 60
           containers:
             - name: server
               image: my-game

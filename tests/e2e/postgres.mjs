@@ -44,6 +44,7 @@ export async function postgres() {
   await start();
   return {
     url: `postgres://tests@127.0.0.1:${port}/postgres`,
+    load: (sql) => execFileSync(program("psql"), ["-q", "-v", "ON_ERROR_STOP=1", "-h", "127.0.0.1", "-p", port, "postgres", "tests"], { input: sql }),
     restart: (signal, downMs = 0) => stop(signal).then(() => sleep(downMs)).then(start),
     remove: () => stop("SIGQUIT").then(() => rmSync(folder, { recursive: true, maxRetries: 10 })),
   };

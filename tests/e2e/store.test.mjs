@@ -18,7 +18,10 @@ const MARKET = join(process.env.EXAMPLES_BIN, "market");
 const [PLAYERS, KILLS] = [["Ann", "Bo", "Cy", "Hopper"], process.env.LONG_TESTS ? 200 : 4];
 /** The gem moves ten times a second. */
 const MOVES_IN_5_S = 50;
+const FIXTURES = { sqlite: { at: "Ann", moves: 31, counted: 31 }, sql: { at: "Ann", moves: 32, counted: 32 } };
 const test = testNeeding("unix");
+
+const logs = (...programs) => programs.map((it) => it.log.slice(-12).join("\n")).join("\n\n");
 
 function seeded(seed) {
   return () => (seed = (seed * 48271) % 2147483647) / 2147483647;
@@ -55,8 +58,7 @@ function market(t, store) {
     /** Waits for the gem to be moved, on any of these. */
     async trading(...on) {
       const seen = on.map((it) => it.lines.length);
-      const logs = () => on.map((it) => it.log.slice(-12).join("\n")).join("\n\n");
-      await until(() => `a trade, after\n${logs()}`, () => on.some((it, at) => it.lines.slice(seen[at]).some((line) => line.startsWith("moved"))));
+      await until(() => `a trade, after\n${logs(...on)}`, () => on.some((it, at) => it.lines.slice(seen[at]).some((line) => line.startsWith("moved"))));
     },
     firstWrite: () => until("a write", () => JSON.parse(execFileSync(MARKET, ["census", store, ...PLAYERS])).gems?.[0]?.moves),
     /** After `killed` have ended: nothing that was promised is lost, nor over 5 s of the rest. */
@@ -107,7 +109,7 @@ describe("the store", { concurrency: true }, () => {
       const present = (server) => server.events("joined").length;
       const counts = servers.map(present);
       players = [game.player("Ann", servers[0]), game.player("Cy", servers[1], "depot")];
-      await until("Ann and Cy", () => servers.map(present).reduce((a, b) => a + b) >= counts[0] + counts[1] + 2);
+      await until(() => `Ann and Cy, after\n${logs(...servers, ...players)}`, () => servers.map(present).reduce((a, b) => a + b) >= counts[0] + counts[1] + 2);
       players.push(game.player("Bo", servers[1]), game.player("Hopper", servers[0]));
       await game.trading(...servers);
     }
@@ -159,6 +161,23 @@ describe("the store", { concurrency: true }, () => {
     assert.match(command("export", "Ann").stderr, /nothing of "Ann"/);
     assert.equal(JSON.parse(command("export", "Ann", "--store", backup).stdout).id, "Ann");
   });
+
+  // The fixtures are as the release that introduced version 1 wrote them, and are never made again.
+  for (const kind of ["sqlite", "sql"]) {
+    test(`the first release's store opens whole, from market-1.${kind}`, async (t) => {
+      const [fixture, database] = [readFileSync(new URL(`fixtures/market-1.${kind}`, import.meta.url)), kind === "sql" && await postgres()];
+      const store = database.url ?? join(scratch(t), "market.sqlite");
+      if (database) t.after(database.remove);
+      if (database) database.load(fixture);
+      else writeFileSync(store, fixture);
+      const game = market(t, store);
+      assert.deepEqual(await game.census(), FIXTURES[kind]);
+      const server = await game.server({ MARKET_PROMISES: "1" });
+      ["Ann", "Bo", "Cy"].forEach((name) => game.player(name, server));
+      await until("Cy's ban", () => server.events("refused").some((it) => it.reason === "hoarding"));
+      await until("the gem to go on", async () => (await game.census()).moves > FIXTURES[kind].moves);
+    });
+  }
 
   test("a store that is bad stops the server with the cause, and no password", async (t) => {
     const notes = join(scratch(t), "notes.txt");

@@ -148,12 +148,13 @@ impl Hub {
             return Ok(());
         }
         self.server.tick(now).map_err(|desync| desync.to_string())?;
+        self.keeper.after_tick(&mut self.server, now, self.is_draining);
         if !self.is_draining {
             let sent =
                 self.travellers.send_on(&mut self.server, &mut self.keeper, now, &mut self.events);
             self.destination = sent.or(self.destination.take());
         }
-        self.keeper.after_tick(&mut self.server, now, self.is_draining);
+        self.keeper.write_if_due(&mut self.server, now);
         self.transmit(now);
         self.record();
         self.run_hooks();

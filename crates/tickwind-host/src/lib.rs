@@ -24,8 +24,8 @@ pub use keeping::{Answer, Keep, Keeper, KeptRooms, Unopened, read_profile, read_
 pub use native::*;
 pub use travel::Travel;
 
-/// Adds this crate's components to `rules`.
+/// Adds what hosting needs to `rules`.
 pub fn register(rules: &mut tickwind_sim::Rules) {
     rules.register_component::<Travel>();
-    rules.register_component::<keeping::Stay>();
+    keeping::register(rules);
 }

@@ -73,7 +73,7 @@ struct Traveller {
     own: Option<Travel>,
     /// `None` if it cannot go.
     journey: Option<Journey>,
-    /// The number of the write that stores its luggage.
+    /// The number of the write that stores its luggage, and answers what the game had asked by then.
     after_write: u64,
 }
 
@@ -140,11 +140,12 @@ impl Travellers {
                 let (number, luggage) =
                     (store.fresh_number() as u64, Bytes::encoded(&travel.carried));
                 journey.luggage = Some(number);
-                *after_write = keeper.add_errand(Arc::new(move |it| {
+                keeper.add_errand(Arc::new(move |it| {
                     it.put(Kind::Luggage.key(number), luggage.clone(), Some(LUGGAGE_LIFE))
                         .map(|()| None)
                 }));
             }
+            *after_write = keeper.last_errands();
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Leases, and the one kind of transaction that a room makes.
 
 use crate::{Ban, Error, Key, Kind, Record, Result, Settings, Transaction};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_wire::{Bytes, Data};
@@ -12,8 +13,12 @@ const LEASE_MEMORY: Duration = Duration::from_secs(24 * 3600);
 const ENDED_MEMORY: Duration = Duration::from_secs(600);
 
 /// Work that is done within an exchange, and what it answers. It may be run several times, and takes
-/// effect once. If it is [refused](Error::Refused), the rest of the exchange still is done.
+/// effect once. If it is [refused](Error::Refused), nothing of it is written, and the rest of the
+/// exchange still is.
 pub type Errand = Arc<dyn Fn(&mut Transaction<'_>) -> Result<Option<Bytes>> + Send + Sync>;
+
+/// Why each of an exchange's errands has been refused, by its place among them.
+pub(crate) type Refusals = BTreeMap<usize, String>;
 
 /// All that one room has to say to the store at one time. It also renews the lease.
 #[derive(Default)]
@@ -82,7 +87,7 @@ pub(crate) struct Lease {
     /// Of its last exchange, with that one's answers and refusals.
     sequence: u64,
     answers: Vec<(Option<Bytes>, Option<String>)>,
-    /// When another lease first asked for something of it, since its last exchange.
+    /// When another lease first found that it had run out.
     challenged_at: Option<i64>,
     wanted: Vec<(String, Option<Ban>)>,
 }
@@ -92,6 +97,7 @@ impl Transaction<'_> {
     pub(crate) fn exchange(
         &mut self,
         asked: &Exchange,
+        refused: &mut Refusals,
         settings: &Settings,
     ) -> Result<Option<Reply>> {
         let fresh = || Lease { sequence: asked.sequence - 1, ..Lease::default() };
@@ -106,8 +112,9 @@ impl Transaction<'_> {
         if !is_repeat {
             self.server = settings.server();
             asked.writes.iter().try_for_each(|write| self.write(asked.lease, write))?;
+            let errands = asked.errands.iter().enumerate();
             lease.answers =
-                asked.errands.iter().map(|it| self.run_errand(it)).collect::<Result<_>>()?;
+                errands.map(|it| self.run_errand(it, refused)).collect::<Result<_>>()?;
         }
         let taken = asked.takes.iter().map(|key| self.take(asked.lease, key, settings));
         let taken = taken.collect::<Result<_>>()?;
@@ -142,16 +149,24 @@ impl Transaction<'_> {
         self.set(key, is_needed.then_some(Record { data, lease, until }))
     }
 
-    fn run_errand(&mut self, errand: &Errand) -> Result<(Option<Bytes>, Option<String>)> {
-        let ran = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| errand(self)));
-        match ran {
-            Ok(Ok(answer)) => Ok((answer, None)),
-            Ok(Err(Error::Refused(cause))) => Ok((None, Some(cause))),
-            Ok(Err(passing)) => Err(passing),
-            Err(_) => {
-                Ok((None, Some("a function that the game gave the store has panicked".into())))
-            }
+    /// One that is refused after it has written something fails the transaction, which is then tried without it.
+    fn run_errand(
+        &mut self,
+        (number, errand): (usize, &Errand),
+        refused: &mut Refusals,
+    ) -> Result<(Option<Bytes>, Option<String>)> {
+        if let Some(cause) = refused.get(&number) {
+            return Ok((None, Some(cause.clone())));
         }
+        self.has_written = false;
+        let cause = match std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| errand(self))) {
+            Ok(Ok(answer)) => return Ok((answer, None)),
+            Ok(Err(Error::Refused(cause))) => cause,
+            Ok(Err(passing)) => return Err(passing),
+            Err(_) => "a function that the game gave the store has panicked".into(),
+        };
+        refused.insert(number, cause.clone());
+        if self.has_written { Err(Error::Conflict) } else { Ok((None, Some(cause))) }
     }
 
     fn take(&mut self, lease: i64, key: &Key, settings: &Settings) -> Result<Taken> {
@@ -172,7 +187,7 @@ impl Transaction<'_> {
 
     /// Asks whichever lease holds `record` to let it go. `None` if none does any longer.
     ///
-    /// One that has run out is revoked, but only `grace` after it was first asked. When the database
+    /// One that has run out is revoked, but only `grace` after it was first found so. When the database
     /// comes back from an outage all have run out, and those that live renew within that time.
     pub(crate) fn challenge(
         &mut self,
@@ -184,14 +199,16 @@ impl Transaction<'_> {
         let Some(number) = record.lease else { return Ok(None) };
         let lease: Option<Lease> = self.get_decoded(&Kind::Lease.key(number))?;
         let Some(mut lease) = lease.filter(|lease| !lease.is_over) else { return Ok(None) };
-        let (now, is_first) = (self.after(Duration::ZERO), lease.challenged_at.is_none());
-        let (since, has_run_out) = (*lease.challenged_at.get_or_insert(now), now >= lease.runs_out);
-        lease.is_over = has_run_out && now - since >= grace.as_millis() as i64;
+        let now = self.after(Duration::ZERO);
+        let (has_run_out, was_challenged) = (now >= lease.runs_out, lease.challenged_at.is_some());
+        lease.challenged_at = lease.challenged_at.or(has_run_out.then_some(now));
+        lease.is_over =
+            lease.challenged_at.is_some_and(|since| now - since >= grace.as_millis() as i64);
         let is_news = key.kind == Kind::Profile
             && (ban.is_some() || lease.wanted.iter().all(|wanted| wanted.0 != key.name));
         lease.wanted.extend(is_news.then(|| (key.name.clone(), ban.cloned())));
         // A write would conflict with the holder's own, so asking again writes nothing.
-        if is_first || is_news || lease.is_over {
+        if has_run_out != was_challenged || is_news || lease.is_over {
             self.put_lease(number, &lease)?;
         }
         Ok((!lease.is_over).then(|| Taken::Busy { server: (!has_run_out).then_some(lease.server) }))

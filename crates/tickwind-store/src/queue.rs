@@ -1,5 +1,6 @@
 //! The exchanges that wait, and the order in which they may be tried.
 
+use crate::exchange::Refusals;
 use crate::{Database, Exchange, Pending, Result, Settings, Transaction};
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
@@ -14,6 +15,7 @@ pub(crate) struct Job {
     lease: i64,
     draft: Option<Draft>,
     exchange: Option<Exchange>,
+    refused: Refusals,
     pending: Pending,
     /// How often it has been tried.
     pub failures: u32,
@@ -21,7 +23,14 @@ pub(crate) struct Job {
 
 impl Job {
     pub fn new(lease: i64, draft: Draft, pending: Pending) -> Self {
-        Self { lease, draft: Some(draft), exchange: None, pending, failures: 0 }
+        Self {
+            lease,
+            draft: Some(draft),
+            exchange: None,
+            refused: Refusals::new(),
+            pending,
+            failures: 0,
+        }
     }
 
     /// On an error it must be tried again, since it is not known whether it took effect.
@@ -36,7 +45,8 @@ impl Job {
             }
         }
         let Some(exchange) = &self.exchange else { return Ok(()) };
-        let reply = Transaction::run(database, |it| it.exchange(exchange, settings))?;
+        let reply =
+            Transaction::run(database, |it| it.exchange(exchange, &mut self.refused, settings))?;
         self.pending.finish(
             reply.ok_or_else(|| "its lease has run out, and another has taken over".into()),
         );

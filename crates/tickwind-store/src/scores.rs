@@ -78,6 +78,7 @@ impl Transaction<'_> {
         let same = old.filter(|old| old.points == points);
         let reached_at = same.map_or(self.after(Duration::ZERO), |old| old.reached_at);
         let (board, account, name) = (board.into(), account.into(), name.into());
+        self.has_written = true;
         self.database.put_score(&Score { board, account, name, points, merit, reached_at })
     }
 

@@ -177,9 +177,10 @@ impl Store {
         let queue = &mut *lock(&self.0.queue);
         for _ in 0..queue.len() {
             let Some(mut job) = queue.next() else { break };
+            let outcome = job.attempt(&mut **database, self.settings());
+            queue.settle(job, outcome.is_ok());
             queue.failure =
-                job.attempt(&mut **database, self.settings()).err().map(|it| it.to_string());
-            queue.settle(job, queue.failure.is_none());
+                outcome.err().filter(|it| *it != Error::Conflict).map(|it| it.to_string());
             if let Ok(now) = database.begin() {
                 database.roll_back();
                 purge_if_due(&mut **database, now, purged_at);

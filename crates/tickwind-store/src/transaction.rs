@@ -16,6 +16,8 @@ pub struct Transaction<'a> {
     /// The address of the server that makes it.
     pub(crate) server: String,
     changes: BTreeMap<Key, Option<Record>>,
+    /// Whether anything has been written since this was last cleared.
+    pub(crate) has_written: bool,
 }
 
 impl Transaction<'_> {
@@ -25,8 +27,13 @@ impl Transaction<'_> {
         work: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
     ) -> Result<T> {
         let outcome = database.begin().and_then(|now| {
-            let mut transaction =
-                Transaction { database, now, server: String::new(), changes: BTreeMap::new() };
+            let mut transaction = Transaction {
+                database,
+                now,
+                server: String::new(),
+                changes: BTreeMap::new(),
+                has_written: false,
+            };
             let result = work(&mut transaction)?;
             transaction.database.commit(transaction.changes).map(|()| result)
         });
@@ -75,6 +82,7 @@ impl Transaction<'_> {
     pub(crate) fn set(&mut self, key: Key, record: Option<Record>) -> Result {
         check_name(&key.name)?;
         self.changes.insert(key, record);
+        self.has_written = true;
         Ok(())
     }
 

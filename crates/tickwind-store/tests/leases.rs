@@ -127,6 +127,7 @@ fn a_lease_that_ran_out_in_an_outage_is_renewed_within_its_grace() {
     let (bench, store) = Bench::with_store();
     let [mut room, mut other] = [(); 2].map(|()| Room::new(&store));
     room.take("Ann");
+    other.take("Ann");
     bench.wait(3600.0);
     other.take("Ann");
     bench.wait(0.5);

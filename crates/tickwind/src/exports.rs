@@ -45,9 +45,10 @@ pub mod nav {
 pub mod net {
     pub use tickwind_net::{
         AlwaysPredicted, AlwaysVisible, Cause, Client, ClientEvent, ClientSettings, ClientStats,
-        Connection, ConnectionLimits, Correction, Fate, GuestKey, Interest, KeySet, MAIN_ROOM,
-        MAX_DATAGRAM, PayloadId, PeerId, PlayerStats, Server, ServerEvent, ServerSettings, Status,
-        Team, TeamOnly, Transmit, Violation, Zone, check_room_name, plain_text, reason, sign_token,
+        Connection, ConnectionLimits, Correction, Fate, GuestKey, Interest, Journey, KeySet,
+        MAIN_ROOM, MAX_DATAGRAM, PayloadId, PeerId, PlayerStats, Server, ServerEvent,
+        ServerSettings, Status, Team, TeamOnly, Transmit, Violation, Zone, check_room_name,
+        plain_text, reason, sign_token,
     };
 }
 

@@ -19,6 +19,8 @@ const MAX_REPLACED: usize = 16;
 const BACKOFF: (Duration, Duration) = (Duration::from_secs(1), Duration::from_secs(8));
 /// A session that lasts this long resets that wait.
 const STABLE: Duration = Duration::from_secs(30);
+/// How long another server that has turned the player away is tried for.
+const STRANDED: Duration = Duration::from_secs(15);
 
 /// Gives a new link when it has one, and never blocks: to the server at this address, or else to the first.
 pub(crate) type Dialer = Box<dyn FnMut(Option<&str>) -> Option<Box<dyn Link>>>;
@@ -33,6 +35,7 @@ pub(crate) struct Uplink {
     dial: Dialer,
     next_dial: Duration,
     rejoining: Rejoining,
+    stranded_at: Option<Duration>,
     now: Duration,
     datagram: Vec<u8>,
 }
@@ -51,11 +54,22 @@ struct Rejoining {
 
 impl Uplink {
     pub fn new(client: Client, link: Box<dyn Link>, dial: Dialer) -> Self {
-        let (replaced, rejoining, now, datagram) = Default::default();
+        let (replaced, rejoining, stranded_at, now, datagram) = Default::default();
         // A ticket from before a reload may lead to another server.
         let broken = client.server().is_some();
         let next_dial = if broken { Duration::ZERO } else { REDIAL_EVERY };
-        Self { client, link, broken, replaced, dial, next_dial, rejoining, now, datagram }
+        Self {
+            client,
+            link,
+            broken,
+            replaced,
+            dial,
+            next_dial,
+            rejoining,
+            stranded_at,
+            now,
+            datagram,
+        }
     }
 
     /// The kind of link in use.
@@ -79,6 +93,7 @@ impl Uplink {
         sample: impl FnMut(&Simulation, &Blender, Entity) -> Option<Packed>,
     ) {
         self.now = now;
+        self.turn_back_if_stranded(now);
         if self.client.recovery() == Some(Recovery::Rejoin) {
             return self.rejoin(now);
         }
@@ -112,6 +127,18 @@ impl Uplink {
             Status::Playing if !self.broken && self.replaced.is_empty() => {}
             Status::Closed(cause) if reason::is_inactivity(&cause) => {}
             _ => self.update(now, |_, _, _| None),
+        }
+    }
+
+    /// A server that the player was sent to may be gone for good, as the one that they chose is not.
+    fn turn_back_if_stranded(&mut self, now: Duration) {
+        let recovery = self.client.recovery().filter(|_| self.client.server().is_some());
+        self.stranded_at = recovery.map(|_| self.stranded_at.unwrap_or(now));
+        if recovery == Some(Recovery::Resume)
+            || self.stranded_at.is_some_and(|at| now > at + STRANDED)
+        {
+            self.client.turn_back();
+            (self.rejoining.attempt, self.next_dial) = (None, now);
         }
     }
 

@@ -45,13 +45,16 @@ impl<T: Component> Answer<Message> for T {
 /// ```
 /// # use {tickwind_ecs::{Component, Entity}, tickwind_host::Keep, tickwind_sim::Authority};
 /// #[derive(Component, Clone, Default)]
-/// struct Jackpot(u32);
+/// struct Climbers(u64);
 ///
 /// #[derive(Component, Clone)]
-/// struct Won { player: Entity, coins: u32 }
+/// struct Place(Entity, u64);
 ///
-/// fn claim(game: &mut Authority, player: Entity) {
-///     game.update_value("jackpot", move |pot: &mut Jackpot| Won { player, coins: std::mem::take(&mut pot.0) });
+/// fn reach_the_summit(game: &mut Authority, player: Entity) {
+///     game.update_value("summit", move |climbers: &mut Climbers| {
+///         climbers.0 += 1;
+///         Place(player, climbers.0)
+///     });
 /// }
 /// ```
 pub trait Keep {

@@ -126,10 +126,8 @@ impl Keeper {
     }
 
     /// Deletes what a traveller has brought, so that the same ticket cannot bring it twice.
-    pub(super) fn discard_luggage(&mut self, applicant: &Applicant) {
-        if let Some(key) = applicant.luggage.map(|number| Kind::Luggage.key(number)) {
-            self.add_errand(Arc::new(move |it| it.delete(key.clone()).map(|()| None)));
-        }
+    pub(super) fn discard_luggage(&mut self, number: u64) {
+        self.add_errand(Arc::new(move |it| it.delete(Kind::Luggage.key(number)).map(|()| None)));
     }
 }
 

@@ -12,19 +12,18 @@ pub(crate) mod stored;
 
 pub use access::{Answer, Keep, read_profile, read_value};
 pub use kept_room::{KeptRooms, Unopened};
-pub(crate) use profiles::Stay;
+pub(crate) use profiles::register;
 
 use access::Request;
 use admission::{Asked, Waiting};
 use kept_room::{KeptRoom, SaveEncoder};
-use profiles::Held;
-use std::collections::{BTreeMap, VecDeque};
+use profiles::{Held, Stay, StripStrays};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
-use tickwind_ecs::Tick;
 use tickwind_ecs::wire::decode;
 use tickwind_net::{Server, ServerEvent, reason};
-use tickwind_sim::{Account, Rules};
+use tickwind_sim::{Account, Message, Rules};
 use tickwind_store::{Errand, Exchange, Kind, Listing, Pending, Reply, Store, Write};
 
 /// Players are told once a write has waited this long, which with the time between writes makes 5 s.
@@ -45,6 +44,8 @@ pub struct Keeper {
     /// How long each who was admitted in this tick had waited for their profile.
     pub(crate) waits: Vec<Duration>,
     held: BTreeMap<Account, Held>,
+    /// The indices of the entities whose profiles have changed since the last write.
+    changed: BTreeSet<u32>,
     /// Those who joined before the store was in use, and so hold no lease.
     unleased: Vec<Account>,
     /// The server's, when those were last checked against it.
@@ -54,7 +55,9 @@ pub struct Keeper {
     listing: Option<Listing>,
     /// How many writes have been sent, and how many of those answered.
     writes: (u64, u64),
-    written: (Tick, Duration),
+    /// The number of the last write that had errands.
+    last_errands: u64,
+    written_at: Duration,
     is_urgent: bool,
     is_late: bool,
     /// `Some` once the lease has ended, with the cause if it was lost.
@@ -93,7 +96,9 @@ impl Keeper {
             errands,
             listing: None,
             writes,
-            written: (Tick(0), Duration::ZERO),
+            last_errands: 0,
+            written_at: Duration::ZERO,
+            changed: BTreeSet::new(),
             is_urgent: false,
             is_late: false,
             end: None,
@@ -118,11 +123,15 @@ impl Keeper {
         &self.room
     }
 
-    /// Adds to the next write, which is made at once. Gives a number for [`has_written`](Self::has_written).
-    pub(crate) fn add_errand(&mut self, errand: Errand) -> u64 {
+    /// Adds to the next write, which is made at once.
+    pub(crate) fn add_errand(&mut self, errand: Errand) {
         self.errands.push(errand);
-        self.is_urgent = true;
-        self.writes.0 + 1
+        (self.is_urgent, self.last_errands) = (true, self.writes.0 + 1);
+    }
+
+    /// The number of the write by which all errands so far will be done.
+    pub(crate) fn last_errands(&self) -> u64 {
+        self.last_errands
     }
 
     pub(crate) fn has_written(&self, number: u64) -> bool {
@@ -131,6 +140,9 @@ impl Keeper {
 
     pub(crate) fn attach(&mut self, server: &mut Server) {
         server.take_applicants();
+        if server.simulation().is_loaded() && !self.rules.profile_parts().is_empty() {
+            server.order(Message::new(&StripStrays));
+        }
         let components = self.components();
         server.last_tick().0.world_mut().keep_remains::<Stay>(components);
     }
@@ -154,14 +166,19 @@ impl Keeper {
         self.tell_of_delay(server, now);
     }
 
-    /// Notes what the tick has done, and writes if that is due. A room that `is_closing` is not listed.
+    /// Notes what the tick has done and asked for. A room that `is_closing` is not listed.
     pub(crate) fn after_tick(&mut self, server: &mut Server, now: Duration, is_closing: bool) {
+        if self.end.is_none() {
+            self.take_requests(server, now, is_closing);
+            self.follow_profiles(server);
+        }
+    }
+
+    pub(crate) fn write_if_due(&mut self, server: &mut Server, now: Duration) {
         if self.end.is_some() {
             return;
         }
-        self.take_requests(server, now, is_closing);
-        self.note_departures(server);
-        let is_time = now >= self.written.1 + self.store.settings().write_every;
+        let is_time = now >= self.written_at + self.store.settings().write_every;
         let is_free = self.writes.0 == self.writes.1;
         let is_due = is_free && (self.is_urgent || is_time) && self.has_something_to_write();
         let save = match &mut self.kept {
@@ -176,8 +193,7 @@ impl Keeper {
         if self.end.is_some() {
             return;
         }
-        self.take_requests(server, now, true);
-        self.note_departures(server);
+        self.after_tick(server, now, true);
         if self.has_something_to_write() || self.sequence > 0 {
             let save = self.kept.as_ref().map(|kept| kept.save_at_once(server.last_tick().0));
             self.write(server, now, save, true);
@@ -197,7 +213,7 @@ impl Keeper {
     fn take_requests(&mut self, server: &mut Server, now: Duration, is_closing: bool) {
         for request in server.drain_host_requests().collect::<Vec<_>>() {
             match request.0.downcast_ref() {
-                Some(Request::Errand(errand)) => _ = self.add_errand(errand.clone()),
+                Some(Request::Errand(errand)) => self.add_errand(errand.clone()),
                 Some(Request::Evict(account, reason)) => server.evict(account, now, reason),
                 Some(Request::List(listing)) if !is_closing => {
                     let seating = |it: &Listing| (it.players, it.is_gathering);
@@ -244,7 +260,7 @@ impl Keeper {
             }
             Ok(exchange)
         });
-        (self.written, self.writes.0) = ((world.tick(), now), self.writes.0 + 1);
+        (self.written_at, self.writes.0) = (now, self.writes.0 + 1);
         self.in_flight.push_back(InFlight {
             pending,
             sent_at: now,

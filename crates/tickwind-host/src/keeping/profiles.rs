@@ -1,15 +1,40 @@
 //! Following each profile that a room holds, from its admission to its last write.
 
 use super::{Keeper, stored};
-use std::collections::BTreeSet;
 use tickwind_ecs::wire::decode;
 use tickwind_ecs::{Component, Descriptor, Entity, EntityCopy, World};
 use tickwind_net::{Applicant, Server};
+use tickwind_sim::{Authority, Message, Observer, Owner, Player, Rules};
 use tickwind_store::{Kind, Write};
 
 /// Marks the entity that was given a stored profile. Its number tells that from a copy in a saved world.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stay(pub(super) i64);
+
+/// Takes the profile from each entity that is no longer a player's, such as a body that the game has
+/// left behind. The store has that, so it would be a second one.
+#[derive(Component, Clone)]
+pub(super) struct StripStrays;
+
+pub(crate) fn register(rules: &mut Rules) {
+    rules.register_component::<Stay>();
+    rules.on_order(|game: &mut Authority, StripStrays| {
+        let parts: Vec<_> =
+            game.rules().profile_parts().iter().map(|it| it.component.id()).collect();
+        for entity in game.query::<&Stay>().entities() {
+            if !is_a_players(game, entity) {
+                game.remove::<Stay>(entity);
+                parts.iter().for_each(|id| game.remove_named(entity, id));
+            }
+        }
+    });
+}
+
+fn is_a_players(world: &Observer, entity: Entity) -> bool {
+    world
+        .get::<Player>(entity)
+        .is_some_and(|it| world.get(entity).as_deref() == Some(&Owner(it.id)))
+}
 
 pub(super) struct Held {
     stay: Stay,
@@ -34,33 +59,66 @@ impl Keeper {
         self.rules.profile_parts().iter().map(|part| part.component.clone()).collect()
     }
 
-    /// A profile is let go as soon as its player is, since another room may be waiting for it.
-    pub(super) fn note_departures(&mut self, server: &mut Server) {
-        let mut arrived = Vec::new();
-        for (stay, copy) in server.last_tick().0.world_mut().take_remains() {
-            if let Some(held) = self.held.values_mut().find(|it| decode(&stay) == Ok(it.stay)) {
-                if let Stage::Admitted(applicant) =
-                    std::mem::replace(&mut held.stage, Stage::Gone(Some(copy)))
-                {
-                    arrived.push(applicant);
-                }
-                self.is_urgent = true;
-            }
+    /// Call it after every tick, since a server's world remembers only the last one's changes.
+    pub(super) fn follow_profiles(&mut self, server: &mut Server) {
+        self.note_arrivals(server);
+        self.note_departures(server);
+        let world = server.simulation().world();
+        for part in self.rules.profile_parts() {
+            self.changed.extend(world.changes_of(&part.component, world.tick() - 1));
         }
-        for held in self.held.values_mut() {
-            let Stage::Admitted(applicant) = &held.stage else { continue };
-            if !server.is_applying(applicant) {
-                let entity = server.simulation().world().each_with(held.stay).next();
-                arrived.extend(entity.map(|_| applicant.clone()));
-                held.stage = entity.map_or(Stage::Gone(None), Stage::Playing);
-                self.is_urgent |= entity.is_none();
-            }
-        }
-        arrived.iter().for_each(|applicant| self.discard_luggage(applicant));
         if !self.unleased.is_empty() && self.roster_version != server.roster_version() {
             let roster = server.roster();
             self.unleased.retain(|account| roster.contains(account));
             self.roster_version = server.roster_version();
+        }
+    }
+
+    /// One who is not in the world by then never came, or has gone again within the tick.
+    fn note_arrivals(&mut self, server: &Server) {
+        let mut luggage = Vec::new();
+        for held in self.held.values_mut() {
+            let Stage::Admitted(applicant) = &held.stage else { continue };
+            if !server.is_applying(applicant) {
+                let entity = server.simulation().world().each_with(held.stay).next();
+                luggage.extend(entity.and(applicant.luggage));
+                self.changed.extend(entity.map(Entity::index));
+                held.stage = entity.map_or(Stage::Gone(None), Stage::Playing);
+                self.is_urgent |= entity.is_none();
+            }
+        }
+        luggage.into_iter().for_each(|number| self.discard_luggage(number));
+    }
+
+    /// A profile is let go as soon as its player is, since another room may be waiting for it.
+    fn note_departures(&mut self, server: &mut Server) {
+        for (stay, copy) in server.last_tick().0.world_mut().take_remains() {
+            if let Some(held) = self.held.values_mut().find(|it| decode(&stay) == Ok(it.stay)) {
+                (held.stage, self.is_urgent) = (Stage::Gone(Some(copy)), true);
+            }
+        }
+        let (world, entities) = (server.simulation().observer(), server.simulation().world());
+        let before = entities.tick() - 1;
+        if entities
+            .changes_since::<Owner>(before)
+            .chain(entities.changes_since::<Player>(before))
+            .next()
+            .is_none()
+        {
+            return;
+        }
+        let (components, mut has_strays) = (self.components(), false);
+        for held in self.held.values_mut() {
+            if let Stage::Playing(entity) = held.stage
+                && !is_a_players(world, entity)
+            {
+                (held.stage, has_strays) =
+                    (Stage::Gone(Some(entities.copy_of(entity, &components))), true);
+            }
+        }
+        if has_strays {
+            self.is_urgent = true;
+            server.order(Message::new(&StripStrays));
         }
     }
 
@@ -71,8 +129,7 @@ impl Keeper {
         world: &World,
     ) -> impl FnOnce() -> Vec<Write> + Send + use<> {
         let components = self.components();
-        let changed: BTreeSet<u32> =
-            components.iter().flat_map(|it| world.changes_of(it, self.written.0)).collect();
+        let changed = std::mem::take(&mut self.changed);
         let mut copies = Vec::new();
         self.held.retain(|account, held| {
             let (copy, releases) = match &mut held.stage {

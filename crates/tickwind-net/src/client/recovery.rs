@@ -28,6 +28,13 @@ impl Client {
         self.close_with(reason.into(), Some(Recovery::Rejoin));
     }
 
+    /// Gives up on the [server](Self::server) that a journey has led to, so that it joins the first again.
+    pub fn turn_back(&mut self) {
+        if self.recovery.is_some() {
+            (self.ticket, self.recovery, self.greeting) = (None, Some(Recovery::Rejoin), None);
+        }
+    }
+
     /// A client that joins as this one first did, even if this one has travelled since. One that has
     /// yet to arrive tries its ticket again, until that is refused or another server that it leads to does
     /// not answer. It needs a new link.

@@ -3,7 +3,7 @@
 use super::reservations::Reservation;
 use super::{Journey, Server};
 use std::time::Duration;
-use tickwind_sim::{Account, Order, PlayerId};
+use tickwind_sim::{Account, Order, PlayerId, Simulation};
 use tickwind_wire::Data;
 
 /// How often the tickets are sent, since the server will not stay to repeat them.
@@ -37,9 +37,22 @@ impl Server {
                 continue;
             };
             *leave = Order::Input(player, None);
+            let forget = forget_profile(&self.simulation, player);
+            self.pending.retain(|order| Some(order) != forget.as_ref());
             let until =
                 account.as_ref().map_or(Duration::ZERO, |_| now + self.settings.loading_timeout);
             self.reservations.push(Reservation { player, account, admitted_as: None, until });
         }
     }
+}
+
+/// Comes before the leaving of a player who was loaded with the world. The store has their profile, so
+/// whatever `on_leave` took from this copy would be doubled.
+pub(super) fn forget_profile(simulation: &Simulation, player: PlayerId) -> Option<Order> {
+    let has_profile = !simulation.rules().profile_parts().is_empty();
+    simulation
+        .observer()
+        .player(player)
+        .filter(|_| has_profile)
+        .map(|_| Order::arrival(player, "", Vec::new()))
 }

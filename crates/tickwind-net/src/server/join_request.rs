@@ -127,7 +127,10 @@ impl JoinRequest {
         stranger: GuestKey,
         now: Duration,
     ) -> Vec<u8> {
-        let Self { room, account, name, origin, luggage, party, .. } = self;
+        // Only a room can check the claim of one who resumes, so that earns no ticket.
+        let Self { room, account, name, origin, luggage, party, resume: None, .. } = self else {
+            return Datagram::close(SESSION_ENDED);
+        };
         let (room, account) =
             (room.unwrap_or(MAIN_ROOM.into()), account.unwrap_or(stranger.account()));
         let expires = (now + Ticket::LIFE).as_secs();

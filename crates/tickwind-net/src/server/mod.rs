@@ -124,10 +124,7 @@ impl Server {
             pending.push(Order::Reseed(Seed::from_bytes(std::array::from_fn(|at| secret[at]))));
         }
         for player in world.query::<&Player>().iter() {
-            // The store has the profile, so whatever `on_leave` took from this copy would be doubled.
-            let has_profile = !rules.profile_parts().is_empty();
-            pending
-                .extend(has_profile.then(|| Order::arrival(player.id, &player.name, Vec::new())));
+            pending.extend(handover::forget_profile(&simulation, player.id));
             pending.push(Order::Leave(player.id));
         }
         Self {

@@ -122,6 +122,9 @@ impl Server {
         let Some(ended) = self.reservations.extract_if(.., |it| it.player == player).next() else {
             return;
         };
+        if ended.admitted_as.is_none() {
+            self.pending.extend(super::handover::forget_profile(&self.simulation, player));
+        }
         self.pending.push(Order::Leave(player));
         self.events.extend(ended.admitted_as.map(|_| ServerEvent::Left(player, reason.into())));
         self.roster_version += 1;

@@ -33,7 +33,12 @@ impl std::str::FromStr for Location {
             Some((other, _)) => {
                 Err(format!("a store is a file or a postgres:// URL, and not {other}://"))
             }
-            None if text.is_empty() => Err("a store is a file or a postgres:// URL".into()),
+            // That is libpq's other form, which may hold a password.
+            None if text.is_empty()
+                || ["host=", "dbname=", "password="].iter().any(|it| text.contains(it)) =>
+            {
+                Err("a store is a file or a postgres:// URL".into())
+            }
             None => Ok(Self::Sqlite(text.into())),
         }
     }

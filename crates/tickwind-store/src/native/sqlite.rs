@@ -6,6 +6,7 @@ use crate::{Error, Result};
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{OpenFlags, ToSql, params_from_iter};
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
@@ -21,6 +22,7 @@ pub(super) fn connector(path: &Path) -> Connect {
     let (path, presence) = (path.to_owned(), Mutex::new(None));
     Box::new(move || {
         path.parent().map_or(Ok(()), fs::create_dir_all).map_err(unavailable)?;
+        create_private(&path)?;
         let database = Sql::open(open(&path)?)?;
         let presence = &mut *lock(&presence);
         if presence.is_none() {
@@ -28,6 +30,18 @@ pub(super) fn connector(path: &Path) -> Connect {
         }
         Ok(Box::new(database))
     })
+}
+
+/// Whoever reads it can sign tickets as any player. SQLite gives its other files the same permissions.
+fn create_private(path: &Path) -> Result {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // One that exists is not opened, since closing it would drop SQLite's own locks on it.
+    match options.write(true).create_new(true).open(path) {
+        Err(cause) if cause.kind() != ErrorKind::AlreadyExists => Err(unavailable(cause)),
+        _ => Ok(()),
+    }
 }
 
 fn open(path: &Path) -> Result<Sqlite> {
@@ -59,6 +73,7 @@ pub(super) fn back_up(path: &Path, to: &Path) -> Result {
     let connection = rusqlite::Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
     let connection = connection.map_err(unavailable)?;
     connection.busy_timeout(BUSY_TIMEOUT).map_err(unavailable)?;
+    create_private(to)?;
     connection.execute("VACUUM INTO $1", [to.to_string_lossy()]).map(drop).map_err(unavailable)
 }
 

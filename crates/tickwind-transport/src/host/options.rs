@@ -12,7 +12,7 @@ pub struct HostOptions {
     pub tls: Tls,
     /// Whether to offer WebTransport, on the UDP port of the same number. On by default.
     pub webtransport: bool,
-    /// Pages that may connect besides the host's own, each like `https://example.com`, or `*`.
+    /// Pages that may connect besides the host's own, each like `https://example.com`, `http://localhost:*` or `*`.
     pub origins: Vec<String>,
     /// Reverse proxies, each like `10.0.0.7` or `10.0.0.0/8`, whose `X-Forwarded-For` header says
     /// which address a client counts under. None by default.

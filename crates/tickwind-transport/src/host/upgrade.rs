@@ -128,7 +128,9 @@ impl Origins {
     pub fn new(listed: &[String]) -> Result<Self, Error> {
         let origins = listed.iter().map(|origin| {
             let text = origin.trim().trim_end_matches('/').to_ascii_lowercase();
-            let is_host = |host: &str| !host.is_empty() && !host.contains(['/', '*', ' ', ',']);
+            let is_host = |host: &str| {
+                !host.is_empty() && !host.trim_end_matches(":*").contains(['/', '*', ' ', ','])
+            };
             // A browser leaves out its scheme's usual port.
             match text.split_once("://").filter(|(_, host)| is_host(host)) {
                 Some(("http", _)) => Ok(text.trim_end_matches(":80").to_owned()),
@@ -145,9 +147,17 @@ impl Origins {
         let Some(origin) = headers.get(header::ORIGIN) else { return Ok(()) };
         let origin = origin.to_str().unwrap_or_default();
         let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
-        if host.is_some_and(|host| is_page_of(origin, host))
-            || self.0.iter().any(|listed| listed == "*" || listed.eq_ignore_ascii_case(origin))
-        {
+        let any_port = format!(
+            "{}:*",
+            origin
+                .rsplit_once(':')
+                .filter(|it| it.1.parse::<u16>().is_ok())
+                .map_or(origin, |it| it.0)
+        );
+        let allows = |listed: &String| {
+            ["*", origin, &any_port].iter().any(|it| listed.eq_ignore_ascii_case(it))
+        };
+        if host.is_some_and(|host| is_page_of(origin, host)) || self.0.iter().any(allows) {
             return Ok(());
         }
         let [origin, host] = [origin, host.unwrap_or_default()].map(|text| format!("{text:.200}"));

@@ -112,13 +112,13 @@ impl Lab {
     }
 
     /// Adds a seat that joins from the same browser as this one, as a second tab does.
-    pub fn open_tab(&mut self, seat: usize) -> usize {
+    pub fn open_tab(&mut self, seat: usize, destination: Destination) -> usize {
         let Seat { screen, conditions, preferences, .. } = &self.seats[seat];
         let (game, preferences) = (screen.game.clone(), preferences.clone());
         let tab = self.add_seat(game, *conditions);
         self.seats[tab].preferences = preferences;
         self.revisit(tab);
-        self.set_off(tab, Destination::online());
+        self.set_off(tab, destination);
         tab
     }
 

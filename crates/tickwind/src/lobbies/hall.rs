@@ -11,6 +11,8 @@ use tickwind_store::{Listing, Result, Transaction};
 
 /// How often the list is read while anyone is in the hall.
 const REFRESH_EVERY: Duration = Duration::from_secs(2);
+/// How long the store's answer is waited for. None comes to a hall that has been saved and loaded meanwhile.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 /// The most rooms that it shows.
 const MAX_LISTED: usize = 50;
 /// How long a room is listed before it has opened and listed itself.
@@ -58,16 +60,15 @@ pub struct OpenRoom {
     pub details: Vec<(String, String)>,
 }
 
-/// Beside the [`OpenRooms`]: when to read them next. `None` while the store has yet to answer.
+/// Beside the [`OpenRooms`]: when to read them next.
 #[derive(Component, Clone)]
-struct NextRefresh(Option<Tick>);
+struct NextRefresh(Tick);
 
 /// On a player: what they have asked for that has yet to be looked up, and from when it may be.
 #[derive(Component, Clone)]
 struct Search {
     wish: Option<FindRoom>,
-    /// `None` while the store has yet to answer.
-    free_at: Option<Tick>,
+    free_at: Tick,
 }
 
 /// The store's answer: a room's name and its server's address.
@@ -91,10 +92,10 @@ fn refresh(game: &mut Authority) {
     }
     let board =
         game.query::<(Entity, &NextRefresh)>().iter().next().map(|(entity, it)| (entity, it.0));
-    let (board, due) =
-        board.unwrap_or_else(|| (game.spawn(OpenRooms::default()), Some(game.tick())));
-    if due.is_some_and(|due| game.tick() >= due) {
-        game.insert(board, NextRefresh(None));
+    let (board, due) = board.unwrap_or_else(|| (game.spawn(OpenRooms::default()), game.tick()));
+    if game.tick() >= due {
+        let retry = NextRefresh(after(game, ANSWER_TIMEOUT));
+        game.insert(board, retry);
         game.with_store(|store| store.listings().map(open_rooms));
     }
 }
@@ -117,10 +118,10 @@ fn open_rooms(mut listings: Vec<Listing>) -> OpenRooms {
 }
 
 fn show_rooms(game: &mut Authority, rooms: OpenRooms) {
-    let next = game.tick() + game.rules().ticks_in(REFRESH_EVERY);
+    let next = after(game, REFRESH_EVERY);
     for board in game.query::<&OpenRooms>().entities() {
         game.set(board, rooms.clone());
-        game.insert(board, NextRefresh(Some(next)));
+        game.insert(board, NextRefresh(next));
     }
 }
 
@@ -128,12 +129,12 @@ fn note_wish(game: &mut Authority, player: Entity, wish: FindRoom) {
     if !is_entrance(game.room()) {
         return refuse(game, player, "Rooms are found from the hall.");
     }
-    let free_at = game.get::<Search>(player).map_or(Some(game.tick()), |it| it.free_at);
+    let free_at = game.get::<Search>(player).map_or(game.tick(), |it| it.free_at);
     game.insert(player, Search { wish: Some(wish), free_at });
 }
 
 fn search(game: &mut Authority, lobbies: &Lobbies) {
-    let is_due = |it: &Search| it.wish.is_some() && it.free_at.is_some_and(|at| game.tick() >= at);
+    let is_due = |it: &Search| it.wish.is_some() && game.tick() >= it.free_at;
     let mut searches = game.query::<(Entity, &Search)>();
     let due: Vec<_> = searches
         .iter()
@@ -142,7 +143,8 @@ fn search(game: &mut Authority, lobbies: &Lobbies) {
         .collect();
     drop(searches);
     for (player, wish) in due {
-        game.insert(player, Search { wish: None, free_at: None });
+        let free_at = after(game, ANSWER_TIMEOUT);
+        game.insert(player, Search { wish: None, free_at });
         match wish.and_then(|wish| lookup(game, player, wish, lobbies)) {
             Some(find) => game.with_store(move |store| {
                 Ok(Found(player, find(store)?.map(|it| (it.room, it.server))))
@@ -214,11 +216,15 @@ fn send_on(game: &mut Authority, Found(player, found): Found) {
     match found {
         Some((room, server)) => game.insert(player, Travel::to(&room).on_server(&server)),
         None => {
-            let free_at = Some(game.tick() + game.rules().ticks_in(WRONG_CODE_PAUSE));
+            let free_at = after(game, WRONG_CODE_PAUSE);
             game.edit_later(player, move |search: &mut Search| search.free_at = free_at);
             refuse(game, player, "There is no such room. It may have closed.");
         }
     }
+}
+
+fn after(game: &Authority, wait: Duration) -> Tick {
+    game.tick() + game.rules().ticks_in(wait)
 }
 
 fn refuse(game: &Authority, player: Entity, why: &str) {

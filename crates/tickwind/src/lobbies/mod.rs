@@ -142,8 +142,9 @@ impl Game {
     pub fn lobbies(mut self, lobbies: Lobbies) -> Self {
         self.shell.needs_store = true;
         let lobbies = Arc::new(lobbies);
-        let game =
-            round::plugin(hall::plugin(self, &lobbies), &lobbies).on_frame(screens::remember_room);
+        let game = round::plugin(hall::plugin(self, &lobbies), &lobbies)
+            .on_screen(screens::forget_invitation)
+            .on_frame(screens::remember_room);
         match lobbies.has_screens {
             true => screens::plugin(game, lobbies),
             false => game,

@@ -1,5 +1,6 @@
 //! The ready-made screens of a hall and of a match room.
 
+use super::code::Code;
 use super::{
     FindRoom, Lobbies, NoRoom, OpenRoom, OpenRooms, Participation, Round, SetReady, Stage,
 };
@@ -47,14 +48,28 @@ pub(super) fn plugin(game: Game, lobbies: Arc<Lobbies>) -> Game {
 /// Follows an invitation from the hall, and keeps the way back to a match room for after a reload.
 pub(super) fn remember_room(frame: &mut Frame) {
     let has_arrived = frame.events().contains(&ClientEvent::Ready);
-    let (code, is_refused) =
-        (frame.round().map(|it| it.code.clone()), !frame.messages::<NoRoom>().is_empty());
-    let is_hall = is_entrance(frame.room());
-    let destination = &mut frame.data.itinerary.destination;
-    match destination.code.clone() {
-        Some(code) if is_hall && has_arrived => frame.send(FindRoom::Code(code)),
-        _ if is_refused || !is_hall => destination.code = code.filter(|_| !destination.is_solo),
+    let here = frame.round().map(|it| it.code.clone()).filter(|_| !frame.destination().is_solo);
+    match frame.destination().code.clone() {
+        Some(wanted) if has_arrived && is_entrance(frame.room()) => {
+            frame.send(FindRoom::Code(wanted))
+        }
+        // The player has taken up an earlier seat, and is invited elsewhere.
+        Some(wanted)
+            if has_arrived && Code::read(&wanted).is_some_and(|it| Some(it.text()) != here) =>
+        {
+            frame.join(frame.destination().clone());
+        }
+        _ if has_arrived || !frame.messages::<NoRoom>().is_empty() => {
+            frame.data.itinerary.destination.code = here
+        }
         _ => {}
+    }
+}
+
+/// An invitation has been followed once the player is on the way, so a journey that fails is not made again.
+pub(super) fn forget_invitation(frame: &mut Frame) {
+    if frame.events().iter().any(|it| matches!(it, ClientEvent::Travelled(_))) {
+        frame.data.itinerary.destination.code = None;
     }
 }
 

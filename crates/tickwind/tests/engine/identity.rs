@@ -93,7 +93,7 @@ fn one_whom_on_join_has_told_something_joins_afresh_and_is_told_again() {
 #[test]
 fn a_second_tab_takes_over_and_the_first_is_told_and_stays_out() {
     let mut lab = playing(game(), 1);
-    let (me, tab) = (lab.seat(0).me(), lab.open_tab(0));
+    let (me, tab) = (lab.seat(0).me(), lab.open_tab(0, Destination::online()));
     lab.run(30.0);
     assert_eq!(lab.seat(0).connection().final_reason(), Some(reason::TAKEN_OVER));
     assert!(

@@ -131,6 +131,16 @@ fn an_invitation_leads_to_the_room_and_a_reload_keeps_a_player_in_the_round() {
 }
 
 #[test]
+fn an_invitation_in_a_second_tab_leads_away_from_the_first_ones_room() {
+    let mut lab = in_the_hall(&["Ann", "Bo"]);
+    press(&mut lab, &[0, 1], "Private room");
+    let wanted = code(&mut lab, 0);
+    let tab = lab.open_tab(1, Destination::online().code(&wanted));
+    lab.run(4.0);
+    assert_eq!(code(&mut lab, tab), wanted);
+}
+
+#[test]
 fn a_public_room_starts_without_one_who_never_gets_ready() {
     let mut lab = in_the_hall(&["Ann", "Bo", "Cy"]);
     (0..3).for_each(|seat| {

@@ -211,6 +211,50 @@ fn a_kept_room_and_its_players_agree_on_one_gem_through_crashes_and_outages_and_
 }
 
 #[test]
+fn a_profile_that_changes_only_once_is_written_with_the_next_write_of_any_kind() {
+    let quiet = || void().profile::<Bag>().on_message(act);
+    let mut lab = playing(quiet(), 2);
+    for (round, (deed, wait)) in (1..).zip([(None, 2.1), (Some(Deed::Bank), 0.0)]) {
+        lab.run(3.3);
+        does(&mut lab, 0, Deed::Earn);
+        deed.into_iter().for_each(|deed| does(&mut lab, 1, deed));
+        lab.run(wait);
+        lab.crash();
+        come_back(&mut lab, 2);
+        assert_eq!(bag(&mut lab, 0).gems, round);
+    }
+}
+
+#[test]
+fn a_body_that_is_left_behind_gives_up_its_profile() {
+    let mut lab = playing(game().on_leave(|game, player| _ = game.remove::<Owner>(player)), 1);
+    does(&mut lab, 0, Deed::Earn);
+    lab.seat(0).frame(|frame| frame.join(Destination::online().room("other")));
+    lab.run(2.0);
+    assert_eq!(bag(&mut lab, 0).gems, 1);
+    let world = lab.world();
+    assert_eq!((world.query::<&Player>().count(), world.query::<&Bag>().count()), (1, 0));
+}
+
+#[test]
+fn a_traveller_gets_the_answer_to_what_was_asked_as_they_set_off() {
+    let game = game().on_message(|game, player, Note(_)| {
+        game.keep_now(CameBy(String::new()));
+        game.insert(player, Travel::to("attic"));
+    });
+    let mut lab = playing(
+        game.on_order(|game, CameBy(_)| {
+            game.query::<&mut Bag>().iter().for_each(|mut it| it.gems += 1)
+        }),
+        1,
+    );
+    lab.seat(0).frame(|frame| frame.send(Note(0)));
+    lab.run(1.0);
+    assert_eq!(lab.seat(0).client().room(), Some("attic"));
+    assert_eq!(bag(&mut lab, 0).gems, 1);
+}
+
+#[test]
 fn a_house_carries_on_when_its_owner_returns() {
     let mut lab =
         playing(game().keep_rooms(|name| name == "house").on_start(|game| _ = game.spawn(Gem)), 1);

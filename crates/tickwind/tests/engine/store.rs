@@ -3,6 +3,7 @@
 use crate::yard::*;
 use tickwind::net::ServerEvent;
 use tickwind::prelude::*;
+use tickwind::store::Kind;
 
 #[derive(Component, Clone, Default)]
 struct Counter(u64);
@@ -58,7 +59,10 @@ fn a_value_of_another_type_or_a_function_that_panics_is_reported_and_changes_not
             game.update_value("total", |counter: &mut Counter| counter.0 = 5);
             game.update_value("total", |stick: &mut Stick| stick.button = true);
             game.update_value::<Counter, _, ()>("total", |_| panic!("on purpose"));
-            game.delete_value(&"k".repeat(300));
+            game.with_store(|store| {
+                store.delete(Kind::Value.key("total"))?;
+                store.delete(Kind::Value.key("k".repeat(300)))
+            });
             game.read_value("total", |counter: Option<Counter>| Drawn(counter.unwrap().0));
         })
         .on_order(|game, Drawn(number)| _ = game.spawn(Number(number)));

@@ -5,6 +5,7 @@ use crate::{Outcome, ServeOptions, raise_descriptor_limit};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use tickwind_store::Location;
 use tickwind_transport::{Host, HostLimits, HostOptions, Route, Tls};
 use tracing::warn;
 
@@ -22,7 +23,8 @@ pub(super) fn bind_public(shared: &Arc<Shared>) -> Outcome<Host> {
     }
     let mut options = HostOptions::default();
     options.site = flags.web.clone().or_else(site_beside_the_program);
-    (options.origins, options.routes) = (flags.origin.clone(), vec![health_route(shared)]);
+    (options.origins, options.routes) =
+        (origins(shared, options.site.is_some())?, vec![health_route(shared)]);
     (options.trusted_proxies, options.limits) = (flags.trusted_proxy.clone(), limits(flags)?);
     options.routes.extend(shared.handover.is_some().then(|| webgl_route(shared)));
     options.tls = match flags.tls_cert.clone().zip(flags.tls_key.clone()) {
@@ -32,6 +34,19 @@ pub(super) fn bind_public(shared: &Arc<Shared>) -> Outcome<Host> {
     };
     let address = SocketAddr::new(flags.host, flags.port);
     Host::bind_with(address, options).map_err(|error| error.to_string())
+}
+
+/// In a fleet, a page is sent to servers other than its own. Those on this machine's loopback need no setting.
+fn origins(shared: &Shared, has_site: bool) -> Outcome<Vec<String>> {
+    let flags = &shared.options;
+    let is_fleet = matches!(flags.world.store.location("")?, Location::Postgres(_));
+    match &flags.origin[..] {
+        [] if is_fleet && has_site && (flags.public_url.is_some() || flags.agones) => Err(
+            "pages of other servers will be sent here; list where pages come from with --origin, or give '*'".into(),
+        ),
+        [] if is_fleet && flags.host.is_loopback() => Ok(["http://127.0.0.1:*", "http://localhost:*"].map(String::from).into()),
+        given => Ok(given.into()),
+    }
 }
 
 /// The limits that were asked for, lowered if they could use up the process's descriptors.

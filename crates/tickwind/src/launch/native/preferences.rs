@@ -1,7 +1,7 @@
 //! The file in which a window keeps its player's preferences.
 
 use crate::screen::preferences::Store;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::{fs, process};
 
@@ -34,8 +34,19 @@ impl Store for File {
     fn write(&self, text: &str) -> Result<(), String> {
         let path = self.0.as_ref().ok_or("this user has no folder for settings")?;
         let draft = path.with_added_extension(format!("{}.part", process::id()));
+        let mut options = fs::File::options();
+        // It holds a guest's key.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let written = (path.parent().map_or(Ok(()), fs::create_dir_all))
-            .and_then(|()| fs::write(&draft, text))
+            .and_then(|()| {
+                options
+                    .write(true)
+                    .create(true)
+                    .truncate(true)
+                    .open(&draft)?
+                    .write_all(text.as_bytes())
+            })
             .and_then(|()| fs::rename(&draft, path));
         written.map_err(|error| error.to_string())
     }
