@@ -23,6 +23,8 @@ const test = testNeeding("unix");
 
 const logs = (...programs) => programs.map((it) => it.log.slice(-12).join("\n")).join("\n\n");
 
+const arrivals = (server) => server.entries().filter((it) => ["joined", "resumed"].includes(it.event));
+
 function seeded(seed) {
   return () => (seed = (seed * 48271) % 2147483647) / 2147483647;
 }
@@ -106,7 +108,7 @@ describe("the store", { concurrency: true }, () => {
     let [servers, players, most, hops] = [[], [], 0, 0];
     async function gather() {
       await kill(...players);
-      const present = (server) => server.events("joined").length;
+      const present = (server) => arrivals(server).length;
       const counts = servers.map(present);
       players = [game.player("Ann", servers[0]), game.player("Cy", servers[1], "depot")];
       await until(() => `Ann and Cy, after\n${logs(...servers, ...players)}`, () => servers.map(present).reduce((a, b) => a + b) >= counts[0] + counts[1] + 2);
@@ -197,14 +199,14 @@ describe("the store", { concurrency: true }, () => {
 
 /** Freezes the server that has the market until the other has taken it over, and then has it try to write. */
 async function freeze(game, servers, players, gather) {
-  const lastJoin = (server) => server.events("joined").findLast((it) => it.room === "market")?.time ?? "";
-  const [frozen, other] = lastJoin(servers[0]) > lastJoin(servers[1]) ? servers : [...servers].reverse();
-  const [fenced, joined] = [frozen.events("fenced").length, other.events("joined").length];
+  const openedAt = (server) => server.events("opened").findLast((it) => it.room === "market")?.time ?? 0;
+  const [frozen, other] = openedAt(servers[0]) > openedAt(servers[1]) ? servers : [...servers].reverse();
+  const [fenced, joined] = [frozen.events("fenced").length, arrivals(other).length];
   frozen.child.kill("SIGSTOP");
   await kill(...players);
   await sleep(2200);
   const movers = [["Ann", "market"], ["Bo", "market"], ["Cy", "depot"], ["Hopper", "depot"]].map(([name, room]) => game.player(name, other, room));
-  await until("all four on the other", () => new Set(other.events("joined").slice(joined).map((it) => it.name)).size === 4);
+  await until(() => `all four, after\n${logs(other, ...movers)}`, () => new Set(arrivals(other).slice(joined).map((it) => it.account)).size === 4);
   await game.trading(other);
   frozen.child.kill("SIGCONT");
   await until("it to learn that it is fenced", () => frozen.events("fenced").length > fenced);

@@ -146,9 +146,10 @@ pub fn fault(text: &str) {
 }
 
 pub(super) fn server_event(event: &ServerEvent, server: &tickwind_net::Server) {
+    let account_of = |id: &_| server.account(*id).map_or("", |account| &account.0);
     match event {
         ServerEvent::Joined(id, name) => {
-            let account = server.account(*id).map_or("", |account| &account.0);
+            let account = account_of(id);
             info!(
                 event = "joined",
                 player = id.0,
@@ -160,7 +161,9 @@ pub(super) fn server_event(event: &ServerEvent, server: &tickwind_net::Server) {
         ServerEvent::Interrupted(id) => {
             info!(event = "interrupted", player = id.0, "player {id} lost the connection");
         }
-        ServerEvent::Resumed(id) => info!(event = "resumed", player = id.0, "player {id} is back"),
+        ServerEvent::Resumed(id) => {
+            info!(event = "resumed", player = id.0, account = account_of(id), "player {id} is back")
+        }
         ServerEvent::Left(id, reason) => {
             info!(event = "left", player = id.0, reason, "player {id} is gone: {reason}");
         }
