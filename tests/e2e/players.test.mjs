@@ -79,7 +79,7 @@ test("two browsers meet by a code and play, and have their winnings after a rest
   await start();
   await ann.sees("Ann has won 1");
   await bo.sees("Quick play");
-  await ann.sees("11 coins");
+  await ann.sees("Coins: 11");
   await bo.has(1);
 
   await t.test("an invitation opens in a second tab, which takes over, and the first is told", async () => {

@@ -12,10 +12,11 @@ use quote::{format_ident, quote};
 use syn::{DeriveInput, parse_macro_input};
 
 /// The engine's crates that define components, whose ids are set apart from a game's.
-const ENGINE_CRATES: [&str; 6] = [
+const ENGINE_CRATES: [&str; 7] = [
     "tickwind",
     "tickwind_ecs",
     "tickwind_host",
+    "tickwind_mechanics",
     "tickwind_net",
     "tickwind_plugins",
     "tickwind_sim",

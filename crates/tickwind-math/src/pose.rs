@@ -44,6 +44,12 @@ impl Pose {
         self.rotation.conjugate() * (world - self.position).as_vec3()
     }
 
+    /// The world's frame, as seen from this one. Its position is only as exact as an `f32`.
+    #[must_use]
+    pub fn inverse(&self) -> Self {
+        Self::new(self.to_local(DVec3::ZERO).as_dvec3(), self.rotation.conjugate())
+    }
+
     /// Whether no part is NaN or infinite.
     pub fn is_finite(&self) -> bool {
         self.position.is_finite() && self.rotation.is_finite()

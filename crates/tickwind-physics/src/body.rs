@@ -491,6 +491,18 @@ impl<'a> BodyRef<'a> {
         self.0.shape()
     }
 
+    /// The inverse of its inertia, about its centre of mass and along the world's axes.
+    pub fn inverse_inertia(&self) -> Mat3 {
+        self.0.inverse_inertia()
+    }
+
+    /// What it is made of at the [`part`](crate::Hit::part) that a query has found.
+    pub fn material_of(&self, part: u32) -> Material {
+        let is_compound = matches!(self.shape().geometry(), crate::shape::Geometry::Compound(..));
+        let (child, triangle) = if is_compound { (part, 0) } else { (0, part) };
+        self.0.material_of(PartId { child, triangle })
+    }
+
     /// Of the shape's origin.
     pub fn pose(&self) -> Pose {
         self.0.motion.pose

@@ -14,7 +14,9 @@ mod route;
 mod scene;
 mod wind;
 
-pub use animation::{Animate, Animated, Animation, Animator, Figure, Moment, OnBone};
+pub use animation::{
+    Animate, Animated, Animation, Animator, Figure, Moment, OnBone, Puppet, PuppetBone,
+};
 pub use athlete::{
     Abilities, Athlete, Crouch, Gait, Jump, Leap, Mantle, Probe, Probes, Slide, WallJump, WallRun,
 };

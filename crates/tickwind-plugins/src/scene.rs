@@ -1,7 +1,7 @@
 //! Where things are and how they stand, at one moment: now, as drawn, or as a player saw them.
 
 use crate::animation::PastAnimators;
-use crate::{Animated, Animator, Figure, OnBone};
+use crate::{Animated, Animator, Figure, OnBone, Puppet};
 use tickwind_assets::{Model, ModelPose};
 use tickwind_ecs::{Entity, Tick};
 use tickwind_math::{Mat4, Pose};
@@ -95,6 +95,20 @@ impl<'a> Scene<'a> {
 
     /// The same at a nearby time, in ticks, for a renderer that blends between whole ones.
     pub fn model_pose_at(&self, entity: Entity, time: f64) -> Option<ModelPose> {
+        let mut pose = self.clip_pose_at(entity, time)?;
+        if let Some(puppet) = self.game.get::<Puppet>(entity) {
+            let scale = self.game.get::<Figure>(entity)?.scale;
+            puppet.apply(*self, entity, time, (self.model(entity)?, scale), &mut pose);
+        }
+        Some(pose)
+    }
+
+    /// How its clips alone would have it stand, without its [`Puppet`].
+    pub fn clip_pose(&self, entity: Entity) -> Option<ModelPose> {
+        self.clip_pose_at(entity, self.viewpoint.time(entity))
+    }
+
+    fn clip_pose_at(&self, entity: Entity, time: f64) -> Option<ModelPose> {
         let animator = self.animator(entity, time).unwrap_or_default();
         Some(animator.pose(self.model(entity)?, time, self.game.rules().tick_rate))
     }

@@ -74,7 +74,13 @@ impl Arrival {
     }
 
     fn equip(&self, rules: &Rules, game: &mut Authority, player: Entity) {
-        let initial = rules.profile_parts().iter().map(|it| (Some(&it.component), &it.initial));
+        let is_lacking =
+            |it: &&ProfilePart| self.components.iter().all(|(id, _)| id != it.component.id());
+        let initial = rules
+            .profile_parts()
+            .iter()
+            .filter(is_lacking)
+            .map(|it| (Some(&it.component), &it.initial));
         let brought =
             self.components.iter().map(|(id, bytes)| (rules.component_with_id(id), bytes));
         for (component, bytes) in initial.chain(brought) {

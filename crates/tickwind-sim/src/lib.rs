@@ -33,7 +33,7 @@ pub use arrival::{Account, ProfilePart};
 pub use assets::{AssetError, Assets, ModelId};
 pub use body::{
     Axis, Body, BodyKind, Broke, Character, Collider, Combine, Contact, Filter, Force, Geometry,
-    Hit, Impact, Joint, Surface, Surfaces, Teleports, Touch, Velocity, Walker,
+    Hit, Impact, Joint, JointTargets, Surface, Surfaces, Teleports, Touch, Velocity, Walker,
 };
 pub use context::{Authority, Observer, Predicted};
 pub use message::{HostRequest, Message, Outgoing, Packed, To};

@@ -79,7 +79,7 @@ impl Order {
 
 fn despawn_belongings(game: &mut Authority, player: PlayerId) {
     for owned in game.world().find(&Owner(player)) {
-        game.world_mut().despawn(owned);
+        crate::player::despawn_sparing_riders(game.world_mut(), owned);
     }
 }
 

@@ -1,7 +1,9 @@
 //! Who plays, and who owns what.
 
+use crate::blend::{MAX_DEPTH, carrier};
 use std::fmt;
-use tickwind_ecs::{Component, Entity, World};
+use tickwind_ecs::{Component, Entity, Parent, World};
+use tickwind_math::Pose;
 use tickwind_wire::Data;
 
 /// A seat in a game. It is reused after its player has left.
@@ -74,4 +76,20 @@ impl Clone for Sight {
 pub(crate) fn entity_of(world: &World, player: PlayerId) -> Option<Entity> {
     let is_seat = |entity: &Entity| world.get::<Player>(*entity).is_some_and(|p| p.id == player);
     world.each_with(Owner(player)).find(is_seat)
+}
+
+/// Despawns `entity` and its descendants, except the players who ride on it. They keep their place in the world.
+pub(crate) fn despawn_sparing_riders(world: &mut World, entity: Entity) {
+    for rider in world.query::<(&Player, &Parent)>().entities() {
+        let above = |it: &Entity| world.get::<Parent>(*it).map(|parent| parent.0);
+        if std::iter::successors(above(&rider), above).take(MAX_DEPTH).any(|it| it == entity) {
+            let pose = |it| world.get::<Pose>(it).map(|pose| *pose).unwrap_or_default();
+            let next = |&it: &Entity| carrier(world, it);
+            let carriers = std::iter::successors(next(&rider), next).take(MAX_DEPTH);
+            let place = carriers.fold(pose(rider), |place, it| pose(it) * place);
+            world.remove::<Parent>(rider);
+            world.get_mut::<Pose>(rider).into_iter().for_each(|mut it| it.set(place));
+        }
+    }
+    world.despawn(entity);
 }

@@ -8,11 +8,16 @@ use std::time::Duration;
 /// How often expired records are deleted.
 const PURGE_EVERY: Duration = Duration::from_secs(60);
 
+/// How many urgent jobs may go ahead of another, so that none starves.
+const MAX_OVERTAKEN: u32 = 8;
+
 /// Gives an exchange, on the thread that sends it, so that a room need not encode what it writes.
 pub(crate) type Draft = Box<dyn FnOnce() -> std::result::Result<Exchange, String> + Send>;
 
 pub(crate) struct Job {
     lease: i64,
+    is_urgent: bool,
+    overtaken: u32,
     draft: Option<Draft>,
     exchange: Option<Exchange>,
     refused: Refusals,
@@ -22,9 +27,11 @@ pub(crate) struct Job {
 }
 
 impl Job {
-    pub fn new(lease: i64, draft: Draft, pending: Pending) -> Self {
+    pub fn new(lease: i64, is_urgent: bool, draft: Draft, pending: Pending) -> Self {
         Self {
             lease,
+            is_urgent,
+            overtaken: 0,
             draft: Some(draft),
             exchange: None,
             refused: Refusals::new(),
@@ -71,8 +78,14 @@ impl Queue {
         self.waiting.push_back(job);
     }
 
+    /// A lease that somebody waits for goes first.
     pub fn next(&mut self) -> Option<Job> {
-        let at = self.waiting.iter().position(|job| !self.running.contains(&job.lease))?;
+        let mut free = self.waiting.iter().filter(|job| !self.running.contains(&job.lease));
+        let first = free.clone().next().filter(|job| job.overtaken >= MAX_OVERTAKEN);
+        let urgent = first.or_else(|| free.clone().find(|job| job.is_urgent && job.failures == 0));
+        let lease = urgent.or_else(|| free.next())?.lease;
+        let at = self.waiting.iter().position(|job| job.lease == lease)?;
+        self.waiting.range_mut(..at).for_each(|job| job.overtaken += 1);
         self.waiting.remove(at).inspect(|job| _ = self.running.insert(job.lease))
     }
 
@@ -106,5 +119,33 @@ pub(crate) fn purge_if_due(
         *purged_at = Some(now);
         // What has expired is already unseen, so a failure costs only space.
         _ = Transaction::run(database, |it| it.database.purge(it.after(Duration::ZERO)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_urgent_lease_goes_first_in_its_own_order_and_starves_no_other() {
+        let mut queue = Queue::default();
+        let jobs = [(1, false), (2, false)].into_iter().chain((2..12).map(|lease| (lease, true)));
+        for (lease, is_urgent) in jobs {
+            queue.push(Job::new(
+                lease,
+                is_urgent,
+                Box::new(|| Ok(Exchange::default())),
+                Pending::default(),
+            ));
+        }
+        let order = std::iter::from_fn(|| {
+            let job = queue.next()?;
+            let seen = (job.lease, job.is_urgent);
+            queue.settle(job, true);
+            Some(seen)
+        });
+        let order: Vec<_> = order.collect();
+        assert_eq!(order[..3], [(2, false), (2, true), (3, true)]);
+        assert_eq!(order[MAX_OVERTAKEN as usize], (1, false));
     }
 }

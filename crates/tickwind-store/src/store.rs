@@ -158,7 +158,7 @@ impl Store {
     ) -> Pending {
         let pending = Pending::default();
         self.put_in_use();
-        lock(&self.0.queue).push(Job::new(lease, Box::new(draft), pending.clone()));
+        lock(&self.0.queue).push(Job::new(lease, is_urgent, Box::new(draft), pending.clone()));
         #[cfg(not(target_arch = "wasm32"))]
         self.start_threads();
         if is_urgent {

@@ -24,6 +24,8 @@ pub struct Figures {
 
 struct Figure {
     instance: InstanceId,
+    /// Its digest.
+    shape: u64,
     pose: Pose,
     is_sensor: bool,
     is_ball: bool,
@@ -32,18 +34,22 @@ struct Figure {
 impl Figures {
     /// Puts every body where it is, with no blending: at the start, and after a jump in time.
     pub fn place_all(&mut self, stage: &mut dyn Stage, world: &World) {
-        self.figures.retain(|&id, figure| {
-            world.body(id).is_some() || {
-                stage.remove_instance(figure.instance);
-                false
-            }
-        });
+        self.refit(stage, world);
         for body in world.bodies() {
             let figure = self.figure(stage, body);
             figure.pose = body.pose();
             stage.set_motion(figure.instance, Motion::still(figure.pose));
             stage.set_style(figure.instance, figure.style(body, body.id()));
         }
+    }
+
+    /// Follows the bodies that have come, gone or changed their shape.
+    pub fn refit(&mut self, stage: &mut dyn Stage, world: &World) {
+        let is_stale = |&id: &BodyId, it: &mut Figure| {
+            world.body(id).is_none_or(|body| body.shape().digest() != it.shape)
+        };
+        self.figures.extract_if(.., is_stale).for_each(|it| stage.remove_instance(it.1.instance));
+        world.bodies().for_each(|body| _ = self.figure(stage, body));
     }
 
     /// Follows the step that led to `tick`, at the cost of what moved in it.
@@ -77,12 +83,16 @@ impl Figures {
                 .meshes
                 .entry(shape.digest())
                 .or_insert_with(|| stage.add_mesh(&mesh_of(shape)));
-            Figure {
+            let figure = Figure {
                 instance: stage.add_instance(*mesh, Style::default()),
+                shape: shape.digest(),
                 pose: body.pose(),
                 is_sensor: body.def().sensor,
                 is_ball: matches!(shape.kind(), ShapeKind::Sphere(_)),
-            }
+            };
+            stage.set_motion(figure.instance, Motion::still(figure.pose));
+            stage.set_style(figure.instance, figure.style(body, body.id()));
+            figure
         })
     }
 }

@@ -10,16 +10,18 @@ mod figures;
 mod grab;
 mod overlays;
 mod readout;
+mod subject;
 mod testbed;
 mod timeline;
 
 use clap::Parser;
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use std::process::ExitCode;
+use subject::Scene;
 use tickwind_physics::{Settings, catalogue};
 use tickwind_window::WindowSettings;
 
-/// Shows the scenes of Tickwind's physics catalogue.
+/// Shows the scenes of Tickwind's catalogues of physics and of mechanics.
 #[derive(Parser)]
 struct Args {
     /// The scene to start with.
@@ -34,7 +36,7 @@ struct Args {
 }
 
 fn scene_names() -> PossibleValuesParser {
-    catalogue::SCENES.iter().map(|scene| PossibleValue::new(scene.name).help(scene.about)).into()
+    Scene::all().map(|scene| PossibleValue::new(scene.name()).help(scene.about())).into()
 }
 
 fn main() -> ExitCode {
@@ -51,7 +53,7 @@ fn run(args: &Args) -> Result<(), Box<dyn std::error::Error>> {
     let mut settings = Settings::default();
     settings.threads = args.threads;
     settings.validate()?;
-    let scene = catalogue::SCENES.iter().position(|scene| scene.name == args.scene).unwrap_or(0);
+    let scene = Scene::named(&args.scene).ok_or("there is no such scene")?;
     let testbed = testbed::Testbed::new(scene, settings, !args.paused)?;
     Ok(tickwind_window::run(WindowSettings::new("Tickwind testbed"), testbed)?)
 }

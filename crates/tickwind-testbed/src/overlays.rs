@@ -1,9 +1,12 @@
 //! Debug lines for what a solid picture hides.
 
 use crate::grab::Grab;
-use tickwind_math::{DVec3, Pose};
+use tickwind_ecs::Entity;
+use tickwind_math::{DVec3, Pose, Quat};
+use tickwind_mechanics::{Particles, SoftMesh, Vehicle, Water};
 use tickwind_physics::{BodyKind, Frames, World};
-use tickwind_view::{Color, Hud, Lines};
+use tickwind_sim::Observer;
+use tickwind_view::{Color, Drawing, Hud, Lines, View};
 
 /// Metres.
 const MARK: f32 = 0.04;
@@ -62,5 +65,32 @@ pub fn grab(world: &World, grab: &Grab, lines: &mut Lines) {
     if let Some(body) = world.body(grab.body) {
         lines.line(body.pose().to_world(grab.point), grab.target, Hud::ACCENT);
         lines.cross(grab.target, 3.0 * MARK, Hud::ACCENT);
+    }
+}
+
+/// What has no body: wheels, water, and the particles of soft bodies.
+pub fn mechanics(world: &Observer, view: &mut View) {
+    let axle = Pose::IDENTITY.turned(Quat::from_rotation_z(std::f32::consts::FRAC_PI_2));
+    for (entity, vehicle, &pose) in world.query::<(Entity, &Vehicle, &Pose)>().iter() {
+        for (hub, wheel) in vehicle.hubs(world, entity, pose).zip(&vehicle.wheels) {
+            view.lines.barrel(hub * axle, [wheel.radius; 2], 0.12, Color::hex(0x101010));
+        }
+    }
+    for water in world.query::<&Water>().iter() {
+        let waves = water.waves.at(world.tick().0 as f64 * f64::from(world.dt()));
+        view.drawings.push(Drawing::waves(water.surface, water.half_size, waves));
+    }
+    for (entity, particles) in world.query::<(Entity, &Particles)>().iter() {
+        let Some(mesh) = SoftMesh::of(world, entity) else { continue };
+        let rope = (1..mesh.rest.len() as u32)
+            .map(|at| [at - 1, at])
+            .filter(|_| mesh.triangles.is_empty());
+        for ends in
+            mesh.triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]).chain(rope)
+        {
+            let [from, to] =
+                ends.map(|at| particles.origin + particles.positions[at as usize].as_dvec3());
+            view.lines.line(from, to, Color::hex(0x7b2fd0));
+        }
     }
 }

@@ -60,7 +60,7 @@ pub fn show(timeline: &Timeline, switches: impl Iterator<Item = Row>, hud: &mut 
 }
 
 fn counts(timeline: &Timeline) -> Vec<Row> {
-    let world = &timeline.world;
+    let world = timeline.world();
     let dynamic = world.bodies().filter(|body| body.kind() == BodyKind::Dynamic);
     let (awake, asleep) = dynamic.fold((0, 0), |(awake, asleep), body| {
         if body.is_asleep() { (awake, asleep + 1) } else { (awake + 1, asleep) }

@@ -4,12 +4,13 @@ use crate::figures::Figures;
 use crate::grab::Grab;
 use crate::overlays;
 use crate::readout::{self, Row};
+use crate::subject::{Scene, Subject};
 use crate::timeline::Timeline;
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 use tickwind_input::{Devices, InputEvent, Key, Menu, MouseButton, Orbit, Scrubber};
 use tickwind_math::DVec3;
-use tickwind_physics::catalogue::{DT, SCENES};
+use tickwind_physics::catalogue::DT;
 use tickwind_physics::{BodyKind, Filter, Result, Settings, World};
 use tickwind_view::{Anchor, Color, Hud, Stage, Text, View};
 use tickwind_window::App;
@@ -88,10 +89,11 @@ impl App for Testbed {
 }
 
 impl Testbed {
-    pub fn new(scene: usize, settings: Settings, playing: bool) -> Result<Self> {
-        let timeline = Timeline::new(&SCENES[scene], settings.clone())?;
+    pub fn new(scene: Scene, settings: Settings, playing: bool) -> Result<Self> {
+        let timeline = Timeline::new(scene, settings.clone())?;
+        let row = Scene::all().take_while(|it| it.name() != scene.name()).count();
         Ok(Self {
-            orbit: framing(&timeline.world),
+            orbit: framing(timeline.world()),
             settings,
             timeline,
             figures: Figures::default(),
@@ -102,7 +104,7 @@ impl Testbed {
             held: None,
             switches: Default::default(),
             trouble: None,
-            menu: Menu::new(SCENES.iter().map(|scene| scene.name), scene),
+            menu: Menu::new(Scene::all().map(Scene::name), row),
             scrubber: Scrubber::default(),
             devices: Devices::default(),
             last_frame: Duration::ZERO,
@@ -115,24 +117,24 @@ impl Testbed {
         self.scrub()?;
         self.use_mouse(view);
         if std::mem::take(&mut self.jumped) {
-            self.figures.place_all(stage, &self.timeline.world);
+            self.figures.place_all(stage, self.timeline.world());
         }
         self.advance(elapsed, stage)?;
         if self.is_on(Switch::Islands) {
-            self.figures.color_islands(stage, &self.timeline.world);
+            self.figures.color_islands(stage, self.timeline.world());
         }
         Ok(())
     }
 
     fn choose_scene(&mut self, stage: &mut dyn Stage) -> Result {
-        let chosen = self.menu.update(&self.devices).map(|row| &SCENES[row]);
+        let chosen = self.menu.update(&self.devices).and_then(|row| Scene::all().nth(row));
         let again = self.devices.pressed(Key::R).then_some(self.timeline.scene);
         let Some(scene) = chosen.or(again) else { return Ok(()) };
         self.timeline = Timeline::new(scene, self.settings.clone())?;
         self.figures.clear(stage);
         (self.jumped, self.seeking, self.held, self.trouble) = (true, None, None, None);
         if chosen.is_some() {
-            self.orbit = framing(&self.timeline.world);
+            self.orbit = framing(self.timeline.world());
         }
         Ok(())
     }
@@ -162,7 +164,7 @@ impl Testbed {
     }
 
     fn use_mouse(&mut self, view: &View) {
-        let (devices, world) = (&self.devices, &self.timeline.world);
+        let (devices, world) = (&self.devices, self.timeline.world());
         let ray = devices.cursor().map(|at| self.orbit.camera().screen_to_ray(at, view.viewport));
         if devices.pressed(MouseButton::Left) && !self.scrubber.is_held() {
             // Walls are reached through, so that what lies in a bin can be taken.
@@ -205,7 +207,10 @@ impl Testbed {
                 self.timeline.rewind_to(self.timeline.now() - 1)?;
                 self.timeline.step(None)?;
             }
-            self.figures.follow(stage, &self.timeline.world, self.timeline.now());
+            if matches!(self.timeline.scene, Scene::Mechanics(_)) {
+                self.figures.refit(stage, self.timeline.world());
+            }
+            self.figures.follow(stage, self.timeline.world(), self.timeline.now());
             if let Some(tick) = self.timeline.divergence.take() {
                 self.stop(format!("tick {tick} came out differently when it was replayed"));
                 break;
@@ -231,7 +236,10 @@ impl Testbed {
         view.lighting.fog_distance = 12.0 * self.orbit.distance;
         view.lighting.occlusion_radius = 0.6;
 
-        let world = &self.timeline.world;
+        let world = self.timeline.world();
+        if let Subject::Mechanics(simulation) = &self.timeline.subject {
+            overlays::mechanics(simulation.observer(), view);
+        }
         if self.is_on(Switch::Contacts) {
             overlays::contacts(world, &mut view.lines);
         }
@@ -260,7 +268,7 @@ impl Testbed {
         hud.add(status.at(Anchor::Bottom, 0.0, Scrubber::HEIGHT).backdrop(Hud::SHADE));
         let title = match &self.trouble {
             Some(trouble) => Text::new(trouble).backdrop(Color::hex(0xc01818)),
-            None => Text::new(timeline.scene.about).backdrop(Hud::SHADE),
+            None => Text::new(timeline.scene.about()).backdrop(Hud::SHADE),
         };
         hud.add(title.at(Anchor::Top, 0.0, 12.0));
     }
@@ -281,18 +289,18 @@ fn framing(world: &World) -> Orbit {
 mod tests {
     use super::*;
     use tickwind_math::{Vec2, Vec3, vec2};
-    use tickwind_render::Scene;
+    use tickwind_physics::catalogue::SCENES;
 
     const VIEWPORT: Vec2 = vec2(1280.0, 720.0);
 
     /// A testbed with a stage that has no GPU.
-    struct Driver(Testbed, Scene, View);
+    struct Driver(Testbed, tickwind_render::Scene, View);
 
     impl Driver {
         fn paused_on(name: &str) -> Self {
-            let scene = SCENES.iter().position(|scene| scene.name == name).unwrap();
+            let scene = Scene::named(name).unwrap();
             let testbed = Testbed::new(scene, Settings::default(), false).unwrap();
-            let mut driver = Self(testbed, Scene::default(), View::default());
+            let mut driver = Self(testbed, Default::default(), View::default());
             driver.2.viewport = VIEWPORT;
             driver.frame(&[InputEvent::Resized(VIEWPORT)]);
             driver
@@ -314,7 +322,7 @@ mod tests {
         /// Checks that, seen from above, each body is drawn where the world has it.
         fn assert_drawn_as_it_is(&self) {
             let Self(testbed, stage, view) = self;
-            let world = &testbed.timeline.world;
+            let world = testbed.timeline.world();
             for body in world.bodies().filter(|body| body.kind() == BodyKind::Dynamic) {
                 let above = body.centre_of_mass() + DVec3::new(0.01, 50.0, 0.02);
                 let solid = world.ray(above, Vec3::NEG_Y, 99.0).nearest().unwrap();
@@ -339,7 +347,15 @@ mod tests {
         driver.assert_drawn_as_it_is();
 
         driver.tap(Key::ArrowDown, 1);
-        assert_eq!((driver.0.timeline.scene.name, driver.0.timeline.now()), (SCENES[1].name, 0));
+        assert_eq!((driver.0.timeline.scene.name(), driver.0.timeline.now()), (SCENES[1].name, 0));
+        driver.assert_drawn_as_it_is();
+    }
+
+    #[test]
+    fn the_picture_follows_bodies_that_come_apart() {
+        let mut driver = Driver::paused_on("breaking");
+        driver.tap(Key::ArrowRight, 100);
+        assert!(driver.0.timeline.world().bodies().len() > 12);
         driver.assert_drawn_as_it_is();
     }
 
@@ -347,7 +363,7 @@ mod tests {
     fn a_held_body_follows_the_cursor() {
         let mut driver = Driver::paused_on("tower");
         let highest =
-            driver.0.timeline.world.bodies().map(|body| (body.pose().position, body.id()));
+            driver.0.timeline.world().bodies().map(|body| (body.pose().position, body.id()));
         let (start, id) = highest.max_by(|a, b| a.0.y.total_cmp(&b.0.y)).unwrap();
         let camera = driver.2.camera;
         let cursor = camera.world_to_screen(start, VIEWPORT).unwrap();
@@ -360,7 +376,7 @@ mod tests {
         driver.tap(Key::ArrowRight, 120);
 
         let (grab, _) = driver.0.held.unwrap();
-        let held = driver.0.timeline.world.body(id).unwrap().pose().to_world(grab.point);
+        let held = driver.0.timeline.world().body(id).unwrap().pose().to_world(grab.point);
         assert!(camera.world_to_screen(held, VIEWPORT).unwrap().distance(lifted) < 3.0);
     }
 

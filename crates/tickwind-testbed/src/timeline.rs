@@ -4,11 +4,11 @@
 //! did, and checks that each tick has the hash that it had before.
 
 use crate::grab::Grab;
+use crate::subject::{Scene, Subject};
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::RangeInclusive;
 use std::time::Instant;
-use tickwind_physics::catalogue::{DT, Scene};
-use tickwind_physics::{Character, CharacterState, Phase, Result, Settings, World};
+use tickwind_physics::{CharacterState, Phase, Result, Settings, World};
 
 /// The journal keeps a minute, or as many ticks as fit in this many bytes.
 const HISTORY_TICKS: usize = 3600;
@@ -25,8 +25,8 @@ struct Moment {
 }
 
 pub struct Timeline {
-    pub scene: &'static Scene,
-    pub world: World,
+    pub scene: Scene,
+    pub subject: Subject,
     /// Milliseconds, smoothed.
     pub phase_times: BTreeMap<Phase, f32>,
     /// The first tick that came out differently when it was replayed: a bug in the engine.
@@ -38,13 +38,16 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(scene: &'static Scene, settings: Settings) -> Result<Self> {
-        let mut world = scene.build(settings)?;
-        world.set_history(HISTORY_TICKS);
-        let walkers = vec![CharacterState::default(); scene.walks(0).len()];
-        let moments = [Moment { grab: None, walkers, hash: world.hash() }].into();
+    pub fn new(scene: Scene, settings: Settings) -> Result<Self> {
+        let mut subject = Subject::new(scene, settings)?;
+        subject.set_history(HISTORY_TICKS);
+        let moments = [Moment { grab: None, walkers: Vec::new(), hash: subject.hash() }].into();
         let phase_times = BTreeMap::new();
-        Ok(Self { scene, world, phase_times, divergence: None, now: 0, oldest: 0, moments })
+        Ok(Self { scene, subject, phase_times, divergence: None, now: 0, oldest: 0, moments })
+    }
+
+    pub fn world(&self) -> &World {
+        self.subject.world()
     }
 
     pub fn now(&self) -> u32 {
@@ -86,7 +89,7 @@ impl Timeline {
     /// Goes back to `tick`, or as near to it as the journal reaches.
     pub fn rewind_to(&mut self, tick: u32) -> Result {
         let tick = tick.clamp(self.oldest, self.now);
-        self.world.rewind((self.now - tick) as usize)?;
+        self.subject.rewind(self.now - tick)?;
         self.now = tick;
         Ok(())
     }
@@ -97,29 +100,23 @@ impl Timeline {
 
     fn simulate(&mut self, grab: Option<Grab>) -> Result<Moment> {
         let mut walkers = self.moments[self.index()].walkers.clone();
-        for ((id, walk), state) in self.scene.walks(self.now).into_iter().zip(&mut walkers) {
-            self.world.move_character(id, &Character::default(), state, walk, DT)?;
-        }
-        if let Some(grab) = grab {
-            grab.pull(&mut self.world)?;
-        }
         let mut started = Instant::now();
-        self.world.step_observed(DT, |phase| {
+        self.subject.step(self.now, &mut walkers, grab, |phase| {
             let took =
                 std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f32() * 1e3;
+            let Some(phase) = phase else { return };
             let shown = self.phase_times.entry(phase).or_insert(took);
             *shown += (took - *shown) * SMOOTHING;
         })?;
-        self.world.commit();
-        Ok(Moment { grab, walkers, hash: self.world.hash() })
+        Ok(Moment { grab, walkers, hash: self.subject.hash() })
     }
 
     fn forget_the_oldest(&mut self) {
-        while self.world.history_bytes() > HISTORY_BYTES && self.world.history_len() > 1 {
-            self.world.set_history(self.world.history_len() - 1);
-            self.world.set_history(HISTORY_TICKS);
+        while self.world().history_bytes() > HISTORY_BYTES && self.world().history_len() > 1 {
+            self.subject.set_history(self.world().history_len() - 1);
+            self.subject.set_history(HISTORY_TICKS);
         }
-        let oldest = self.now - self.world.history_len() as u32;
+        let oldest = self.now - self.world().history_len() as u32;
         self.moments.drain(..(oldest - self.oldest) as usize);
         self.oldest = oldest;
     }
@@ -132,7 +129,7 @@ mod tests {
     use tickwind_physics::{BodyKind, catalogue};
 
     fn start(name: &str) -> Timeline {
-        Timeline::new(catalogue::find(name).unwrap(), Settings::default()).unwrap()
+        Timeline::new(Scene::named(name).unwrap(), Settings::default()).unwrap()
     }
 
     fn run(timeline: &mut Timeline, ticks: u32, grab: Option<Grab>) {
@@ -156,9 +153,26 @@ mod tests {
     }
 
     #[test]
+    fn every_scene_of_mechanics_reaches_its_pinned_hash_after_scrubbing() {
+        use tickwind_mechanics::catalogue::{SCENES, TICKS};
+        for scene in &SCENES {
+            let timeline = &mut start(scene.name);
+            run(timeline, 250, None);
+            timeline.rewind_to(15).unwrap();
+            run(timeline, TICKS - 15, None);
+            assert_eq!(
+                (timeline.hash(), timeline.divergence),
+                (scene.hash, None),
+                "{}",
+                scene.name
+            );
+        }
+    }
+
+    #[test]
     fn a_drag_is_replayed_until_another_replaces_it() {
         let timeline = &mut start("tower");
-        let body = timeline.world.bodies().find(|body| body.kind() == BodyKind::Dynamic).unwrap();
+        let body = timeline.world().bodies().find(|body| body.kind() == BodyKind::Dynamic).unwrap();
         let target = body.pose().position + DVec3::X;
         let grab = Some(Grab { target, ..Grab::new(body, body.pose().position) });
         run(timeline, 20, grab);
@@ -177,8 +191,9 @@ mod tests {
         let timeline = &mut start("tower");
         run(timeline, 10, None);
         timeline.rewind_to(4).unwrap();
-        let last = timeline.world.bodies().last().unwrap().id();
-        timeline.world.remove(last).unwrap();
+        let last = timeline.world().bodies().last().unwrap().id();
+        let Subject::Bodies(_, world) = &mut timeline.subject else { unreachable!() };
+        world.remove(last).unwrap();
         run(timeline, 5, None);
         assert_eq!(timeline.divergence, Some(5));
     }
@@ -189,6 +204,6 @@ mod tests {
         run(timeline, HISTORY_TICKS as u32 + 10, None);
         timeline.rewind_to(0).unwrap();
         assert_eq!((timeline.now(), timeline.span()), (10, 10..=HISTORY_TICKS as u32 + 10));
-        assert_eq!(timeline.world.hash(), timeline.hash());
+        assert_eq!(timeline.subject.hash(), timeline.hash());
     }
 }

@@ -118,6 +118,10 @@ fn fill(location: &str) -> Outcome<()> {
         })?;
     }
     // So that writing all that out is no part of what is measured.
+    if location.starts_with("postgres") {
+        let settle = [location, "--quiet", "-c", "VACUUM ANALYZE", "-c", "CHECKPOINT"];
+        Command::new("psql").args(settle).status()?.success().then_some(()).ok_or("psql failed")?;
+    }
     _ = Command::new("sync").status();
     Ok(())
 }

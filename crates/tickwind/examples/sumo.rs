@@ -119,7 +119,7 @@ fn show(frame: &mut Frame) {
     let Some(coins) = frame.me().and_then(|me| Some(frame.get::<Purse>(me)?.coins)) else { return };
     frame.publish("coins", coins);
     let corner = frame.ui().panel(Anchor::TopLeft).row().wrap();
-    corner.text(format!("{coins} coins")).bold();
+    corner.text(format!("Coins: {coins}")).bold();
     for Champions(leaders) in frame.query::<&Champions>().iter() {
         leaders
             .iter()

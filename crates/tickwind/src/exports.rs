@@ -66,16 +66,16 @@ pub mod physics {
 pub mod sim {
     pub use tickwind_plugins::{
         Abilities, Animated, Animation, Animator, Athlete, Crouch, Fan, Figure, Gait, Jump, Leap,
-        Mantle, Moment, Obstacle, OnBone, Picked, Plane, Probes, Route, Sail, Scene, Slide,
-        WallJump, WallRun, Weather,
+        Mantle, Moment, Obstacle, OnBone, Picked, Plane, Probes, Puppet, PuppetBone, Route, Sail,
+        Scene, Slide, WallJump, WallRun, Weather,
     };
     pub use tickwind_sim::{
         Account, AssetError, Assets, Audience, Authority, Axis, Body, BodyKind, Broke, Character,
         Collider, Combine, ComponentInfo, Contact, Declaration, Desync, Due, Encoder, Filter,
-        Force, Geometry, Hit, HostRequest, Impact, Joint, Message, ModelId, Observer, Order,
-        Outgoing, Owner, Pacer, Packed, Phase, Plain, Player, PlayerId, PluginState, Predicted,
-        Rate, Registry, RegistryError, Remote, Role, Rules, Seed, Share, Simulation, Surface,
-        Surfaces, Teleports, To, Touch, Velocity, Viewpoint, Walker, blend, files,
+        Force, Geometry, Hit, HostRequest, Impact, Joint, JointTargets, Message, ModelId, Observer,
+        Order, Outgoing, Owner, Pacer, Packed, Phase, Plain, Player, PlayerId, PluginState,
+        Predicted, Rate, Registry, RegistryError, Remote, Role, Rules, Seed, Share, Simulation,
+        Surface, Surfaces, Teleports, To, Touch, Velocity, Viewpoint, Walker, blend, files,
     };
 }
 

@@ -88,6 +88,8 @@ impl Game {
         tickwind_plugins::defaults(&mut rules);
         rules.share::<Look>(Share::default());
         tickwind_host::register(&mut rules);
+        #[cfg(feature = "mechanics")]
+        tickwind_mechanics::report_missing_plugins(&mut rules);
         Self { rules, shell: Shell::default() }.on_frame(crate::rooms::show_notices)
     }
 

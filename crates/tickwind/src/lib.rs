@@ -18,6 +18,8 @@ mod lab;
 mod launch;
 pub mod lobbies;
 mod look;
+#[cfg(feature = "mechanics")]
+pub mod mechanics;
 pub mod menus;
 mod rooms;
 mod screen;

@@ -170,6 +170,20 @@ impl World {
         self.exert(self.slot_of_kind(id, BodyKind::Dynamic, "dynamic")?, Vec3::ZERO, torque)
     }
 
+    /// Pushes a dynamic body through its centre of mass and turns it, throughout the next step, as its
+    /// ground would: it can fall asleep under that, and if it is asleep nothing happens.
+    pub fn support(&mut self, id: BodyId, force: Vec3, torque: Vec3) -> Result {
+        let slot = self.slot_of_kind(id, BodyKind::Dynamic, "dynamic")?;
+        let body = &self.store.bodies[slot];
+        let (force, torque) = (body.motion.force + force, body.motion.torque + torque);
+        check_vector("the total force", force)?;
+        check_vector("the total torque", torque)?;
+        if body.is_active() {
+            self.store.edit_motion(slot, |motion| (motion.force, motion.torque) = (force, torque));
+        }
+        Ok(())
+    }
+
     /// Draws the point `grip` of a dynamic body, given in its own frame, towards `target`, as a
     /// hand or a mouse would. Call it before each step of `dt` seconds.
     pub fn drag(&mut self, id: BodyId, grip: Vec3, target: DVec3, dt: f32) -> Result {

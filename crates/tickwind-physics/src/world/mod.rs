@@ -84,6 +84,12 @@ impl World {
         self.store.slots().map(|slot| BodyRef(&self.store.bodies[slot]))
     }
 
+    /// The dynamic bodies that are awake and the kinematic ones that move, in no set order.
+    pub fn awake_bodies(&self) -> impl Iterator<Item = BodyRef<'_>> {
+        let awake = self.store.broad.active.iter().filter(|&&slot| self.store.broad[slot].active);
+        awake.map(|&slot| BodyRef(&self.store.bodies[slot]))
+    }
+
     /// The bodies whose pose or velocity the last step changed, in id order, with those that it
     /// put to sleep and the characters that had walked before it. Empty after a rewind.
     pub fn moved(&self) -> impl ExactSizeIterator<Item = BodyId> {

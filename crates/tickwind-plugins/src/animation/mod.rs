@@ -2,11 +2,13 @@
 
 mod animator;
 mod playing;
+mod puppet;
 mod request;
 mod systems;
 
 pub use animator::Animator;
 pub use playing::Animate;
+pub use puppet::{Puppet, PuppetBone};
 pub use request::Animation;
 pub(crate) use systems::PastAnimators;
 

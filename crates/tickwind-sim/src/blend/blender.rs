@@ -118,6 +118,12 @@ impl Blender {
     /// Records what changed in the last commit of `world` as the values at `tick`, none of which
     /// began to change before `start`. The local timeline leaves out [`Remote`] entities.
     pub fn record(&mut self, timeline: Timeline, world: &World, tick: Tick, start: Tick) {
+        // Its earlier poses were in another frame.
+        for index in world.changes_since::<Parent>(world.tick() - 1) {
+            if world.entity_at(index).is_some() {
+                self.timelines[timeline as usize].poses.forget_index(index);
+            }
+        }
         self.timelines[timeline as usize]
             .all()
             .for_each(|log| log.record(timeline, world, tick, start));

@@ -138,6 +138,12 @@ impl<T: Component> Log<T> {
         }
     }
 
+    /// Forgets all that was recorded of one index.
+    pub(crate) fn forget_index(&mut self, index: u32) {
+        self.resting.remove(&index);
+        self.place_of(index).into_iter().for_each(|at| drop(self.moving.remove(at)));
+    }
+
     /// Forgets what was recorded after `tick`.
     pub fn rewind_to(&mut self, tick: Tick) {
         self.moving.retain_mut(|(_, track)| {

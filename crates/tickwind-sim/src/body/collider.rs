@@ -1,6 +1,6 @@
 //! The shapes of bodies.
 
-use crate::{Assets, ModelId};
+use crate::{Assets, ModelId, Observer};
 use std::sync::{Arc, OnceLock};
 use tickwind_ecs::Component;
 use tickwind_math::{Pose, Vec3};
@@ -45,6 +45,18 @@ impl Collider {
     }
 }
 
+impl Observer {
+    /// The shape of a collider, which for [`Collider::Custom`] is `geometry`, or what is wrong with it.
+    pub fn shape_of(
+        &self,
+        collider: Collider,
+        geometry: Option<&Geometry>,
+    ) -> Result<Shape, String> {
+        let custom = geometry.filter(|_| collider == Collider::Custom);
+        custom.map_or_else(|| collider.shape(&self.assets), |it| it.shape(&self.assets))
+    }
+}
+
 /// A shape that is made while the game runs, for the entity's body to use as [`Collider::Custom`].
 /// Insert another to change it. Cheap to clone.
 #[derive(Clone, Debug)]
@@ -64,12 +76,18 @@ enum Form {
     Solid { vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>, tolerance: f32, max_pieces: u16 },
     Heightfield { heights: Vec<f32>, columns: u32, cell: f32 },
     Compound { parts: Vec<(Collider, Pose)> },
+    Hulls { hulls: Vec<Vec<Vec3>> },
 }
 
 impl Geometry {
     /// The convex hull of some points.
     pub fn hull(points: Vec<Vec3>) -> Self {
         Self::new(Form::Hull { points })
+    }
+
+    /// The convex hulls of several sets of points, as one.
+    pub fn hulls(hulls: Vec<Vec<Vec3>>) -> Self {
+        Self::new(Form::Hulls { hulls })
     }
 
     /// Triangles, for a body that is not dynamic.
@@ -121,6 +139,11 @@ impl Form {
     fn cook(&self, assets: &Assets) -> Result<Shape, String> {
         let shape = match self {
             Self::Hull { points } => Shape::hull(points),
+            Self::Hulls { hulls } if hulls.len() == 1 => Shape::hull(&hulls[0]),
+            Self::Hulls { hulls } => {
+                let parts = hulls.iter().map(|points| Ok((Shape::hull(points)?, Pose::IDENTITY)));
+                parts.collect::<Result<Vec<_>, _>>().and_then(Shape::compound)
+            }
             Self::Mesh { vertices, triangles } => Shape::mesh(vertices, triangles),
             Self::Solid { vertices, triangles, tolerance, max_pieces } => {
                 Shape::mesh(vertices, triangles)

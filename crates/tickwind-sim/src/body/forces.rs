@@ -26,6 +26,7 @@ enum Kind {
     AngularImpulse(Vec3),
     Force(Vec3, DVec3),
     Torque(Vec3),
+    Support(Vec3, Vec3),
     Drag { grip: Vec3, target: DVec3 },
     Wake,
 }
@@ -65,6 +66,12 @@ impl Predicted {
         self.queue(entity, Kind::Torque(torque));
     }
 
+    /// A force through the centre of mass and a torque, under which the body may fall asleep, and which
+    /// do not wake it. They are for what holds it up, such as springs or water.
+    pub fn support(&self, entity: Entity, force: Vec3, torque: Vec3) {
+        self.queue(entity, Kind::Support(force, torque));
+    }
+
     /// Draws the point `grip` of a dynamic body, given in its own frame, towards `target`, as a hand or
     /// a mouse would. Call it in every tick of the drag.
     pub fn drag(&self, entity: Entity, grip: Vec3, target: DVec3) {
@@ -102,6 +109,7 @@ impl Predicted {
             Kind::AngularImpulse(impulse) => physics.apply_angular_impulse(id, impulse),
             Kind::Force(force, point) => physics.apply_force(id, force, point),
             Kind::Torque(torque) => physics.apply_torque(id, torque),
+            Kind::Support(force, torque) => physics.support(id, force, torque),
             Kind::Drag { grip, target } => physics.drag(id, grip, target, dt),
             Kind::Wake => physics.wake(id),
         };

@@ -71,6 +71,11 @@ pub struct Joint {
     pub strength: Option<[f32; 2]>,
 }
 
+/// Replaces the targets of the angular springs of the entity's [`Joint`], in radians about X, Y and Z.
+/// Only those who predict it are sent this, so it suits targets that change on every tick.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct JointTargets(pub Vec3);
+
 /// An event: a [`Joint`] bore more than its strength, and has been taken from its entity.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -150,6 +155,13 @@ impl Joint {
         Self { strength: Some([force, torque]), ..self }
     }
 
+    fn aimed_at(mut self, targets: Option<Vec3>) -> Self {
+        for (axis, target) in self.angular.iter_mut().zip(targets.iter().flat_map(Vec3::to_array)) {
+            axis.spring.iter_mut().for_each(|spring| spring[0] = target);
+        }
+        self
+    }
+
     fn write_to(&self, definition: &mut JointDef) {
         [definition.break_force, definition.break_torque] =
             self.strength.unwrap_or([f32::INFINITY; 2]);
@@ -178,6 +190,7 @@ pub(crate) fn joints_at(world: &World, index: u32) -> impl Iterator<Item = Entit
 /// made or redefined, since a joint acts only between bodies of which one is dynamic.
 pub(super) fn push_changes(game: &mut Observer, bodies: &[u32]) {
     let mut indices: SmallVec<[u32; 64]> = game.world.take_own_changes::<Joint>().collect();
+    indices.extend(game.world.take_own_changes::<JointTargets>());
     indices.extend(bodies.iter().flat_map(|&body| joints_at(&game.world, body)).map(Entity::index));
     indices.into_iter().for_each(|index| push(game, index));
 }
@@ -185,7 +198,9 @@ pub(super) fn push_changes(game: &mut Observer, bodies: &[u32]) {
 pub(super) fn push(game: &mut Observer, index: u32) {
     let Observer { world, physics, .. } = game;
     let (id, entity) = (JointId(index.into()), world.entity_at(index));
-    let joint = entity.and_then(|entity| world.get::<Joint>(entity).map(|joint| *joint));
+    let joint = entity.and_then(|entity| {
+        Some(world.get::<Joint>(entity)?.aimed_at(world.get::<JointTargets>(entity).map(|it| it.0)))
+    });
     match (entity, joint) {
         (Some(entity), Some(joint)) => {
             _ = world.insert(

@@ -20,7 +20,7 @@ pub use events::{Impact, Touch};
 pub use forces::Force;
 pub(crate) use forces::Push;
 pub(crate) use joint::joints_at;
-pub use joint::{Axis, Broke, Joint};
+pub use joint::{Axis, Broke, Joint, JointTargets};
 pub(crate) use link::{Solid, push_changes, rebuild, refit_models, step};
 pub use queries::{Filter, Hit};
 pub use rigid::{Body, BodyKind, Combine};
@@ -40,6 +40,7 @@ pub(crate) fn declare(rules: &mut Rules) {
     rules.share::<Velocity>(Share::to(Audience::Predictors));
     rules.share::<Walker>(Share::to(Audience::Predictors));
     rules.share::<Joint>(Share::default());
+    rules.share::<JointTargets>(Share::to(Audience::Predictors));
     rules.register_component::<Solid>();
     rules.register_component::<joint::Holder>();
     rules.register_component::<joint::Held>();

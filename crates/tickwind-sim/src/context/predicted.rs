@@ -114,10 +114,13 @@ impl Predicted {
         entity
     }
 
-    /// Removes `entity` and its descendants when this system ends, if it is simulated here.
+    /// Removes `entity` and its descendants when this system ends, if it is simulated here. A player
+    /// among those descendants is put down where they are.
     pub fn despawn(&self, entity: Entity) {
         if self.simulates(entity) {
-            self.world.later().despawn(entity);
+            self.world
+                .later()
+                .run(move |world| crate::player::despawn_sparing_riders(world, entity));
         }
     }
 

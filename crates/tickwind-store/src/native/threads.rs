@@ -53,7 +53,10 @@ impl Store {
 
 /// It ends when the last handle is dropped.
 fn work(store: &Weak<Shared>) {
-    let (mut connection, mut purged_at, began) = (None, Some(Duration::ZERO), Instant::now());
+    let (mut purged_at, began) = (Some(Duration::ZERO), Instant::now());
+    wait_for_turns();
+    // So that no player waits for that. A failure is met again, and reported, by the first job.
+    let mut connection = store.upgrade().and_then(|shared| (shared.connect)().ok());
     while let Some(shared) = store.upgrade() {
         let mut queue = lock(&shared.queue);
         let Some(job) = queue.next() else {
@@ -70,6 +73,16 @@ fn work(store: &Weak<Shared>) {
         if let Some(database) = &mut connection {
             purge_if_due(&mut **database, began.elapsed(), &mut purged_at);
         }
+    }
+}
+
+/// Keeps this thread from interrupting a tick when it wakes. Its share of the processor stays the same.
+#[allow(unsafe_code, reason = "the standard library has no call for it")]
+fn wait_for_turns() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: all zeros is a valid `sched_param`, which the call only reads. If it fails, nothing changes.
+    unsafe {
+        libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_BATCH, &std::mem::zeroed());
     }
 }
 

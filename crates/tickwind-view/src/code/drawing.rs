@@ -99,6 +99,43 @@ impl Drawing {
             .color(Color::hex(0x1590b8).with_alpha(0.35))
     }
 
+    /// The same with waves, which are as `Waves::at` of the mechanics gives them.
+    pub fn waves(at: DVec3, half_extents: Vec2, waves: [f32; 4]) -> Self {
+        /// Cells along each side. `waves.wgsl` counts on it.
+        const CELLS: u32 = 128;
+        static WAVES: LazyLock<(Material, Arc<Mesh>)> = LazyLock::new(|| {
+            let places = |count: u32| (0..count * count).map(move |at| (at % count, at / count));
+            let share = |at: u32| 2.0 * at as f32 / CELLS as f32 - 1.0;
+            let positions: Vec<_> =
+                places(CELLS + 1).map(|(x, z)| vec3(share(x), 0.0, share(z))).collect();
+            let corners = places(CELLS).map(|(x, z)| [z, z + 1].map(|row| row * (CELLS + 1) + x));
+            let triangles = corners.flat_map(|[a, b]| [[a, b, b + 1], [a, b + 1, a + 1]]).collect();
+            let grid = Mesh {
+                normals: vec![Vec3::Y; positions.len()],
+                positions,
+                triangles,
+                ..Mesh::default()
+            };
+            (
+                Material::new(
+                    "waves",
+                    concat!(include_str!("water.wgsl"), include_str!("waves.wgsl")),
+                ),
+                grid.into(),
+            )
+        });
+        let still = Self::water(at, half_extents);
+        if waves[0] == 0.0 {
+            return still;
+        }
+        Self {
+            material: WAVES.0.clone(),
+            outline: Outline::Mesh(WAVES.1.clone()),
+            values: waves,
+            ..still
+        }
+    }
+
     /// A ball of bent air. Grow its radius and let its strength fall from 1 to 0.
     pub fn shockwave(centre: DVec3, radius: f32, strength: f32) -> Self {
         static SHOCKWAVE: LazyLock<Material> =

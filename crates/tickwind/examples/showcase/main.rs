@@ -1,4 +1,4 @@
-//! A short game for each part of the picture, the sound and the controls.
+//! A short game for each part of the picture, the sound, the controls and the mechanics.
 //!
 //! ```sh
 //! SHOW=sprites cargo run --example showcase
@@ -8,25 +8,38 @@
 
 #![allow(clippy::disallowed_methods, reason = "only frames and sounds use these")]
 
+mod bend;
+mod carry;
 mod controls;
 mod crowd;
+mod drive;
 mod fireworks;
 mod flock;
+mod playground;
 mod pond;
+mod sail;
+mod smash;
 mod sprites;
+mod tumble;
 mod widgets;
 
 use tickwind::prelude::*;
 
 type Show = fn() -> Game;
 
-const SHOWS: [(&str, Show); 7] = [
+const SHOWS: [(&str, Show); 13] = [
+    ("bend", bend::game),
+    ("carry", carry::game),
     ("controls", controls::game),
     ("crowd", crowd::game),
+    ("drive", drive::game),
     ("fireworks", fireworks::game),
     ("flock", flock::game),
     ("pond", pond::game),
+    ("sail", sail::game),
+    ("smash", smash::game),
     ("sprites", sprites::game),
+    ("tumble", tumble::game),
     ("widgets", widgets::game),
 ];
 

@@ -1,10 +1,11 @@
 //! Ready-made cameras that follow the player.
 
 use crate::{Frame, Game};
+use tickwind_ecs::{Entity, Parent};
 use tickwind_input::{Gaze, Orbit};
-use tickwind_math::{DVec3, Pose, Quat, Vec3, vec3};
+use tickwind_math::{DVec3, Pose, Quat, Ray, Vec3, vec3};
 use tickwind_net::ClientEvent;
-use tickwind_sim::Character;
+use tickwind_sim::{Character, Filter};
 use tickwind_view::Camera;
 
 /// How far above a player's origin an orbiting camera looks, in metres: about the chest.
@@ -109,8 +110,18 @@ fn zoom_within_reach(orbit: &mut Orbit, first_distance: f32) -> f32 {
 /// As far along `way` as a camera can go from a point before it comes too near a wall.
 fn clear_of_walls(frame: &Frame, from: DVec3, way: Vec3) -> DVec3 {
     let Some(direction) = way.try_normalize() else { return from };
-    let wall = frame.pick(from, direction, way.length() + CLEARANCE, frame.me());
-    let wall = wall.filter(|hit| !frame.has::<Character>(hit.entity));
+    let parent = |entity| frame.get::<Parent>(entity).map(|it| it.0);
+    let is_players = |it: Option<Entity>| it.is_some() && it == frame.me();
+    // Characters are no walls, nor are the player's own limbs, or what they ride in.
+    let is_wall = |it| {
+        !frame.has::<Character>(it)
+            && !is_players(Some(it))
+            && !is_players(parent(it))
+            && frame.me().and_then(parent) != Some(it)
+    };
+    let (ray, walls) = (Ray { origin: from, direction }, Filter::default().such_that(&is_wall));
+    let wall =
+        frame.blender.viewpoint(frame.world()).raycast(ray, way.length() + CLEARANCE, &walls);
     let reach =
         wall.map_or(way.length(), |wall| (wall.distance - CLEARANCE).clamp(0.0, way.length()));
     from + (direction * reach).as_dvec3()

@@ -32,6 +32,7 @@ pub(crate) struct FrameData {
     pub(super) captures: super::capture::Captures,
     /// What this frame does not draw.
     pub hidden: BTreeSet<Entity>,
+    pub(super) props: super::props::Props,
     pub interface: tickwind_ui::Interface,
     pub itinerary: super::connection::Itinerary,
     pub preferences: super::preferences::Preferences,
@@ -115,6 +116,11 @@ impl<'a> Frame<'a> {
     /// How far the picture is from the tick before last to the last, from 0 up to 1.
     pub fn alpha(&self) -> f32 {
         self.blender.clocks()[0].fract() as f32
+    }
+
+    /// The time of the match, in seconds, at which what is predicted is drawn.
+    pub fn match_seconds(&self) -> f64 {
+        self.blender.clocks()[0] / f64::from(self.world.rules().tick_rate)
     }
 
     /// Where `entity` is drawn, in the world. Cameras, trails and labels belong here, and not at its

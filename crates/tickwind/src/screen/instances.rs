@@ -5,7 +5,7 @@ use crate::Look;
 use std::collections::{BTreeMap, BTreeSet};
 use tickwind_ecs::{Entity, World};
 use tickwind_math::{Pose, Vec3, dvec3, vec3};
-use tickwind_plugins::{Animator, Figure, OnBone, Scene};
+use tickwind_plugins::{Animator, Figure, OnBone, Puppet, Scene};
 use tickwind_sim::blend::Blender;
 use tickwind_sim::{Assets, Body, Character, Collider, Geometry, ModelId, Simulation};
 use tickwind_view::{Camera, InstanceId, Mesh, MeshId, Motion, Sheet, Stage, Style, primitives};
@@ -78,7 +78,7 @@ impl Instances {
                 let appearance =
                     world.entity_at(index).and_then(|entity| Appearance::of(world, entity, assets));
                 self.set_appearance(index, appearance, simulation, stage);
-                let moves = |it: &Entity| world.has::<Animator>(*it) || world.has::<OnBone>(*it);
+                let moves = |it: &Entity| is_posed(world, *it) || world.has::<OnBone>(*it);
                 let is_animated = world.entity_at(index).filter(moves).is_some();
                 _ = if is_animated {
                     self.animated.insert(index)
@@ -114,7 +114,7 @@ impl Instances {
         while let Some(entity) = pending.pop() {
             if !done.insert(entity) {
                 continue;
-            } else if !world.has::<Animator>(entity) || world.has::<OnBone>(entity) {
+            } else if !is_posed(world, entity) || world.has::<OnBone>(entity) {
                 pending.extend(world.children(entity));
                 self.changed.push((entity.index(), false));
             }
@@ -123,9 +123,13 @@ impl Instances {
                 entry.place(simulation, blender, stage);
                 continue;
             };
-            entry.poses =
-                world.has::<Animator>(entity).then(|| entry.poses.take().unwrap_or_default());
-            if let Some((poses, pose)) =
+            entry.poses = is_posed(world, entity).then(|| entry.poses.take().unwrap_or_default());
+            if world.has::<Puppet>(entity) {
+                // Its bones are where bodies are drawn, which is known only for this frame.
+                let pose = Scene::from(blender.viewpoint(game)).model_pose(entity);
+                stage.set_model_pose(entry.instance, &pose.unwrap_or_default());
+                entry.poses = Some(ModelPoses::default());
+            } else if let Some((poses, pose)) =
                 entry.poses.as_mut().zip(Scene::from(blender.viewpoint(game)).pose(entity))
             {
                 let radius = *self.radii.entry(id).or_insert_with(|| {
@@ -254,7 +258,11 @@ impl Instances {
     }
 }
 
-fn faceted(triangles: &[[Vec3; 3]]) -> Mesh {
+fn is_posed(world: &World, entity: Entity) -> bool {
+    world.has::<Animator>(entity) || world.has::<Puppet>(entity)
+}
+
+pub(crate) fn faceted(triangles: &[[Vec3; 3]]) -> Mesh {
     let indices = (0..triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]);
     let mut mesh =
         Mesh { positions: triangles.concat(), triangles: indices.collect(), ..Mesh::default() };

@@ -14,6 +14,7 @@ mod overlay;
 pub(crate) mod page;
 pub(crate) mod preferences;
 mod presets;
+mod props;
 mod solo;
 mod sprites;
 mod viewer;
@@ -23,6 +24,8 @@ pub use capture::Capture;
 pub use connection::{ConnectionState, Destination};
 pub(crate) use connection::{Launcher, Match, Starting, at_once, without_query};
 pub use frame::Frame;
+#[cfg(feature = "mechanics")]
+pub(crate) use instances::faceted;
 pub(crate) use presets::Presets;
 pub(crate) use solo::{Sink, Solo};
 
@@ -324,6 +327,7 @@ impl Screen {
 
     fn update_stage(&mut self, stage: &mut dyn Stage, view: &mut View) {
         let hidden = std::mem::take(&mut self.data.hidden);
+        self.data.props.update(stage);
         if let Some((simulation, blender)) = self.source.scene() {
             self.instances.update(simulation, blender, &view.camera, stage);
             self.instances.hide(hidden, stage);

@@ -77,8 +77,8 @@ fn two_meet_by_a_code_play_twice_and_keep_their_winnings_through_a_restart() {
     lose(&mut lab, 1);
     lab.restart();
     lab.run(5.0);
-    ["22 coins", "Ann has won 2", "Quick play"].iter().for_each(|text| sees(&mut lab, 0, text));
-    sees(&mut lab, 1, "2 coins");
+    ["Coins: 22", "Ann has won 2", "Quick play"].iter().for_each(|text| sees(&mut lab, 0, text));
+    sees(&mut lab, 1, "Coins: 2");
 }
 
 #[test]

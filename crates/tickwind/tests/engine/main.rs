@@ -15,6 +15,7 @@ mod handover;
 mod hostile;
 mod identity;
 mod lobbies;
+mod mechanics;
 mod mistakes;
 mod plugins;
 mod prediction;

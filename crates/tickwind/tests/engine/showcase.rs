@@ -2,16 +2,30 @@
 
 #![allow(clippy::disallowed_methods, reason = "nothing here feeds a simulation")]
 
+#[path = "../../examples/showcase/bend.rs"]
+pub mod bend;
+#[path = "../../examples/showcase/carry.rs"]
+pub mod carry;
 #[path = "../../examples/showcase/controls.rs"]
 mod controls;
+#[path = "../../examples/showcase/drive.rs"]
+pub mod drive;
 #[path = "../../examples/showcase/fireworks.rs"]
 mod fireworks;
 #[path = "../../examples/showcase/flock.rs"]
 mod flock;
+#[path = "../../examples/showcase/playground.rs"]
+pub mod playground;
 #[path = "../../examples/showcase/pond.rs"]
 mod pond;
+#[path = "../../examples/showcase/sail.rs"]
+pub mod sail;
+#[path = "../../examples/showcase/smash.rs"]
+pub mod smash;
 #[path = "../../examples/showcase/sprites.rs"]
 mod sprites;
+#[path = "../../examples/showcase/tumble.rs"]
+pub mod tumble;
 
 use std::time::Duration;
 use tickwind::Screen;
@@ -177,4 +191,91 @@ fn the_flock_spreads_on_the_gpu_and_is_read_back() {
         "{}",
         booth.fact("radius")
     );
+}
+
+fn red(picture: &Image) -> (usize, Vec2) {
+    patch(picture, |[r, g, b]| r > 2 * g && r > 2 * b)
+}
+
+#[test]
+fn a_car_is_drawn_on_wheels_with_its_driver_and_the_camera_goes_along() {
+    let mut booth = Booth::new(drive::game());
+    let picture = booth.after(&[Key::F, Key::W].map(|it| InputEvent::Pressed(it.into())), 60);
+    let (tyres, car) = (
+        patch(&picture, |it| it.iter().all(|&part| part < 60)),
+        patch(&picture, |[r, _, b]| b > r + 120),
+    );
+    assert!(
+        tyres.0 > 60 && car.0 > 2000 && (tyres.1.x - car.1.x).abs() < 30.0,
+        "{tyres:?} {car:?}"
+    );
+    assert!(
+        red(&picture).0 > 200 && red(&picture).1.distance(SIZE / 2.0) < 30.0,
+        "{:?}",
+        red(&picture)
+    );
+}
+
+#[test]
+fn a_limp_figure_is_drawn_lying_down_and_its_limbs_do_not_crowd_the_camera() {
+    let mut booth = Booth::new(tumble::game());
+    let standing = red(&booth.run(1));
+    let wobbly = red(&booth.after(&[Key::F, Key::D].map(|it| InputEvent::Pressed(it.into())), 40));
+    let lying = red(&booth.after(&[InputEvent::Pressed(Key::E.into())], 100));
+    assert!(
+        wobbly.0 < 2 * standing.0 && (wobbly.1.y - standing.1.y).abs() < 8.0,
+        "{standing:?} {wobbly:?}"
+    );
+    assert!(lying.0 > 100 && lying.1.y > standing.1.y + 15.0, "{standing:?} {lying:?}");
+}
+
+#[test]
+fn a_blast_leaves_a_hole_in_the_wall() {
+    let mut booth = Booth::new(smash::game());
+    let brick =
+        |picture: &Image| patch(picture, |[r, g, b]| r > g + 50 && r < 2 * g && g > b + 15).0;
+    let (before, after) =
+        (brick(&booth.run(1)), brick(&booth.after(&[InputEvent::Pressed(Key::F.into())], 100)));
+    assert!(after + 250 < before && after > before / 2, "{before} {after}");
+}
+
+#[test]
+fn a_curtain_and_a_jelly_are_drawn_and_not_their_sensors() {
+    let picture = Booth::new(bend::game()).run(1);
+    let (curtain, jelly) = (
+        patch(&picture, |[r, g, b]| r > g + 30 && b > g + 70),
+        patch(&picture, |[r, g, b]| g > r + 50 && g > b + 25),
+    );
+    assert!(
+        (1800..3000).contains(&curtain.0) && (450..900).contains(&jelly.0),
+        "{curtain:?} {jelly:?}"
+    );
+}
+
+/// From the side, the sea's edge against a black wall.
+#[test]
+fn waves_are_drawn_where_things_float() {
+    use tickwind::mechanics::{self, Water};
+    let sea = Water::new(DVec3::ZERO, vec2(8.0, 0.5), 3.0).waves(2.0, vec2(9.0, 0.0));
+    let game = Game::new("sea")
+        .with(mechanics::water)
+        .on_start(move |game| _ = game.spawn((sea, Look::new(0xff0000))))
+        .on_frame(move |frame| {
+            frame.view.camera = Camera::looking_at(dvec3(0.0, 4.0, 10.0), DVec3::ZERO);
+            let spots = [-4.0, -2.0, 0.0, 2.0, 4.0].map(|x| {
+                let height = sea.depth_at(dvec3(x, 0.0, 0.0), frame.match_seconds()).unwrap();
+                let at =
+                    frame.view.camera.world_to_screen(dvec3(x, height.into(), 0.0), SIZE).unwrap();
+                (4 * (at.y as usize * SIZE.x as usize + at.x as usize)).to_string()
+            });
+            frame.publish("spots", spots.join(" "));
+        });
+    let mut booth = Booth::new(game);
+    for _ in 0..3 {
+        let (picture, row) = (booth.run(17), 4 * SIZE.x as usize);
+        let is_sea = |at: usize| i32::from(picture.rgba[at]) > i32::from(picture.rgba[at + 2]) + 20;
+        for spot in booth.fact("spots").split(' ').map(|it| it.parse::<usize>().unwrap()) {
+            assert_eq!([spot - 16 * row, spot, spot + 16 * row].map(is_sea), [false, true, false]);
+        }
+    }
 }

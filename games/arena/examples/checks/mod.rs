@@ -13,6 +13,7 @@ use tickwind::nav::{Map, Outline};
 use tickwind::physics::{Settings, catalogue};
 use tickwind::prelude::*;
 use tickwind::sim::files::Replay;
+use tickwind_mechanics::catalogue::SCENES as MECHANICS;
 
 /// The state at the end of [`recorded_match`]. It changes with the arena's rules or the solver.
 const MATCH_HASH: u64 = 0x8d00_8bde_e238_ea82;
@@ -28,8 +29,12 @@ pub fn run(number: usize, threads: usize) -> Option<Outcome> {
         0 => ("match", recorded_match(threads), Some(MATCH_HASH)),
         1 => ("traffic", traffic(), None),
         2 => ("paths and wind", paths_and_wind(), None),
+        _ if number < 3 + MECHANICS.len() => {
+            let scene = &MECHANICS[number - 3];
+            (scene.name, scene.run(), Some(scene.hash))
+        }
         _ => {
-            let scene = catalogue::SCENES.get(number - 3)?;
+            let scene = catalogue::SCENES.get(number - 3 - MECHANICS.len())?;
             (scene.name, scene.run(settings).expect("the catalogue is valid"), Some(scene.hash))
         }
     })
