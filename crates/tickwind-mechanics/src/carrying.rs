@@ -190,6 +190,11 @@ impl Arm {
 }
 
 fn grab_and_let_go(game: &mut Predicted) {
+    game.query::<&Holding>()
+        .without::<Carrier>()
+        .entities()
+        .into_iter()
+        .for_each(|it| game.let_go(it));
     for holder in game.query::<&Carrier>().without::<Remote>().entities() {
         let (arm, holding) = (Arm::of(game, holder), game.get::<Holding>(holder).map(|it| *it));
         let Some(arm) = arm else {

@@ -16,6 +16,7 @@ mod breaking;
 mod carrying;
 pub mod catalogue;
 mod free_body;
+mod memo;
 mod ragdolls;
 mod soft;
 mod support;

@@ -26,6 +26,7 @@ pub fn run(workspace: &Workspace, suite: &str, arguments: &[OsString]) -> Result
             bench.take(bench.peer("physics", &[])?.arg(part).args(arguments))
         }
         ("rewind", []) => bench.rewind(),
+        ("features", []) => bench.take(bench.peer("physics", &[])?.arg("features")),
         ("ecs", []) => bench.take(&mut bench.peer("ecs", &[])?),
         ("net", []) => bench.net(),
         ("predict", []) => {
@@ -37,7 +38,7 @@ pub fn run(workspace: &Workspace, suite: &str, arguments: &[OsString]) -> Result
         ("loop", [] | [_]) => bench.edit_loop(arguments),
         ("render", _) => bench.render(arguments),
         _ => bail!(
-            "the suites are ecs, net, paths, predict, rewind, store, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
+            "the suites are ecs, features, net, paths, predict, rewind, store, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
              `render [ARGS...]`"
         ),
     }?;

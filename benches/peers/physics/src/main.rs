@@ -1,7 +1,8 @@
-//! The `physics` and `rewind` suites, in parts. `cargo xtask bench` builds and runs each.
+//! The `physics`, `rewind` and `features` suites, in parts. `cargo xtask bench` builds and runs each.
 
 mod blend;
 mod engines;
+mod features;
 mod growth;
 mod heap;
 mod profile;
@@ -32,6 +33,8 @@ enum Part {
     Growth,
     /// Rolling a physics world back and replaying it.
     Rewind,
+    /// Vehicles, ragdolls and soft bodies, beside Jolt's.
+    Features,
     /// Blending between ticks.
     Blend,
     /// Tickwind's time in each phase of a step.
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         Part::Wasm { module } => wasm::run(&module),
         Part::Growth => growth::run(),
         Part::Rewind => rewind::run(),
+        Part::Features => features::run(),
         Part::Blend => blend::run(),
         Part::Profile(args) => profile::run(&args),
     }?)

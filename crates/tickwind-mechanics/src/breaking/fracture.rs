@@ -2,6 +2,7 @@
 
 use super::pattern::Pattern;
 use super::{Breakable, Fragment, Shattered, Spare, spares_of};
+use std::collections::BTreeSet;
 use tickwind_ecs::{Entity, Parent};
 use tickwind_math::{DVec3, Pose, Vec3};
 use tickwind_physics::{self as physics, Shape};
@@ -49,22 +50,7 @@ pub(super) fn fracture(
     if freed.is_empty() || is_last_piece {
         return None;
     }
-    let mut rest =
-        pattern.clusters(freed.iter().fold(whole.fragment.pieces, |rest, it| rest & !it.0));
-    let is_anchored = |set: &mut u64| {
-        whole.body.kind != BodyKind::Dynamic && whole.is_supported(game, entity, *set)
-    };
-    let anchored = rest.extract_if(.., is_anchored).fold(0, |all, it| all | it);
-    let mut loose: Vec<_> = rest.into_iter().map(|set| (set, Vec3::ZERO)).chain(freed).collect();
-    let debris = loose
-        .extract_if(.., |it| pattern.volume(it.0) < whole.breakable.debris)
-        .fold(0, |all, it| all | it.0);
-    loose.sort_by(|a, b| pattern.volume(b.0).total_cmp(&pattern.volume(a.0)));
-    let parts = (anchored != 0)
-        .then_some((anchored, None))
-        .into_iter()
-        .chain(loose.into_iter().map(|it| (it.0, Some(it.1))));
-    whole.share_out(game, entity, parts, debris);
+    whole.come_apart(game, entity, freed);
     Some(())
 }
 
@@ -89,6 +75,50 @@ impl Whole {
         let (breakable, pose, centre) =
             (*game.get::<Breakable>(entity)?, solid.pose(), solid.centre_of_mass());
         Some(Self { fragment, breakable, pattern, body, pose, velocity, centre, density })
+    }
+
+    /// Frees these pieces and all that they held up, in this and in the fixed things that lean on it.
+    fn come_apart(&self, game: &mut Predicted, entity: Entity, freed: Vec<(u64, Vec3)>) {
+        let pattern = &self.pattern;
+        let mut rest =
+            pattern.clusters(freed.iter().fold(self.fragment.pieces, |rest, it| rest & !it.0));
+        let is_anchored = |set: &mut u64| {
+            self.body.kind != BodyKind::Dynamic && self.is_supported(game, entity, *set)
+        };
+        let anchored = rest.extract_if(.., is_anchored).fold(0, |all, it| all | it);
+        if anchored == self.fragment.pieces {
+            return;
+        }
+        let mut loose: Vec<_> =
+            rest.into_iter().map(|set| (set, Vec3::ZERO)).chain(freed).collect();
+        let debris = loose
+            .extract_if(.., |it| pattern.volume(it.0) < self.breakable.debris)
+            .fold(0, |all, it| all | it.0);
+        loose.sort_by(|a, b| pattern.volume(b.0).total_cmp(&pattern.volume(a.0)));
+        let parts = (anchored != 0)
+            .then_some((anchored, None))
+            .into_iter()
+            .chain(loose.into_iter().map(|it| (it.0, Some(it.1))));
+        let leaning = self.fixed_neighbours(game, entity);
+        self.share_out(game, entity, parts, debris);
+        for other in leaning {
+            Self::of(game, other)
+                .filter(|it| it.body.kind == BodyKind::Static)
+                .inspect(|it| it.come_apart(game, other, Vec::new()));
+        }
+    }
+
+    fn fixed_neighbours(&self, game: &Predicted, entity: Entity) -> Vec<Entity> {
+        let (fixed, mut hits) =
+            (physics::Filter::default().without(physics::BodyKind::Dynamic), Vec::new());
+        if let Some(own) = game.body(entity).filter(|_| self.body.kind == BodyKind::Static) {
+            game.physics()
+                .near(own.shape(), self.pose, TOUCHING)
+                .filter(&fixed.excluding(own.id()))
+                .all(&mut hits);
+        }
+        let near: BTreeSet<_> = hits.iter().filter_map(|hit| game.entity_of(hit.body)).collect();
+        near.into_iter().collect()
     }
 
     /// A kinematic body is held up by whatever moves it.

@@ -13,7 +13,6 @@ pub use glue::glue;
 pub use pattern::Face;
 
 use pattern::{MAX_PIECES, Pattern};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Parent};
 use tickwind_math::{DVec3, Pose, Vec3};
@@ -22,8 +21,6 @@ use tickwind_sim::{
     Authority, Body, Collider, Geometry, Impact, Observer, Phase, Predicted, Rules, Share,
 };
 
-/// The cache is emptied at this many patterns, since a game may make new shapes for ever.
-const MAX_CACHED: usize = 256;
 /// A client predicts the fixed things that a body could break within this many seconds and metres.
 const FORESIGHT: (f32, f32) = (0.6, 3.0);
 
@@ -98,18 +95,11 @@ pub struct Shattered {
     pub parts: Vec<Entity>,
 }
 
-#[derive(Default)]
-struct Patterns(BTreeMap<(u64, u8), Arc<Pattern>>);
-
 impl Fragment {
     fn pattern(&self, world: &Observer) -> Option<Arc<Pattern>> {
         let shape = world.shape_of(self.whole, self.geometry.as_ref()).ok()?;
-        let mut cache = world.cache::<Patterns>();
-        if cache.0.len() >= MAX_CACHED {
-            cache.0.clear();
-        }
-        let cut = || Pattern::cut(&shape, self.count.into()).into();
-        Some(cache.0.entry((shape.digest(), self.count)).or_insert_with(cut).clone())
+        let key = tickwind_wire::digest(&(shape.digest(), self.count));
+        Some(crate::memo::memo(world, key, || Pattern::cut(&shape, self.count.into()).into()))
     }
 
     /// The shape that the whole had.

@@ -2,15 +2,15 @@
 
 use super::skeleton::{Limb, limbs_of, node_poses};
 use super::{Limbs, Ragdoll, Stance};
-use std::collections::BTreeMap;
+use crate::Ride;
 use std::sync::Arc;
 use tickwind_ecs::{Entity, Parent};
 use tickwind_math::portable::{atan2, max, min};
 use tickwind_math::{Pose, Quat, Vec3, vec3};
 use tickwind_plugins::{Figure, PresentScene, Puppet, PuppetBone};
 use tickwind_sim::{
-    Axis, Body, Character, Collider, Joint, JointTargets, ModelId, Observer, Predicted, Remote,
-    Velocity, Walker,
+    Axis, Body, Character, Collider, Joint, JointTargets, Observer, Predicted, Remote, Velocity,
+    Walker,
 };
 
 /// The layer of a wobbly ragdoll's limbs, which its own character does not collide with.
@@ -28,19 +28,10 @@ const MAX_GUIDE_SPIN: f32 = 12.0;
 /// For how many ticks a fade that has ended is kept, since remote players draw the past.
 const FADE_KEPT: u64 = 60;
 
-#[derive(Default)]
-struct Skeletons(BTreeMap<(ModelId, [u32; 3]), Arc<[Limb]>>);
-
 fn skeleton_of(world: &Observer, entity: Entity) -> Option<Arc<[Limb]>> {
     let Figure { prefab, scale, .. } = *world.get(entity)?;
-    let (model, key) =
-        (world.assets().model(prefab)?, (prefab, scale.to_array().map(f32::to_bits)));
-    let limbs = world
-        .cache::<Skeletons>()
-        .0
-        .entry(key)
-        .or_insert_with(|| limbs_of(model, scale).into())
-        .clone();
+    let (model, key) = (world.assets().model(prefab)?, tickwind_wire::digest(&(prefab, scale)));
+    let limbs: Arc<[Limb]> = crate::memo::memo(world, key, || limbs_of(model, scale).into());
     Some(limbs).filter(|it| !it.is_empty())
 }
 
@@ -57,7 +48,9 @@ fn clip_poses(world: &Observer, entity: Entity, skeleton: &[Limb]) -> Option<Vec
 
 /// One for each limb and one for the guide, unless it has them.
 pub(super) fn entities_needed(world: &Observer, entity: Entity) -> usize {
-    skeleton_of(world, entity).filter(|_| !world.has::<Limbs>(entity)).map_or(0, |it| it.len() + 1)
+    skeleton_of(world, entity)
+        .filter(|_| !world.has::<Limbs>(entity) && world.has::<Pose>(entity))
+        .map_or(0, |it| it.len() + 1)
 }
 
 pub(super) fn change_stance(
@@ -66,6 +59,8 @@ pub(super) fn change_stance(
     ragdoll: Ragdoll,
     spawned: Vec<Entity>,
 ) {
+    // A rider's pose is in the vehicle's frame, and limbs need the world's.
+    game.get_out(entity);
     let (skeleton, old) =
         (skeleton_of(game, entity), game.get::<Limbs>(entity).as_deref().cloned());
     let limbs = old.or_else(|| make(game, entity, skeleton.as_ref()?, spawned));

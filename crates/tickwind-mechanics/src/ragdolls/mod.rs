@@ -86,7 +86,10 @@ fn due(game: &Predicted, is_players: bool) -> Vec<(Entity, Ragdoll)> {
     let due = ragdolls
         .iter()
         .filter(|&(entity, it)| game.has::<Owner>(entity) == is_players && is_due(entity, it));
-    due.map(|(entity, it)| (entity, *it)).collect()
+    let bereft = game.query::<&Limbs>().without::<Ragdoll>().without::<Remote>().entities();
+    due.map(|(entity, it)| (entity, *it))
+        .chain(bereft.into_iter().map(|it| (it, Ragdoll::default())))
+        .collect()
 }
 
 /// A player's limbs are spawned for them, so their own client has them at once.

@@ -1,7 +1,8 @@
 //! The particles and constraints that a soft form is made of.
 
+use super::fours::{Four, in_fours};
 use super::{SoftForm, tetrahedra};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use tickwind_ecs::Entity;
 use tickwind_math::portable::max;
@@ -10,8 +11,6 @@ use tickwind_sim::{Geometry, Observer};
 use tickwind_wire::digest;
 
 const MAX_PARTICLES: usize = 4096;
-/// The cache is emptied at this many forms, since a game may make new ones for ever.
-const MAX_CACHED: usize = 128;
 
 /// What a [`SoftBody`](super::SoftBody) is made of.
 #[derive(Debug, Default)]
@@ -26,33 +25,20 @@ pub struct SoftMesh {
     /// Where each starts, which for a slack rope is not at rest.
     pub(super) start: Vec<Vec3>,
     /// The links that never stretch, and those that give by the body's stiffness.
-    pub(super) firm: Vec<Link>,
-    pub(super) springy: Vec<Link>,
-    /// Six times each tetrahedron's, at rest.
-    pub(super) volumes: Vec<f32>,
+    pub(super) firm: Vec<Four<2>>,
+    pub(super) springy: Vec<Four<2>>,
+    pub(super) volumes: Vec<Four<4>>,
     /// The usual distance between neighbours, and the furthest that any can be from the middle.
     pub(super) spacing: f32,
     pub(super) radius: f32,
 }
-
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
-    pub ends: [u16; 2],
-    pub length: f32,
-}
-
-#[derive(Default)]
-struct Meshes(BTreeMap<u64, Result<Arc<SoftMesh>, String>>);
 
 pub(super) fn cached(
     world: &Observer,
     form: SoftForm,
     entity: Entity,
 ) -> Result<Arc<SoftMesh>, String> {
-    let (geometry, mut cache) = (world.get::<Geometry>(entity), world.cache::<Meshes>());
-    if cache.0.len() >= MAX_CACHED {
-        cache.0.clear();
-    }
+    let geometry = world.get::<Geometry>(entity);
     let make = || {
         let mut mesh = match form {
             SoftForm::Rope { end, length, segments } => rope(end, length, segments.into())?,
@@ -65,11 +51,7 @@ pub(super) fn cached(
         mesh.radius = mesh.rest.iter().map(|it| it.distance(middle)).fold(0.0, max);
         Ok(Arc::new(mesh))
     };
-    cache
-        .0
-        .entry(digest(&(form, geometry.as_deref().map(Geometry::digest))))
-        .or_insert_with(make)
-        .clone()
+    crate::memo::memo(world, digest(&(form, geometry.as_deref().map(Geometry::digest))), make)
 }
 
 impl SoftMesh {
@@ -82,20 +64,10 @@ impl SoftMesh {
             / 6.0
     }
 
-    /// In an order in which no link shares a particle with the few before it, so that a processor can overlap them.
-    fn links(&self, pairs: impl IntoIterator<Item = [usize; 2]>) -> Vec<Link> {
-        let mut colours = vec![0_u64; self.rest.len()];
-        let coloured = pairs.into_iter().map(|[a, b]| {
-            let colour = (colours[a] | colours[b]).trailing_ones().min(63);
-            [a, b].into_iter().for_each(|at| colours[at] |= 1 << colour);
-            (
-                colour,
-                Link { ends: [a as u16, b as u16], length: self.rest[a].distance(self.rest[b]) },
-            )
-        });
-        let mut coloured: Vec<_> = coloured.collect();
-        coloured.sort_by_key(|it| it.0);
-        coloured.into_iter().map(|it| it.1).collect()
+    fn links(&self, pairs: impl IntoIterator<Item = [usize; 2]>) -> Vec<Four<2>> {
+        let measured =
+            pairs.into_iter().map(|[a, b]| ([a, b], self.rest[a].distance(self.rest[b])));
+        in_fours(measured, self.rest.len())
     }
 }
 
@@ -155,8 +127,9 @@ fn cloth(size: Vec2, [columns, rows]: [usize; 2]) -> Result<SoftMesh, String> {
 fn solid(surface: &[[Vec3; 3]], cells: usize) -> Result<SoftMesh, String> {
     let (rest, tetrahedra, spacing) = tetrahedra::fill(surface, cells.min(MAX_PARTICLES))?;
     check(rest.len(), spacing)?;
+    let corners = tetrahedra.iter().map(|it| it.map(|at| at as usize));
     let volumes =
-        tetrahedra.iter().map(|it| tetrahedra::volume(it.map(|at| rest[at as usize]))).collect();
+        in_fours(corners.map(|it| (it, tetrahedra::volume(it.map(|at| rest[at])))), rest.len());
     let triangles = tetrahedra::boundary(&tetrahedra);
     let mut mesh = SoftMesh {
         start: rest.clone(),

@@ -1,6 +1,7 @@
 //! Ropes, cloth and soft solids, by extended position-based dynamics in small steps (Macklin et al., 2019).
 
 mod contacts;
+mod fours;
 mod mesh;
 mod solver;
 mod tetrahedra;
@@ -25,6 +26,7 @@ pub fn soft_bodies(rules: &mut Rules) {
         rules.share::<SoftBody>(Share::default());
         rules.share::<SoftOutline>(Share::default());
         rules.share::<Particles>(Share::to(Audience::Predictors));
+        rules.share::<Start>(Share::to(Audience::Predictors));
         rules.predict(Phase::BeforeBodies, simulate);
         rules.predict_together(|world, entity, found| {
             found.extend(
@@ -156,7 +158,7 @@ impl SoftBody {
     }
 }
 
-/// The exact state of a [`SoftBody`]. Only the server and those who predict it have this. Remove it to start afresh.
+/// The exact state of a [`SoftBody`]. Only the server and those who predict it have this. Remove it to start afresh, from where it first was.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Particles {
@@ -166,8 +168,8 @@ pub struct Particles {
     pub positions: Vec<Vec3>,
     /// In m/s.
     pub velocities: Vec<Vec3>,
-    /// Where the entity was at first.
-    start: Pose,
+    /// While it sleeps, what it touches, each with a hash of its shape and its pose.
+    supports: Vec<(Entity, u64)>,
     /// For how many seconds all have been slow.
     rest: f32,
     /// A hash of the settings that it was last stepped with.
@@ -186,7 +188,11 @@ impl Particles {
     }
 }
 
-/// The same, rounded and a few ticks old, for all who see it.
+/// Where the entity was at first.
+#[derive(Component, Clone, Copy)]
+struct Start(Pose);
+
+/// The same as [`Particles`], rounded and a few ticks old, for all who see it.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 pub struct SoftOutline {
     origin: DVec3,
@@ -238,19 +244,19 @@ fn simulate(game: &mut Predicted) {
 }
 
 fn start(game: &mut Predicted, entity: Entity, mesh: &SoftMesh) {
-    let start = game.get::<Pose>(entity).map(|it| *it).unwrap_or_default();
+    let pose = game.get::<Pose>(entity).map(|it| *it).unwrap_or_default();
+    let start = game.get::<Start>(entity).map_or(pose, |it| it.0);
     let positions: Vec<_> = mesh.start.iter().map(|&it| start.rotation * it).collect();
     let particles = Particles {
         origin: start.position,
         velocities: vec![Vec3::ZERO; positions.len()],
         positions,
-        start,
         ..Particles::default()
     };
     let sensor = Body::kinematic(Collider::Sphere(mesh.radius + DRIFT)).sensor().layers(0, 0);
     game.insert(
         entity,
-        (SoftOutline::of(&particles), particles, sensor, Pose::from(start.position)),
+        (SoftOutline::of(&particles), particles, sensor, Start(start), Pose::from(start.position)),
     );
 }
 

@@ -1,11 +1,10 @@
 //! One tick of one soft body.
 
 use super::contacts::{self, Contact, Proxy};
-use super::mesh::Link;
-use super::{Particles, SoftBody, SoftMesh, tetrahedra};
+use super::{Particles, SoftBody, SoftMesh, Start, fours};
 use tickwind_ecs::Entity;
-use tickwind_math::Vec3;
 use tickwind_math::portable::max;
+use tickwind_math::{Pose, Vec3, Vec4};
 use tickwind_sim::Predicted;
 use tickwind_wire::digest;
 
@@ -32,17 +31,27 @@ struct Anchor {
     lag: Vec3,
 }
 
+/// Two anchors of a rope or a cloth, which may be no further apart than they are at rest.
+struct Span {
+    ends: [usize; 2],
+    length: f32,
+    /// How much further they still may be, because they already were.
+    slack: f32,
+}
+
 struct Solver<'a> {
     mesh: &'a SoftMesh,
-    positions: Vec<Vec3>,
-    velocities: Vec<Vec3>,
-    previous: Vec<Vec3>,
+    /// Each ends with the spare particle that [`fours`] needs.
+    positions: Vec<Vec4>,
+    velocities: Vec<Vec4>,
+    previous: Vec<Vec4>,
     /// Of each particle.
     inverse_mass: f32,
     /// The length of a substep.
     h: f32,
     proxies: Vec<Proxy>,
     anchors: Vec<Anchor>,
+    spans: Vec<Span>,
     /// For each particle of a rope or a cloth, its nearest anchor and the distance from it at rest.
     tethers: Vec<(usize, f32)>,
 }
@@ -55,10 +64,11 @@ pub(super) fn step(game: &Predicted, entity: Entity, mesh: &SoftMesh) -> Option<
         return None;
     }
     let (substeps, count) = (soft.substeps.max(1), mesh.rest.len() as f32);
-    let (positions, velocities, previous) =
-        (old.positions.clone(), old.velocities.clone(), old.positions.clone());
+    let widen = |all: &Vec<Vec3>| all.iter().map(|it| it.extend(0.0)).chain([Vec4::ZERO]).collect();
+    let [positions, velocities, previous] =
+        [&old.positions, &old.velocities, &old.positions].map(widen);
     let (inverse_mass, h) = (count / max(soft.mass, 1e-6), game.dt() / f32::from(substeps));
-    let (proxies, anchors, tethers) = Default::default();
+    let (proxies, anchors, spans, tethers) = Default::default();
     let mut solver = Solver {
         mesh,
         positions,
@@ -68,52 +78,58 @@ pub(super) fn step(game: &Predicted, entity: Entity, mesh: &SoftMesh) -> Option<
         h,
         proxies,
         anchors,
+        spans,
         tethers,
     };
-    solver.anchor(game, &soft, &old);
+    solver.anchor(game, &soft, &old, game.get::<Start>(entity)?.0);
     let mut contacts = contacts::find(game, &soft, mesh, &old, &mut solver.proxies);
     // A link's stiffness, times a substep squared, over a particle's mass.
     let stiffness = match mesh.tetrahedra.is_empty() {
         true => soft.stiffness * soft.stiffness * h * h,
         false => soft.stiffness * mesh.spacing * inverse_mass * h * h,
     };
-    let recovery = RECOVERY / f32::from(substeps);
+    let (recovery, damping) = (RECOVERY / f32::from(substeps), VISCOSITY / h);
+    let share = max(0.5 * stiffness / (1.0 + stiffness * (1.0 + damping)), 0.0);
     for _ in 0..substeps {
         solver.advance(game.rules().gravity, soft.damping);
         solver.anchors.iter_mut().for_each(|it| it.lag *= 1.0 - recovery);
+        solver.spans.iter_mut().for_each(|it| it.slack *= 1.0 - recovery);
         contacts.iter_mut().for_each(|it| it.offset += it.overlap * recovery);
         solver.pull_tethers();
-        solver.solve_firm_links();
-        solver.solve_springy_links(stiffness);
-        solver.solve_volumes();
+        fours::solve_firm(&mesh.firm, &mut solver.positions);
+        fours::solve_springy(
+            &mesh.springy,
+            &mut solver.positions,
+            &solver.previous,
+            share,
+            damping,
+        );
+        fours::solve_volumes(&mesh.volumes, &mut solver.positions);
         solver.solve_anchors();
         contacts.iter().for_each(|contact| solver.solve_contact(contact));
         solver.update_velocities();
     }
     solver.push_bodies(game, entity, &contacts, old.settings != settings);
 
-    let is_slow =
-        solver.velocities.iter().all(|it| it.length_squared() < SLEEP_SPEED * SLEEP_SPEED);
-    let rest = if is_slow && !solver.proxies.iter().any(|it| it.is_moving) {
-        old.rest + game.dt()
-    } else {
-        0.0
-    };
-    let mut new = Particles {
-        positions: solver.positions,
-        velocities: solver.velocities,
-        rest,
-        settings,
-        origin: old.origin,
-        start: old.start,
-    };
+    let narrow = |all: &Vec<Vec4>| all[..mesh.rest.len()].iter().map(|it| it.truncate()).collect();
+    let [positions, velocities]: [Vec<Vec3>; 2] =
+        [&solver.positions, &solver.velocities].map(narrow);
+    let is_slow = velocities.iter().all(|it| it.length_squared() < SLEEP_SPEED * SLEEP_SPEED);
+    let is_still = is_slow && !solver.proxies.iter().any(|it| it.is_moving);
+    let (rest, origin) = (if is_still { old.rest + game.dt() } else { 0.0 }, old.origin);
+    let mut new = Particles { positions, velocities, rest, settings, origin, supports: Vec::new() };
     if new.is_asleep() {
         new.velocities.fill(Vec3::ZERO);
+        new.supports.extend(solver.proxies.iter().map(|it| (it.entity, stamp_of(game, it.entity))));
     }
     Some(new)
 }
 
-/// Whether something that moves is near it or tied to it, or anything has been despawned, which may have been its ground.
+fn stamp_of(game: &Predicted, entity: Entity) -> u64 {
+    digest(&game.body(entity).map(|it| (it.shape().digest(), it.pose())))
+}
+
+/// Whether something that moves is near it or tied to it, or what it touches has changed.
 fn is_disturbed(game: &Predicted, soft: &SoftBody, mesh: &SoftMesh, particles: &Particles) -> bool {
     let is_moving =
         |entity| Proxy::of(game, entity, particles.origin).is_some_and(|it| it.is_moving);
@@ -128,20 +144,21 @@ fn is_disturbed(game: &Predicted, soft: &SoftBody, mesh: &SoftMesh, particles: &
         .into_iter()
         .filter_map(|it| game.entity_of(it.id()))
         .chain(soft.pins.iter().filter_map(|it| Some(it.to?.0)));
-    others.any(is_moving) || game.despawned().next().is_some()
+    others.any(is_moving)
+        || particles.supports.iter().any(|&(it, stamp)| stamp_of(game, it) != stamp)
 }
 
 impl Solver<'_> {
-    fn anchor(&mut self, game: &Predicted, soft: &SoftBody, particles: &Particles) {
+    fn anchor(&mut self, game: &Predicted, soft: &SoftBody, particles: &Particles, start: Pose) {
         for pin in &soft.pins {
             let distance = |&at: &usize| self.mesh.start[at].distance_squared(pin.at);
             let Some(particle) =
-                (0..self.positions.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                (0..self.mesh.rest.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)))
             else {
                 continue;
             };
             let (place, proxy) = match pin.to {
-                None => (particles.start.to_world(self.mesh.start[particle]), None),
+                None => (start.to_world(self.mesh.start[particle]), None),
                 Some((entity, point)) => {
                     let Some((body, proxy)) =
                         game.body(entity).zip(Proxy::of(game, entity, particles.origin))
@@ -154,7 +171,7 @@ impl Solver<'_> {
                 }
             };
             let place = (place - particles.origin).as_vec3();
-            let lag = proxy.map_or(Vec3::ZERO, |_| self.positions[particle] - place);
+            let lag = proxy.map_or(Vec3::ZERO, |_| self.positions[particle].truncate() - place);
             self.anchors.push(Anchor { particle, place, proxy, lag });
         }
         let rest = &self.mesh.rest;
@@ -167,57 +184,25 @@ impl Solver<'_> {
         };
         self.tethers =
             rest.iter().filter(|_| self.mesh.tetrahedra.is_empty()).map_while(nearest).collect();
+        let count = self.anchors.len().min(MAX_SPANS) * usize::from(!self.tethers.is_empty());
+        for ends in (0..count).flat_map(|b| (0..b).map(move |a| [a, b])) {
+            let [a, b] = ends.map(|it| &self.anchors[it]);
+            let length = rest[a.particle].distance(rest[b.particle]);
+            let slack = max(self.place_of(a).0.distance(self.place_of(b).0) - length, 0.0);
+            self.spans.push(Span { ends, length, slack });
+        }
     }
 
     fn advance(&mut self, gravity: Vec3, damping: f32) {
         let (h, kept) = (self.h, 1.0 / (1.0 + max(damping, 0.0) * self.h));
         self.previous.copy_from_slice(&self.positions);
-        for (position, velocity) in self.positions.iter_mut().zip(&self.velocities) {
-            *position += (velocity + gravity * h) * (kept * h);
+        let real = &self.velocities[..self.mesh.rest.len()];
+        for (position, velocity) in self.positions.iter_mut().zip(real) {
+            *position += (velocity + gravity.extend(0.0) * h) * (kept * h);
         }
         for Proxy { body, shift, turn, .. } in &mut self.proxies {
             body.linear += body.gravity * h;
             (*shift, *turn) = (*shift + body.linear * h, *turn + body.angular * h);
-        }
-    }
-
-    fn solve_springy_links(&mut self, stiffness: f32) {
-        let damping = VISCOSITY / self.h;
-        let share = 0.5 * stiffness / (1.0 + stiffness * (1.0 + damping));
-        for &Link { ends, length } in self.mesh.springy.iter().take_while(|_| share > 0.0) {
-            let [a, b] = ends.map(usize::from);
-            let apart = self.positions[b] - self.positions[a];
-            let (moved, inverse) =
-                (apart - (self.previous[b] - self.previous[a]), 1.0 / max(apart.length(), 1e-9));
-            let correction =
-                apart * (share * (1.0 - (length - damping * moved.dot(apart) * inverse) * inverse));
-            self.positions[a] += correction;
-            self.positions[b] -= correction;
-        }
-    }
-
-    fn solve_firm_links(&mut self) {
-        for &Link { ends, length } in &self.mesh.firm {
-            let [a, b] = ends.map(usize::from);
-            let apart = self.positions[b] - self.positions[a];
-            let correction = apart * (0.5 * (1.0 - length / max(apart.length(), 1e-9)));
-            self.positions[a] += correction;
-            self.positions[b] -= correction;
-        }
-    }
-
-    fn solve_volumes(&mut self) {
-        for (corners, wanted) in self.mesh.tetrahedra.iter().zip(&self.mesh.volumes) {
-            let [a, b, c, d] = corners.map(|at| self.positions[at as usize]);
-            let [along_b, along_c, along_d] =
-                [(c - a).cross(d - a), (d - a).cross(b - a), (b - a).cross(c - a)];
-            let gradients = [-(along_b + along_c + along_d), along_b, along_c, along_d];
-            let step = (wanted - tetrahedra::volume([a, b, c, d]))
-                / max(gradients.iter().map(|it| it.length_squared()).sum(), 1e-20);
-            corners
-                .iter()
-                .zip(gradients)
-                .for_each(|(&at, gradient)| self.positions[at as usize] += gradient * step);
         }
     }
 
@@ -235,14 +220,12 @@ impl Solver<'_> {
     /// No particle gets further from its nearest anchor than it is at rest, nor one anchor from another, which a chain of
     /// light links could not enforce against a heavy load (Kim et al.'s long-range attachments, 2012).
     fn pull_tethers(&mut self) {
-        let count = self.anchors.len().min(MAX_SPANS) * usize::from(!self.tethers.is_empty());
-        for ends in (0..count).flat_map(|b| (0..b).map(move |a| [a, b])) {
+        for &Span { ends, length, slack } in &self.spans {
             let [(from, first_arm), (to, second_arm)] =
                 ends.map(|it| self.place_of(&self.anchors[it]));
             let ([a, b], along) =
                 (ends.map(|it| &self.anchors[it]), (to - from).normalize_or_zero());
-            let excess =
-                from.distance(to) - self.mesh.rest[a.particle].distance(self.mesh.rest[b.particle]);
+            let excess = from.distance(to) - length - slack;
             let sides = [(a.proxy, first_arm, along), (b.proxy, second_arm, -along)];
             let response: f32 = sides
                 .iter()
@@ -256,7 +239,7 @@ impl Solver<'_> {
         }
         for at in 0..self.tethers.len() {
             let (anchor, length) = self.tethers[at];
-            let place = self.place_of(&self.anchors[anchor]).0;
+            let place = self.place_of(&self.anchors[anchor]).0.extend(0.0);
             self.positions[at] = place + (self.positions[at] - place).clamp_length_max(length);
         }
     }
@@ -265,11 +248,11 @@ impl Solver<'_> {
         for at in 0..self.anchors.len() {
             let (Anchor { particle, proxy, .. }, (place, arm)) =
                 (self.anchors[at], self.place_of(&self.anchors[at]));
-            let gap = place - self.positions[particle];
+            let gap = place - self.positions[particle].truncate();
             let response = proxy
                 .map_or(0.0, |it| self.proxies[it].body.response(arm, gap.normalize_or_zero()));
             let correction = gap / (self.inverse_mass + response);
-            self.positions[particle] += correction * self.inverse_mass;
+            self.positions[particle] += correction.extend(0.0) * self.inverse_mass;
             proxy.inspect(|&it| self.proxies[it].correct(arm, -correction, self.h));
         }
     }
@@ -277,18 +260,23 @@ impl Solver<'_> {
     fn solve_contact(&mut self, contact: &Contact) {
         let (proxy, position) =
             (&mut self.proxies[contact.proxy], &mut self.positions[contact.particle]);
-        let depth = contact.offset - (*position - proxy.moved(contact.arm)).dot(contact.normal);
+        let is_fixed = !proxy.is_moving && proxy.body.inverse_mass == 0.0;
+        let moved = if is_fixed { Vec3::ZERO } else { proxy.moved(contact.arm) };
+        let depth = contact.offset - (position.truncate() - moved).dot(contact.normal);
         if depth > 0.0 {
-            let slid = *position
-                - self.previous[contact.particle]
-                - proxy.body.velocity_at(contact.arm) * self.h;
+            let carried =
+                if is_fixed { Vec3::ZERO } else { proxy.body.velocity_at(contact.arm) * self.h };
+            let slid = (*position - self.previous[contact.particle]).truncate() - carried;
             let held = slid
                 .reject_from_normalized(contact.normal)
                 .clamp_length_max(contact.friction * depth);
-            let correction =
-                (contact.normal * depth - held) / (self.inverse_mass + contact.response);
-            *position += correction * self.inverse_mass;
-            proxy.correct(contact.arm, -correction, self.h);
+            let mut correction = contact.normal * depth - held;
+            if !is_fixed {
+                correction /= self.inverse_mass + contact.response;
+                proxy.correct(contact.arm, -correction, self.h);
+                correction *= self.inverse_mass;
+            }
+            *position += correction.extend(0.0);
         }
     }
 
@@ -296,7 +284,7 @@ impl Solver<'_> {
         for ((velocity, position), previous) in
             self.velocities.iter_mut().zip(&self.positions).zip(&self.previous)
         {
-            *velocity = (position - previous) / self.h;
+            *velocity = (position - previous) * (1.0 / self.h);
         }
     }
 
@@ -311,8 +299,13 @@ impl Solver<'_> {
         let mut stirs: Vec<_> =
             touches.chain(self.anchors.iter().map(|it| (it.proxy, it.particle))).collect();
         stirs.retain(|it| self.velocities[it.1].length() > WAKE_SPEED);
+        // A sleeping load holds its own particle still, however the other end is pulled.
+        let tied = || self.anchors.iter().filter_map(|it| it.proxy);
+        let is_towed =
+            has_changed || tied().any(|it| self.proxies[it].body.linear.length() > SLEEP_SPEED);
         for (number, proxy) in self.proxies.iter().enumerate() {
-            if proxy.is_asleep && stirs.iter().any(|it| it.0 == Some(number)) {
+            let is_stirred = stirs.iter().any(|it| it.0 == Some(number));
+            if proxy.is_asleep && (is_stirred || (is_towed && tied().any(|it| it == number))) {
                 game.wake(proxy.entity);
             } else if proxy.body.inverse_mass > 0.0 {
                 proxy.body.apply(game, proxy.entity);

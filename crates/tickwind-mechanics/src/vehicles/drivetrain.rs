@@ -49,17 +49,15 @@ impl Drivetrain {
         dt: f32,
     ) -> Demand {
         self.turn_wheels(vehicle, helm, speed, grip, dt);
-        let pedal = helm.throttle.clamp(-1.0, 1.0);
+        let pedal = helm.throttle;
         let is_against = pedal * speed < 0.0 && speed.abs() > CRAWL;
         let throttle = if is_against { 0.0 } else { pedal };
         if throttle != 0.0 {
             self.is_reversing = throttle < 0.0;
         }
         let idle = if speed.abs() < CRAWL { 1.0 } else { COASTING };
-        let brake = max(
-            helm.brake.clamp(0.0, 1.0),
-            if is_against { pedal.abs() } else { f32::from(pedal == 0.0) * idle },
-        );
+        let brake =
+            max(helm.brake, if is_against { pedal.abs() } else { f32::from(pedal == 0.0) * idle });
 
         let radius = vehicle.wheels.iter().find(|it| it.is_driven).map_or(1.0, |it| it.radius);
         let (engine, wheel_rpm) = (&vehicle.engine, speed.abs() / radius * 60.0 / TAU);
@@ -75,7 +73,7 @@ impl Drivetrain {
         let along = || vehicle.wheels.iter().map(|it| it.mount.z);
         let base = along().fold(f32::MIN, max) - along().fold(f32::MAX, min);
         let useful = atan(base * grip / max(speed * speed, 1.0)) + 0.2 * vehicle.slip_angle;
-        let wanted = -helm.steer.clamp(-1.0, 1.0) * min(vehicle.steering, useful);
+        let wanted = -helm.steer * min(vehicle.steering, useful);
         let gap = wanted - self.steer;
         self.steer =
             if gap.abs() < 1e-4 { wanted } else { self.steer + gap * min(STEERING_RATE * dt, 1.0) };

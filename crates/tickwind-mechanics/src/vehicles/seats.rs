@@ -31,6 +31,15 @@ pub struct Helm {
     pub handbrake: bool,
 }
 
+impl Helm {
+    /// What is not a number counts as zero.
+    pub(crate) fn within_bounds(self) -> Self {
+        let bounded = |it: f32| if it.is_nan() { 0.0 } else { it.clamp(-1.0, 1.0) };
+        let [throttle, steer, brake] = [self.throttle, self.steer, self.brake].map(bounded);
+        Self { throttle, steer, brake, ..self }
+    }
+}
+
 /// Where characters can ride on a body: the places of their feet, in its frame. The first is the driver's,
 /// and while that is empty the [`Helm`] is let go.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
@@ -48,7 +57,7 @@ pub struct Seated {
 
 /// Riding, from any system.
 pub trait Ride {
-    /// Puts a character in the first free seat of `vehicle`. False if there is none.
+    /// Puts a character in the first free seat of `vehicle`. False if there is none, or they are not standing.
     fn get_in(&mut self, rider: Entity, vehicle: Entity) -> bool;
 
     /// The same, with the nearest that has one within `reach` metres.
@@ -63,7 +72,11 @@ pub trait Ride {
 
 impl Ride for Predicted {
     fn get_in(&mut self, rider: Entity, vehicle: Entity) -> bool {
-        let Some((seat, place)) = free_seat(self, vehicle) else { return false };
+        let Some((seat, place)) =
+            free_seat(self, vehicle).filter(|_| !self.has::<crate::Limbs>(rider))
+        else {
+            return false;
+        };
         let Some(character) = self.remove::<Character>(rider) else { return false };
         self.remove::<Walker>(rider);
         self.insert(rider, (Seated { seat, character }, Parent(vehicle)));

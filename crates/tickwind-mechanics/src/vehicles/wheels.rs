@@ -72,7 +72,7 @@ struct Tyre {
 pub(super) fn drive(game: &mut Predicted) {
     let mut tyres = Vec::new();
     for entity in game.query::<&Vehicle>().without::<Remote>().entities() {
-        let helm = game.get::<Helm>(entity).map(|it| *it).unwrap_or_default();
+        let helm = game.get::<Helm>(entity).map(|it| it.within_bounds()).unwrap_or_default();
         let mut drivetrain = game.get::<Drivetrain>(entity).map(|it| *it).unwrap_or_default();
         if let Some(dashboard) = step(game, entity, helm, &mut drivetrain, &mut tyres) {
             if game.has::<Drivetrain>(entity) {
@@ -115,7 +115,7 @@ fn step(
         return None;
     }
     // The solver knows of no contact with the ground, so nothing would wake it when that moved.
-    if is_urged || is_parked || tyres.iter().any(|it| it.ground_velocity != Vec3::ZERO) {
+    if is_urged || is_parked || tyres.iter().any(|it| it.ground_velocity.length() > 0.02) {
         game.wake(entity);
     }
     drivetrain.ride = ride;
@@ -140,7 +140,7 @@ fn step(
             .for_each(|tyre| tyre.solve(&mut body, &vehicle, (&demand, driven), helm, dt));
     }
     body.apply(game, entity);
-    tyres.iter().for_each(|tyre| tyre.press_ground(game));
+    tyres.iter().for_each(|tyre| tyre.press_ground(game, is_urged || speed.abs() > 0.1));
     let skids =
         tyres.iter().filter(|it| it.is_skidding && it.number < 16).map(|it| 1 << it.number).sum();
     Some(drivetrain.dashboard(&demand, skids))
@@ -190,7 +190,7 @@ impl Tyre {
             normal: hit.normal,
             ground_velocity: ground.velocity_at(hit.point)
                 + ground.pose().rotation * material.surface_velocity,
-            friction: max(vehicle.friction * material.friction, 0.0).sqrt(),
+            friction: min(max(vehicle.friction * material.friction, 0.0), 1e4).sqrt(),
             length: hit.distance - wheel.radius,
             arm: Vec3::ZERO,
             axes: [Vec3::ZERO; 2],
@@ -232,7 +232,7 @@ impl Tyre {
         let (slip, response) =
             (self.axes.map(|it| velocity.dot(it)), self.axes.map(|it| body.response(self.arm, it)));
         let is_locked = helm.handbrake && self.wheel.has_handbrake;
-        let limit = self.friction * self.load * if is_locked { SLIDING } else { 1.0 };
+        let limit = max(self.friction * self.load, 0.0) * if is_locked { SLIDING } else { 1.0 };
         let stopping = self.grip.x - slip[0] / response[0];
         let wanted = if is_locked {
             vec2(stopping, self.grip.y - slip[1] / response[1])
@@ -242,7 +242,10 @@ impl Tyre {
                 self.grip.y - (slip[1] + softness * self.grip.y) / (response[1] + softness);
             // The brakes never lock a wheel, and share their work as the wheels share the load.
             let brake = min(
-                demand.brake * vehicle.brakes / max(body.gravity.length(), 1.0) * self.load,
+                max(
+                    demand.brake * vehicle.brakes / max(body.gravity.length(), 1.0) * self.load,
+                    0.0,
+                ),
                 limit,
             );
             let drive = f32::from(self.wheel.is_driven) * demand.drive / driven * dt;
@@ -260,7 +263,7 @@ impl Tyre {
         body.push(self.arm, self.axes[0] * change.x + self.axes[1] * change.y);
     }
 
-    fn press_ground(&self, game: &Predicted) {
+    fn press_ground(&self, game: &Predicted, is_rolling: bool) {
         let Some((ground, body)) = self.ground.and_then(|it| Some((it, FreeBody::of(game, it)?)))
         else {
             return;
@@ -270,7 +273,7 @@ impl Tyre {
         let force =
             (impulse / game.dt()).clamp_length_max(MAX_GROUND_ACCELERATION / body.inverse_mass);
         game.support(ground, force, body.arm(self.point).cross(force));
-        if self.grip.length() > 0.05 * self.load {
+        if is_rolling {
             game.wake(ground);
         }
     }

@@ -35,7 +35,8 @@ pub(super) fn float(game: &mut Predicted) {
     {
         let (centre, lowest) = (body.centre_of_mass(), body.bounds().0.y);
         let wets = |water: &Water| {
-            lowest < water.surface.y + f64::from(water.waves.height) && water.is_around(centre)
+            lowest < water.surface.y + f64::from(water.waves.height / 2.0)
+                && water.is_around(centre)
         };
         let Some(((source, water, surface), entity)) =
             waters.iter().find(|it| wets(&it.1)).zip(game.entity_of(body.id()))
@@ -46,7 +47,7 @@ pub(super) fn float(game: &mut Predicted) {
         let wet =
             Wetting::of(&Hull::of(game, body.shape()), body, &free, (water, surface), &mut corners);
         wet.push(&mut free, water, game.dt());
-        if surface.sines.is_some() && corners.iter().any(|it| it.1 < 0.0) {
+        if surface.sines.is_some() && corners.iter().any(|it| it.1 < 0.0) && wet.volume > 0.0 {
             game.wake(entity);
         }
         free.apply(game, entity);

@@ -6,8 +6,6 @@ use tickwind_math::Vec3;
 use tickwind_physics::Shape;
 use tickwind_sim::Observer;
 
-/// The cache is emptied at this many shapes, since a game may make new ones for ever.
-const MAX_CACHED: usize = 1024;
 /// An edge that is longer than this many metres is split, so that a long boat feels each wave.
 const LONGEST_EDGE: f32 = 2.5;
 /// No more splitting is done beyond this many triangles.
@@ -18,16 +16,9 @@ pub(super) struct Hull {
     pub triangles: Vec<[usize; 3]>,
 }
 
-#[derive(Default)]
-struct Hulls(BTreeMap<u64, Arc<Hull>>);
-
 impl Hull {
     pub fn of(game: &Observer, shape: &Shape) -> Arc<Self> {
-        let mut cache = game.cache::<Hulls>();
-        if cache.0.len() >= MAX_CACHED {
-            cache.0.clear();
-        }
-        cache.0.entry(shape.digest()).or_insert_with(|| Self::new(shape).into()).clone()
+        crate::memo::memo(game, shape.digest(), || Self::new(shape).into())
     }
 
     fn new(shape: &Shape) -> Self {

@@ -182,9 +182,10 @@ fn propel(game: &mut Predicted) {
     for (entity, propeller, helm) in
         game.query::<(Entity, &Propeller, &Helm)>().without::<Remote>().iter()
     {
+        let helm = helm.within_bounds();
         let Some(body) = game.body(entity).filter(|_| helm.throttle != 0.0) else { continue };
         if water_at(game, body.pose().to_world(propeller.at)).is_some() {
-            let swivel = Quat::from_rotation_y(helm.steer.clamp(-1.0, 1.0) * propeller.swivel);
+            let swivel = Quat::from_rotation_y(helm.steer * propeller.swivel);
             let push = body.pose().rotation
                 * swivel
                 * Vec3::NEG_Z

@@ -78,7 +78,7 @@ pub struct Rules {
 }
 
 impl Rules {
-    /// The most components that can be replicated, the engine's own included, which are under 32.
+    /// The most components that can be replicated, the engine's own included, which are under 64.
     pub const MAX_SHARED: usize = 192;
 
     /// A game with no systems and no plugins, in which poses and bodies are replicated.

@@ -252,16 +252,16 @@ fn a_curtain_and_a_jelly_are_drawn_and_not_their_sensors() {
     );
 }
 
-/// From the side, the sea's edge against a black wall.
+/// A red strip of sea, against the sky.
 #[test]
 fn waves_are_drawn_where_things_float() {
     use tickwind::mechanics::{self, Water};
-    let sea = Water::new(DVec3::ZERO, vec2(8.0, 0.5), 3.0).waves(2.0, vec2(9.0, 0.0));
+    let sea = Water::new(DVec3::ZERO, vec2(8.0, 0.3), 3.0).waves(2.0, vec2(9.0, 0.0));
     let game = Game::new("sea")
         .with(mechanics::water)
         .on_start(move |game| _ = game.spawn((sea, Look::new(0xff0000))))
         .on_frame(move |frame| {
-            frame.view.camera = Camera::looking_at(dvec3(0.0, 4.0, 10.0), DVec3::ZERO);
+            frame.view.camera = Camera::looking_at(dvec3(0.0, 8.0, 8.0), DVec3::ZERO);
             let spots = [-4.0, -2.0, 0.0, 2.0, 4.0].map(|x| {
                 let height = sea.depth_at(dvec3(x, 0.0, 0.0), frame.match_seconds()).unwrap();
                 let at =
@@ -275,7 +275,7 @@ fn waves_are_drawn_where_things_float() {
         let (picture, row) = (booth.run(17), 4 * SIZE.x as usize);
         let is_sea = |at: usize| i32::from(picture.rgba[at]) > i32::from(picture.rgba[at + 2]) + 20;
         for spot in booth.fact("spots").split(' ').map(|it| it.parse::<usize>().unwrap()) {
-            assert_eq!([spot - 16 * row, spot, spot + 16 * row].map(is_sea), [false, true, false]);
+            assert_eq!([spot - 12 * row, spot, spot + 12 * row].map(is_sea), [false, true, false]);
         }
     }
 }

@@ -17,19 +17,21 @@ use tickwind_physics::{BodyDef, BodyId, BodyKind, BodyRef, Character, World};
 
 /// The object layers, each with a broad-phase tree of its own.
 const STATIC: u8 = 0;
-const MOVING: u8 = 1;
+pub(super) const MOVING: u8 = 1;
 const LAYERS: u32 = 2;
 /// Room for the first steps, in which the sleepers are still awake.
 const MAX_CONTACTS: u32 = 1 << 16;
+const MAX_SOFT_BODIES: u32 = 40;
 const SCRATCH_BYTES: u32 = 256 << 20;
 
 pub struct Jolt {
-    system: *mut JPH_PhysicsSystem,
+    pub(super) system: *mut JPH_PhysicsSystem,
     threads: usize,
     jobs: *mut JPH_JobSystem,
     scratch: *mut JPH_TempAllocator,
     shapes: BTreeMap<(u64, u32), *mut JPH_Shape>,
-    bodies: Vec<JPH_BodyID>,
+    pub(super) bodies: Vec<JPH_BodyID>,
+    pub(super) joints: Vec<*mut JPH_Constraint>,
     /// Which bodies are joined, and so do not collide, by their places in `bodies`.
     joined: *mut JPH_GroupFilterTable,
     /// Their inner bodies are among `bodies`.
@@ -67,7 +69,7 @@ impl Jolt {
             let filter =
                 JPH_ObjectVsBroadPhaseLayerFilterTable_Create(trees, LAYERS, pairs, LAYERS);
             let system = JPH_PhysicsSystem_Create(&JPH_PhysicsSystemSettings {
-                maxBodies: source.bodies().count() as u32,
+                maxBodies: source.bodies().count() as u32 + MAX_SOFT_BODIES,
                 maxBodyPairs: MAX_CONTACTS,
                 maxContactConstraints: MAX_CONTACTS,
                 broadPhaseLayerInterface: trees,
@@ -90,6 +92,7 @@ impl Jolt {
                 scratch: JPH_TempAllocator_Create(SCRATCH_BYTES),
                 shapes: BTreeMap::new(),
                 bodies: Vec::new(),
+                joints: Vec::new(),
                 joined: match source.joints().len() {
                     0 => std::ptr::null_mut(),
                     _ => JPH_GroupFilterTable_Create(source.bodies().len() as u32),
@@ -100,14 +103,19 @@ impl Jolt {
         for body in source.bodies() {
             match body.is_character() {
                 true => engine.add_character(body)?,
-                false => engine.add(&body.def(), source.settings().sleep)?,
+                false => engine.add(&of_even_density(body), source.settings().sleep)?,
             }
         }
         let places: BTreeMap<_, _> = source.bodies().map(|body| body.id()).zip(0..).collect();
         for def in source.joints().map(|joint| joint.def()) {
-            let (kind, [frame, _]) = Joint::of(def)?;
-            let first = source.body(def.bodies[0]).expect("a joint's bodies exist").pose();
-            engine.join(def.bodies.map(|id| places[&id]), &kind, first * frame);
+            let (kind, frames) = Joint::of(def)?;
+            let pose =
+                |side: usize| source.body(def.bodies[side]).expect("a joint's bodies exist").pose();
+            engine.join(
+                def.bodies.map(|id| places[&id]),
+                &kind,
+                [0, 1].map(|side| pose(side) * frames[side]),
+            );
         }
         engine.optimise();
         Ok(engine)
@@ -174,10 +182,15 @@ impl Jolt {
         Ok(())
     }
 
-    /// Joins the bodies at two places in `bodies`, at a frame in the world.
-    fn join(&mut self, places: [usize; 2], kind: &Joint, frame: Pose) {
-        let point = vector(frame.position.as_vec3());
-        let [axis, across] = [Vec3::X, Vec3::Y].map(|axis| vector(frame.rotation * axis));
+    /// Joins the bodies at two places in `bodies`, each at a frame in the world.
+    fn join(&mut self, places: [usize; 2], kind: &Joint, frames: [Pose; 2]) {
+        let [first, second] = frames.map(|it| {
+            (
+                vector(it.position.as_vec3()),
+                vector(it.rotation * Vec3::X),
+                vector(it.rotation * Vec3::Y),
+            )
+        });
         // SAFETY: see the module's invariant. The system keeps the constraint alive.
         unsafe {
             JPH_GroupFilterTable_DisableCollision(self.joined, places[0] as u32, places[1] as u32);
@@ -187,14 +200,14 @@ impl Jolt {
                 Joint::Ball => {
                     let mut it: JPH_PointConstraintSettings = std::mem::zeroed();
                     JPH_PointConstraintSettings_Init(&mut it);
-                    (it.point1, it.point2) = (point, point);
+                    (it.point1, it.point2) = (first.0, second.0);
                     JPH_PointConstraint_Create(&it, a, b).cast()
                 }
                 Joint::Socket { cone, twist } => {
                     let mut it: JPH_SwingTwistConstraintSettings = std::mem::zeroed();
                     JPH_SwingTwistConstraintSettings_Init(&mut it);
-                    (it.position1, it.twistAxis1, it.planeAxis1) = (point, axis, across);
-                    (it.position2, it.twistAxis2, it.planeAxis2) = (point, axis, across);
+                    (it.position1, it.twistAxis1, it.planeAxis1) = first;
+                    (it.position2, it.twistAxis2, it.planeAxis2) = second;
                     (it.normalHalfConeAngle, it.planeHalfConeAngle) = (cone, cone);
                     [it.twistMinAngle, it.twistMaxAngle] = twist;
                     JPH_SwingTwistConstraint_Create(&it, a, b).cast()
@@ -202,8 +215,8 @@ impl Jolt {
                 Joint::Hinge { limits, motor } => {
                     let mut it: JPH_HingeConstraintSettings = std::mem::zeroed();
                     JPH_HingeConstraintSettings_Init(&mut it);
-                    (it.point1, it.hingeAxis1, it.normalAxis1) = (point, axis, across);
-                    (it.point2, it.hingeAxis2, it.normalAxis2) = (point, axis, across);
+                    (it.point1, it.hingeAxis1, it.normalAxis1) = first;
+                    (it.point2, it.hingeAxis2, it.normalAxis2) = second;
                     [it.limitsMin, it.limitsMax] = limits.unwrap_or([it.limitsMin, it.limitsMax]);
                     let most = motor.map_or(0.0, |motor| motor.max_force);
                     (it.motorSettings.minTorqueLimit, it.motorSettings.maxTorqueLimit) =
@@ -217,6 +230,7 @@ impl Jolt {
                 }
             };
             JPH_PhysicsSystem_AddConstraint(self.system, joint);
+            self.joints.push(joint);
             JPH_Constraint_Destroy(joint);
         }
     }
@@ -264,6 +278,15 @@ impl Jolt {
         ensure!(restored, "Jolt refused its snapshot");
         Ok(())
     }
+}
+
+/// Of the same mass, whether that was given or not.
+fn of_even_density(body: BodyRef<'_>) -> BodyDef {
+    let mut def = body.def();
+    if def.mass.is_some() {
+        def.density = body.mass() / def.shape.mass_properties(1.0).mass;
+    }
+    def
 }
 
 impl Engine for Jolt {

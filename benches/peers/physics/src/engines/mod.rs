@@ -2,6 +2,7 @@
 
 mod box3d;
 mod jolt;
+mod jolt_features;
 mod jolt_shapes;
 mod rapier;
 

@@ -72,6 +72,25 @@ fn the_top_of_a_wall_falls_when_its_foot_is_broken() {
 }
 
 #[test]
+fn a_fixed_wall_falls_when_the_one_under_it_is_broken() {
+    let smash = |game: &mut Predicted| {
+        if game.tick().0 == 5 {
+            let lower = game.query::<&Breakable>().entities()[0];
+            game.shatter(lower, DVec3::ZERO, 10.0);
+        }
+    };
+    let (mut simulation, _) = scene(
+        |game| game.with(plugins::breaking).predict(smash),
+        |game| {
+            let [_, upper] = [wall(game), wall(game)];
+            game.insert(upper, Pose::at(0.0, 4.5, 0.0));
+        },
+    );
+    run(&mut simulation, 0.2);
+    assert_eq!(census(&simulation).0, 0.0);
+}
+
+#[test]
 fn a_wall_shields_from_a_blast() {
     let blast = |game: &mut Predicted| {
         if game.tick().0 == 5 {

@@ -80,6 +80,35 @@ fn a_wobbly_figure_keeps_its_head_up_and_its_legs_going_as_it_walks() {
     );
 }
 
+#[test]
+fn a_rider_who_is_knocked_out_falls_beside_the_vehicle_and_stands_when_no_longer_a_ragdoll() {
+    let (mut simulation, rider) = scene(
+        |game| {
+            game.with(plugins::ragdolls)
+                .with(plugins::vehicles)
+                .prefab("figure", Prefab::built(catalogue::mannequin()))
+        },
+        |game| {
+            let car = game.spawn((
+                Vehicle::car_body(),
+                Seats(vec![Vec3::ZERO]),
+                Pose::at(50.0, 0.3, 0.0),
+            ));
+            let figure = Figure::new(game.prefab("figure"));
+            let rider =
+                game.spawn((figure, Character::default(), Ragdoll::default(), Pose::IDENTITY));
+            assert!(game.get_in(rider, car));
+            rider
+        },
+    );
+    run(&mut simulation, 0.5);
+    take(&mut simulation, rider, Stance::Limp, 2.0);
+    assert_near(head(&simulation, rider).x, 50.0, 3.5);
+    simulation.world_mut().remove::<Ragdoll>(rider);
+    run(&mut simulation, 0.1);
+    assert!(simulation.world().has::<Character>(rider) && !any::<Limbs>(simulation.observer()));
+}
+
 /// `SKINNED_MODELS` names other people's files, where there are any.
 #[test]
 fn models_from_files_fall_in_one_piece_and_come_to_rest() {

@@ -58,6 +58,46 @@ fn a_rope_holds_a_hundred_times_its_weight_without_stretching_and_drops_it_when_
 }
 
 #[test]
+fn a_crane_lifts_a_load_that_has_fallen_asleep() {
+    let (mut simulation, [crane, rope, load]) = scene(plugins::soft_bodies, |game| {
+        let crane = game.spawn((Body::kinematic(Collider::Sphere(0.1)), Pose::at(0.0, 2.4, 0.0)));
+        let (load, end) =
+            (game.spawn((wooden(0.2, 20.0), Pose::at(0.0, 0.2, 0.0))), Vec3::NEG_Y * 2.0);
+        let rope = SoftBody::rope(end, 2.0).tied(Vec3::ZERO, crane, Vec3::ZERO).tied(
+            end,
+            load,
+            Vec3::Y * 0.2,
+        );
+        [crane, game.spawn((rope, Pose::at(0.0, 2.4, 0.0))), load]
+    });
+    run(&mut simulation, 5.0);
+    assert!(sleeps(&simulation, rope) && is_asleep(&simulation, load));
+    simulation.world_mut().insert(crane, Velocity::linear(Vec3::Y));
+    run(&mut simulation, 2.0);
+    assert_near(place(&simulation, load).y, 2.2, 0.1);
+}
+
+#[test]
+fn a_sleeping_cloth_notices_only_its_own_ground_going_and_restarts_where_it_began() {
+    let (mut simulation, [cloth, table, far]) = scene(plugins::soft_bodies, |game| {
+        let [table, far] = [0.0, 50.0]
+            .map(|x| game.spawn((Body::fixed(Collider::Box(Vec3::ONE)), Pose::at(x, 1.0, 0.0))));
+        [game.spawn((SoftBody::cloth(Vec2::ONE, [6, 6]), Pose::at(0.0, 2.5, 0.0))), table, far]
+    });
+    run(&mut simulation, 3.0);
+    let before = simulation.world().get::<Particles>(cloth).unwrap().clone();
+    simulation.world_mut().despawn(far);
+    run(&mut simulation, 0.1);
+    assert!(before.is_asleep() && *simulation.world().get::<Particles>(cloth).unwrap() == before);
+    simulation.world_mut().despawn(table);
+    run(&mut simulation, 3.0);
+    assert!(points(&simulation, cloth)[0].y < 0.1);
+    simulation.world_mut().remove::<Particles>(cloth);
+    run(&mut simulation, 1.0 / 60.0);
+    assert_near(points(&simulation, cloth)[0].y, 2.5, 0.01);
+}
+
+#[test]
 fn a_cloth_drapes_over_a_ball_and_another_catches_one() {
     let (mut simulation, [draped, ball]) = scene(plugins::soft_bodies, |game| {
         game.spawn((Body::fixed(Collider::Sphere(0.5)), Pose::at(0.0, 1.0, 0.0)));

@@ -61,6 +61,17 @@ fn no_steering_at_speed_tips_the_default_car_or_spins_it() {
 }
 
 #[test]
+fn nonsense_in_a_helm_or_a_vehicle_does_no_lasting_harm() {
+    let (mut simulation, car) =
+        car(Vehicle::default().with(|it| (it.brakes, it.friction) = (-9.0, f32::INFINITY)));
+    steer(&mut simulation, car, f32::NAN, f32::NAN, f32::INFINITY);
+    run(&mut simulation, 0.5);
+    steer(&mut simulation, car, 1.0, 0.0, 0.0);
+    run(&mut simulation, 2.0);
+    assert!(speed(&simulation, car) > 5.0);
+}
+
+#[test]
 fn cargo_and_a_standing_passenger_stay_aboard() {
     let (mut simulation, [car, cargo, passenger]) = scene(plugins::vehicles, |game| {
         let car = game.spawn((Vehicle::car_body(), Vehicle::default(), Pose::at(0.0, 0.7, 0.0)));

@@ -41,7 +41,7 @@ fn a_stone_sinks_and_a_sleeper_falls_when_its_water_goes() {
     let (mut simulation, [water, raft]) = afloat(pool(), wooden(0.5, 100.0).0);
     run(&mut simulation, 12.0);
     assert!(is_asleep(&simulation, raft));
-    simulation.world_mut().despawn(water);
+    simulation.world_mut().remove::<Water>(water);
     run(&mut simulation, 3.0);
     assert_near(place(&simulation, raft).y, 0.5, 0.02);
 }
