@@ -30,37 +30,37 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "carrying",
         about: "One lifts a crate, one drags a chest, and two lift its like",
-        hash: 0x1,
+        hash: 0x9248_1ec7_14e1_017c,
         add: scenes::carrying,
     },
     Scene {
         name: "vehicles",
         about: "Cars at full lock, one of them with cargo",
-        hash: 0x2,
+        hash: 0x9865_7abd_f11d_4d0d,
         add: scenes::vehicles,
     },
     Scene {
         name: "limbs",
         about: "Walkers who wobble, reel or go limp, and get up",
-        hash: 0x3,
+        hash: 0x6cb2_5217_fe8c_957c,
         add: scenes::ragdolls,
     },
     Scene {
         name: "water",
         about: "Shapes of several densities, and a boat, on waves",
-        hash: 0x4,
+        hash: 0xd770_3f9d_8529_d3ba,
         add: scenes::water,
     },
     Scene {
         name: "breaking",
         about: "A ball through a wall, and a blast under a glued arch",
-        hash: 0x5,
+        hash: 0xa144_bae9_1d2d_1479,
         add: scenes::breaking,
     },
     Scene {
         name: "soft",
         about: "A weight on a rope, a cloth over a ball, and a crate on jelly",
-        hash: 0x6,
+        hash: 0xe930_b199_16e4_2a1d,
         add: scenes::soft,
     },
 ];
