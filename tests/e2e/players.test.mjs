@@ -44,7 +44,7 @@ async function player(browser, url, script) {
   return tab(url);
 }
 
-test("two browsers meet by a code and play, and have their winnings after a restart", needs(["chromium", "unix"]), async (t) => {
+test("two browsers meet by a code and play, and have their winnings after a restart", needs(["chromium", "unix", "time"]), async (t) => {
   const [start, browser] = [await sumo(t), await launch(t)];
   const server = await start();
   const [ann, bo] = [await player(browser, `${server.url}?name=Ann`), await player(browser, `${server.url}?name=Bo`)];

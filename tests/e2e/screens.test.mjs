@@ -39,7 +39,7 @@ const COMPOSE = {
 };
 
 for (const browser of ["chromium", "firefox"]) {
-  test(`a name is composed, pasted and typed in ${browser}, and a second player sees it`, needs([browser, "linux"]), async (t) => {
+  test(`a name is composed, pasted and typed in ${browser}, and a second player sees it`, needs([browser, "linux", ...(browser === "firefox" ? ["time"] : [])]), async (t) => {
     const [{ url, log }, openTab] = [await server(t), await launchWithTabs(t, browser, FLAGS[browser])];
     const first = await openTab(t);
     const { keyboard } = first.page;

@@ -16,9 +16,10 @@ pub fn check(workspace: &Workspace) -> Result<()> {
         ring.and_then(|ring| ring["links"].as_str()).context("`ring` links no library")?;
     for target in TARGETS {
         Command::new("rustup").args(["target", "add", target]).run()?;
-        // Only ring has C to compile, and a check links nothing, so its build script is left out.
+        // A check links nothing, so no C is compiled: ring's build script is left out, and SQLite's looks for a library.
         let no_script = format!("--config=target.{target}.{library}.rustc-link-lib=[]");
-        workspace.cargo("check --workspace --target").args([target, &no_script]).run()?;
+        let mut check = workspace.cargo("check --workspace --target");
+        check.args([target, &no_script]).env("LIBSQLITE3_SYS_USE_PKG_CONFIG", "1").run()?;
     }
     Ok(())
 }

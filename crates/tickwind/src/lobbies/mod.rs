@@ -1,8 +1,8 @@
 //! Lobbies and matchmaking: a list of rooms, private rooms with a code, quick play, and rounds.
 //!
 //! Players come in at a *hall*, which is `main` or a copy of it. From there they travel to a *match room*,
-//! which plays one [`Round`] after another. It is all ordinary game code, on [`Keep`](crate::Keep) and
-//! [`Travel`](crate::Travel), and `docs/lobbies.md` describes it.
+//! which plays one [`Round`] after another. It is all ordinary game code, on [`Keep`] and
+//! [`Travel`], and `docs/lobbies.md` describes it.
 
 mod code;
 mod hall;
