@@ -100,7 +100,7 @@ test("a name is typed and pasted in a window, a second player sees it, and it is
   assert.equal(JSON.parse(readFileSync(join(screen.folder, "tickwind/arena/preferences.json"), "utf8")).values.name, "é 山田 😀");
 
   // The server keeps the first player's seat for a while, so the name is on the scoreboard.
-  await screen.open("connect", host.url, "--name", "Bo");
+  await screen.open("connect", host.url, "--name", "Bo", "--guest", "2");
   const isFace = (r, g, b, x, y) => x > 1100 && x < 1240 && y > 64 && y < 88 && r > 200 && g > 150 && b < 110;
   await until("the face in the name", () => patch(screen.picture(), isFace).count > 40);
 });
