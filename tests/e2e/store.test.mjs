@@ -154,6 +154,8 @@ describe("the store", { concurrency: true }, () => {
     assert.match(command("backup", backup).stderr, /exists/);
     assert.equal(command("ban", "Bo", "--reason", "hoarding").status, 0);
     await until("Bo to be out", () => bo.log.some((line) => line.includes("hoarding")));
+    await kill(bo);
+    game.player("Bo", server);
     await until("Bo to be refused", () => server.events("refused").some((it) => it.reason === "hoarding"));
 
     const erasing = start(t, MARKET, ["store", "erase", "Ann", "--store", store]);
