@@ -29,8 +29,8 @@ impl Error {
 
     /// For a name that is not among `known`; it offers the nearest one.
     pub fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
-        match known.filter(|other| !other.is_empty()).min_by_key(|other| distance(name, other)) {
-            Some(near) => Self(format!("no {kind} is named {name:?}; did you mean {near:?}?")),
+        match tickwind_wire::nearest_name(name, known) {
+            Some((near, _)) => Self(format!("no {kind} is named {name:?}; did you mean {near:?}?")),
             None => Self(format!("no {kind} is named {name:?}, or anything else")),
         }
     }
@@ -64,20 +64,4 @@ pub(crate) fn entry<'a, T>(list: &'a [T], index: usize, kind: &str) -> Result<&'
     let count = list.len();
     list.get(index)
         .ok_or_else(|| Error(format!("there is no {kind} {index}; the count is {count}")))
-}
-
-/// Levenshtein's edit distance between the starts of two names, whatever their letter case.
-fn distance(a: &str, b: &str) -> usize {
-    const COMPARED: usize = 64;
-    let letters = |name: &str| name.to_ascii_lowercase().chars().take(COMPARED).collect::<Vec<_>>();
-    let (a, b) = (letters(a), letters(b));
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for (done, from) in a.iter().enumerate() {
-        let mut diagonal = std::mem::replace(&mut row[0], done + 1);
-        for (at, to) in b.iter().enumerate() {
-            let best = (diagonal + usize::from(from != to)).min(row[at].min(row[at + 1]) + 1);
-            diagonal = std::mem::replace(&mut row[at + 1], best);
-        }
-    }
-    row[b.len()]
 }

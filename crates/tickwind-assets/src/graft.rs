@@ -1,6 +1,7 @@
-//! Joining models into one.
+//! Joining models into one, and taking a part out of one.
 
-use crate::{Model, Node, Transform};
+use crate::{Channel, Clip, Material, Model, Node, Transform};
+use std::collections::BTreeMap;
 
 impl Model {
     /// Adds a copy of `other` under a new node called `name`, and returns that node's index. The
@@ -16,16 +17,11 @@ impl Model {
         }
         let materials = other.meshes.iter_mut().flat_map(|mesh| &mut mesh.material);
         materials.for_each(|material| shift(material, self.materials.len()));
-        for material in &mut other.materials {
-            let textures = [
-                &mut material.color_texture,
-                &mut material.metallic_roughness_texture,
-                &mut material.normal_texture,
-                &mut material.occlusion_texture,
-                &mut material.emissive_texture,
-            ];
-            textures.into_iter().flatten().for_each(|it| shift(&mut it.image, self.images.len()));
-        }
+        let textures = other.materials.iter_mut().flat_map(Material::textures_mut);
+        textures.for_each(|texture| shift(&mut texture.image, self.images.len()));
+        let files = other.picture_files.into_iter();
+        self.picture_files.extend(files.map(|(image, file)| (self.images.len() + image, file)));
+        self.extras.extend(other.extras.into_iter().map(|(node, it)| (top + 1 + node, it)));
         let joints = other.skins.iter_mut().flat_map(|skin| &mut skin.joints);
         joints.for_each(|joint| shift(joint, top + 1));
         let known = self.clips.len();
@@ -49,5 +45,62 @@ impl Model {
         self.lights.extend(other.lights);
         self.warnings.extend(other.warnings);
         top
+    }
+
+    /// A model of these nodes alone, with only the meshes, materials, images, skins and channels that
+    /// they use. `nodes` must be in order. One whose parent is not among them becomes a root, and a skin
+    /// with a joint that is not among them is left out, as lights and custom properties are.
+    #[must_use]
+    pub fn subset(&self, nodes: &[usize]) -> Self {
+        let place = |node: &usize| nodes.binary_search(node).ok();
+        let [mut meshes, mut skins, mut materials, mut images] = [(); 4].map(|()| Used::default());
+        let is_whole = |&skin: &usize| self.skins[skin].joints.iter().all(|it| place(it).is_some());
+        let mut part = Self { timeline: self.timeline.clone(), ..Self::default() };
+        part.nodes.extend(nodes.iter().map(|&index| &self.nodes[index]).map(|node| Node {
+            parent: node.parent.as_ref().and_then(place),
+            meshes: node.meshes.iter().map(|&mesh| meshes.renumber(mesh)).collect(),
+            skin: node.skin.filter(is_whole).map(|skin| skins.renumber(skin)),
+            light: None,
+            ..node.clone()
+        }));
+        (part.meshes, part.skins) = (meshes.pick(&self.meshes), skins.pick(&self.skins));
+        for skin in &mut part.skins {
+            skin.joints = skin.joints.iter().filter_map(place).collect();
+        }
+        let used = part.meshes.iter_mut().flat_map(|mesh| &mut mesh.material);
+        used.for_each(|material| *material = materials.renumber(*material));
+        part.materials = materials.pick(&self.materials);
+        let used = part.materials.iter_mut().flat_map(Material::textures_mut);
+        used.for_each(|texture| texture.image = images.renumber(texture.image));
+        part.images = images.pick(&self.images);
+        let files =
+            images.0.iter().filter_map(|(old, &new)| Some((new, self.picture_files.get(old)?)));
+        part.picture_files = files.map(|(image, file)| (image, file.clone())).collect();
+        for clip in &self.clips {
+            let channels = clip.channels.iter();
+            let kept = channels
+                .filter_map(|it| place(&it.node).map(|node| Channel { node, ..it.clone() }));
+            let (name, markers, channels) =
+                (clip.name.clone(), clip.markers.clone(), kept.collect());
+            part.clips.push(Clip { name, channels, markers, duration: clip.duration });
+        }
+        part.clips.retain(|clip| !clip.channels.is_empty());
+        part
+    }
+}
+
+/// From the old index of each entry that is kept to its new one.
+#[derive(Default)]
+struct Used(BTreeMap<usize, usize>);
+
+impl Used {
+    fn renumber(&mut self, old: usize) -> usize {
+        let next = self.0.len();
+        *self.0.entry(old).or_insert(next)
+    }
+
+    fn pick<T: Clone>(&self, all: &[T]) -> Vec<T> {
+        let by_new: BTreeMap<_, _> = self.0.iter().map(|(&old, &new)| (new, old)).collect();
+        by_new.into_values().map(|old| all[old].clone()).collect()
     }
 }

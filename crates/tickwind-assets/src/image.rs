@@ -24,6 +24,23 @@ impl Image {
         let rgba = (0..SIDE * SIDE).flat_map(check).collect();
         Self { name: String::new(), width: SIDE, height: SIDE, rgba }
     }
+
+    /// Its name and its size alone.
+    #[must_use]
+    pub fn without_pixels(self) -> Self {
+        Self { rgba: Vec::new(), ..self }
+    }
+
+    /// As a PNG file, or `None` if its pixels do not fit its size.
+    pub fn to_png(&self) -> Option<Vec<u8>> {
+        let mut file = Vec::new();
+        let mut encoder = png::Encoder::new(&mut file, self.width, self.height);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_compression(png::Compression::Fast);
+        let mut writer = encoder.write_header().ok()?;
+        writer.write_image_data(&self.rgba).and_then(|()| writer.finish()).ok()?;
+        Some(file)
+    }
 }
 
 impl fmt::Debug for Image {

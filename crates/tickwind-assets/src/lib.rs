@@ -22,6 +22,7 @@ mod image;
 mod material;
 mod mesh;
 mod model;
+mod packed;
 mod placed;
 #[cfg(feature = "prefabs")]
 mod prefabs;
@@ -38,7 +39,9 @@ pub use files::{Files, Folder};
 pub use image::Image;
 pub use material::{AlphaMode, Material, Texture, UvTransform, Wrap};
 pub use mesh::{Mesh, MorphTarget};
-pub use model::{Instance, Light, LightKind, Model, Node, Sequence, Skin, Timeline};
+pub use model::{
+    GltfPhysics, Instance, Light, LightKind, Model, Node, Projection, Sequence, Skin, Timeline,
+};
 #[cfg(all(feature = "prefabs", target_arch = "wasm32"))]
 pub use prefabs::download;
 #[cfg(feature = "prefabs")]

@@ -1,13 +1,16 @@
 use tickwind_math::{Vec2, Vec3, Vec4};
+use tickwind_wire::Data;
 
-/// Triangles that share one material. Each vertex list is as long as `positions`, or is empty
+/// Triangles, lines or points that share one material. Each vertex list is as long as `positions`, or is empty
 /// where its description allows.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct Mesh {
     /// Metres, in the mesh's own frame.
     pub positions: Vec<Vec3>,
-    /// Unit vectors. The readers make them where a file has none.
+    /// Unit vectors. The readers make them where a file has none, but leave zeros for lines and points.
     pub normals: Vec<Vec3>,
+    /// Unit vectors along U, with 1 or −1 in W for the side that V is on. May be empty.
+    pub tangents: Vec<Vec4>,
     /// Texture coordinates, from the top left. May be empty.
     pub uvs: Vec<Vec2>,
     /// A second set of texture coordinates, often for a light map. May be empty.
@@ -16,6 +19,10 @@ pub struct Mesh {
     pub colors: Vec<Vec4>,
     /// Vertex indices, counter-clockwise seen from the front.
     pub triangles: Vec<[u32; 3]>,
+    /// Pairs of vertex indices, drawn one pixel wide. They collide with nothing.
+    pub lines: Vec<[u32; 2]>,
+    /// Vertex indices, each drawn as one pixel.
+    pub points: Vec<u32>,
     /// Each vertex's four heaviest joints, as indices into [`Skin::joints`](crate::Skin::joints).
     /// Empty when the mesh is rigid.
     pub joints: Vec<[u16; 4]>,
@@ -28,7 +35,7 @@ pub struct Mesh {
 }
 
 /// Offsets that are added to a mesh's vertices in proportion to a weight.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct MorphTarget {
     /// The name that the exporter gave it, or nothing.
     pub name: String,
@@ -57,6 +64,7 @@ impl Mesh {
         }
         let corners = self.triangles.as_flattened();
         spread(&mut self.positions, corners);
+        self.tangents.clear();
         spread(&mut self.uvs, corners);
         spread(&mut self.second_uvs, corners);
         spread(&mut self.colors, corners);

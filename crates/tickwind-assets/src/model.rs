@@ -1,5 +1,8 @@
 use crate::{Clip, ClipId, Error, Image, Material, Mesh, ModelPose, Transform};
+use serde_json::{Map, Value};
+use std::collections::BTreeMap;
 use tickwind_math::{Mat4, Vec3, portable};
+use tickwind_wire::{Bytes, Data};
 
 /// A tree of nodes, with the meshes that hang on it and the clips that move it.
 ///
@@ -15,6 +18,9 @@ pub struct Model {
     pub materials: Vec<Material>,
     /// What the materials refer to.
     pub images: Vec<Image>,
+    /// By their index, the files of the images that have not been decoded, and so have no pixels.
+    /// A match keeps its models so, since only what draws them needs the pixels.
+    pub picture_files: BTreeMap<usize, Bytes>,
     /// What skinned nodes refer to.
     pub skins: Vec<Skin>,
     /// What lit nodes refer to.
@@ -23,12 +29,16 @@ pub struct Model {
     pub clips: Vec<Clip>,
     /// How a B3D file counts its frames.
     pub timeline: Option<Timeline>,
+    /// By node, the custom properties that a glTF file gives it or its mesh.
+    pub extras: BTreeMap<usize, Map<String, Value>>,
+    /// What a glTF file says of bodies, colliders and joints.
+    pub physics: GltfPhysics,
     /// What was wrong with the file but did not stop it loading, such as a missing texture.
     pub warnings: Vec<String>,
 }
 
 /// A frame in a model's tree: a bone, a holder of meshes, or only a named place.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct Node {
     /// The name in the file, or nothing. Names may repeat.
     pub name: String,
@@ -44,15 +54,41 @@ pub struct Node {
     pub morph_weights: Vec<f32>,
     /// An index into [`Model::lights`].
     pub light: Option<usize>,
+    /// A camera, which looks along its −Z.
+    pub camera: Option<Projection>,
     /// Whether its meshes and light are left out, as they are outside a file's default scene.
     pub hidden: bool,
     /// Whether the file made it a joint of a skin.
     pub bone: bool,
 }
 
+/// What a camera sees.
+#[derive(Data, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Projection {
+    /// With this many radians from the top of the picture to its bottom.
+    Perspective(f32),
+    /// With this many metres from the top of the picture to its bottom.
+    Orthographic(f32),
+}
+
+/// The objects of `KHR_physics_rigid_bodies` and `KHR_implicit_shapes`, as the file has them.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct GltfPhysics {
+    /// Each node's own, by its index in [`Model::nodes`].
+    pub nodes: BTreeMap<usize, Value>,
+    /// The materials, filters and joints that those refer to.
+    pub shared: Value,
+    /// The shapes that they refer to.
+    pub shapes: Value,
+    /// The index in [`Model::nodes`] of each node that they can name.
+    pub places: Vec<usize>,
+}
+
 /// A B3D file's one run of frames. If it has keys, they are the model's first clip, and each
 /// sequence is a further one.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Data, Clone, Debug, PartialEq)]
 pub struct Timeline {
     /// Its length.
     pub frames: u32,
@@ -63,7 +99,7 @@ pub struct Timeline {
 }
 
 /// A named range of a [`Timeline`], both ends included.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Data, Clone, Debug, PartialEq, Eq)]
 pub struct Sequence {
     /// What the file calls it.
     pub name: String,
@@ -74,7 +110,7 @@ pub struct Sequence {
 }
 
 /// The nodes that bend a mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct Skin {
     /// Indices into [`Model::nodes`].
     pub joints: Vec<usize>,
@@ -91,7 +127,7 @@ impl Skin {
 }
 
 /// A source of light at a node's origin, shining along the node's −Z.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Data, Clone, Debug, PartialEq)]
 pub struct Light {
     /// The name in the file, or nothing.
     pub name: String,
@@ -106,7 +142,7 @@ pub struct Light {
 }
 
 /// The shape of a [`Light`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Data, Clone, Copy, Debug, PartialEq)]
 pub enum LightKind {
     /// Parallel rays, like the sun's.
     Directional,

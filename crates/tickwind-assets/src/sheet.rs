@@ -1,17 +1,20 @@
 use crate::error::{Result, ensure};
 use crate::{ClipId, Image, Marker};
 use tickwind_math::{Vec2, glam::UVec2, vec2};
+use tickwind_wire::Data;
 
 /// How long a frame shows when its file does not say. It is Aseprite's default.
 pub(crate) const DEFAULT_FRAME_SECONDS: f32 = 0.1;
 
 /// Sprites packed into one picture, and the clips that flip through them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SpriteSheet {
     /// The picture, or a placeholder.
     pub image: Image,
     /// The size in pixels of the picture that the frames were cut from.
     pub size: UVec2,
+    /// How many of its pixels there are to one of the art's, as when it was packed at half size. 1 unless set.
+    pub scale: f32,
     /// In file order.
     pub frames: Vec<SpriteFrame>,
     /// Aseprite's tags, and then TexturePacker's animations.
@@ -20,8 +23,15 @@ pub struct SpriteSheet {
     pub warnings: Vec<String>,
 }
 
+impl Default for SpriteSheet {
+    fn default() -> Self {
+        let (image, size, frames, clips, warnings) = Default::default();
+        Self { image, size, scale: 1.0, frames, clips, warnings }
+    }
+}
+
 /// One sprite. Lengths are in pixels, from the top left.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct SpriteFrame {
     /// The name in the file, or nothing.
     pub name: String,
@@ -42,7 +52,7 @@ pub struct SpriteFrame {
 }
 
 /// A run of frames.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct SpriteClip {
     /// What the file calls it.
     pub name: String,
@@ -186,14 +196,14 @@ impl SpriteSheet {
     }
 
     /// The corners of a frame's quad, counter-clockwise from its top left: each a position in
-    /// pixels from the pivot with +Y up, and a texture coordinate. Rotation and trim are undone.
+    /// the art's pixels from the pivot with +Y up, and a texture coordinate. Rotation, trim and scale are undone.
     pub fn quad(&self, frame: &SpriteFrame) -> [(Vec2, Vec2); 4] {
         [vec2(0.0, 0.0), vec2(0.0, 1.0), vec2(1.0, 1.0), vec2(1.0, 0.0)].map(|corner| {
             let pivot = frame.pivot * frame.full_size.as_vec2();
             let position = frame.offset.as_vec2() + corner * frame.size.as_vec2() - pivot;
             let packed = if frame.rotated { vec2(1.0 - corner.y, corner.x) } else { corner };
             let pixel = frame.corner.as_vec2() + packed * frame.packed_size().as_vec2();
-            (vec2(position.x, -position.y), pixel / self.size.as_vec2())
+            (vec2(position.x, -position.y) / self.scale, pixel / self.size.as_vec2())
         })
     }
 }

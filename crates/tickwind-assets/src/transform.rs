@@ -1,7 +1,8 @@
 use tickwind_math::{Mat4, Quat, Vec3};
+use tickwind_wire::Data;
 
 /// A node's place in its parent's frame: scaled, then turned, then moved.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Data, Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
     /// Metres.
     pub translation: Vec3,

@@ -50,9 +50,25 @@ fn frame(channels: &[f32]) -> Frame {
     Frame::new(left, channels.get(1).map_or(left, clean))
 }
 
+/// A WAV file with only its format and its samples. RIFF pads a chunk of odd length with a byte, which hound
+/// does not skip.
+fn without_other_chunks(file: &[u8]) -> Vec<u8> {
+    let (header, mut rest) = file.split_at(file.len().min(12));
+    let mut kept = header.to_vec();
+    while let [a, b, c, d, l0, l1, l2, l3, ..] = *rest {
+        let length = (u32::from_le_bytes([l0, l1, l2, l3]) as usize).saturating_add(8);
+        if matches!(&[a, b, c, d], b"fmt " | b"data") {
+            kept.extend(&rest[..length.min(rest.len())]);
+        }
+        rest = rest.get(length.saturating_add(length % 2)..).unwrap_or_default();
+    }
+    kept
+}
+
 fn wav(bytes: &[u8]) -> Result<(u32, Vec<Frame>), String> {
+    let bytes = without_other_chunks(bytes);
     let read = || {
-        let mut reader = hound::WavReader::new(bytes)?;
+        let mut reader = hound::WavReader::new(&bytes[..])?;
         let spec = reader.spec();
         let mut samples = Vec::new();
         if spec.sample_format == hound::SampleFormat::Float {

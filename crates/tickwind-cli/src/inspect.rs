@@ -59,22 +59,32 @@ fn model_facts(model: &Model) -> Facts {
     });
     let bones = model.nodes.iter().filter(|node| node.bone);
     let targets = model.meshes.iter().map(|mesh| mesh.morph_targets.len()).max();
+    let shown = model.instances().map(|it| model.meshes[it.mesh].triangles.len());
+    let properties = model
+        .extras
+        .iter()
+        .map(|(&node, extras)| json!({"name": model.nodes[node].name, "has": extras}));
     let mut facts = vec![
         ("kind", json!("model")),
         ("nodes", json!(model.nodes.len())),
         ("meshes", json!(model.meshes.len())),
         ("vertices", json!(total(|mesh| mesh.positions.len()))),
         ("triangles", json!(total(|mesh| mesh.triangles.len()))),
+        ("shown_triangles", json!(shown.sum::<usize>())),
+        ("lines", json!(total(|mesh| mesh.lines.len()))),
+        ("points", json!(total(|mesh| mesh.points.len()))),
         ("area", short(model.meshes.iter().fold(0.0, |sum, mesh| sum + mesh.area()) as f32)),
         ("size", json!((high - low).to_array().map(short))),
         ("morph_targets", json!(targets.unwrap_or(0))),
         ("lights", json!(model.lights.len())),
+        ("cameras", json!(model.nodes.iter().filter(|node| node.camera.is_some()).count())),
         ("skins", json!(model.skins.len())),
         ("joints", json!(bones.clone().count())),
         ("bones", bones.map(|node| json!(node.name)).collect()),
         ("materials", model.materials.iter().map(|material| json!(material.name)).collect()),
         ("images", model.images.iter().map(picture).collect()),
         ("clips", clips.collect()),
+        ("properties", properties.collect()),
     ];
     if let Some(timeline) = &model.timeline {
         let sequences = timeline.sequences.iter();
@@ -149,7 +159,7 @@ fn plain(value: &Value) -> String {
             let details = fields.iter().filter(|(key, value)| *key != "name" && **value != false);
             let details = details.map(|(key, value)| match value {
                 Value::Bool(_) => key.clone(),
-                _ => format!("{key} {value}"),
+                _ => format!("{key} {value}").chars().map(escape).collect(),
             });
             format!("{:<30} {}", plain(&value["name"]), details.collect::<Vec<_>>().join(", "))
         }

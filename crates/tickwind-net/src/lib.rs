@@ -24,7 +24,9 @@ mod row_table;
 mod server;
 mod tick_map;
 
-pub use client::{Client, ClientEvent, ClientSettings, ClientStats, Recovery, Status};
+pub use client::{
+    Client, ClientEvent, ClientSettings, ClientStats, Download, Fetch, Recovery, Status,
+};
 pub use connection::{Connection, ConnectionLimits, Fate, MAX_DATAGRAM, PayloadId, Violation};
 pub use hello_parts::HelloParts;
 pub use identity::{GuestKey, KeySet, sign_token};

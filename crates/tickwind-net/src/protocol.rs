@@ -5,13 +5,13 @@ use crate::prediction::Place;
 use crate::{GuestKey, plain_text};
 use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
-use tickwind_sim::{Message, Packed, PlayerId, Rules};
+use tickwind_sim::{Message, PackId, Packed, PlayerId, Rules};
 use tickwind_wire::{
     BitReader, BitWriter, Bytes, Data, DecodeError, Sink, Source, decode, digest, encode,
 };
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 8;
+pub(crate) const VERSION: u32 = 9;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.
@@ -139,11 +139,13 @@ pub(crate) enum ToClient {
         secret: Secret,
         snapshot_interval: u16,
         room: String,
-        /// The length of the message that follows.
-        file_bytes: u64,
+        /// The [digest](tickwind_sim::Assets::digest) of the match's files.
+        files: u64,
+        /// With its length, if the server's packs can be fetched over HTTP.
+        catalog: Option<(PackId, u64)>,
     },
-    /// Always straight after the welcome, and the same bytes for every client.
-    Files(Vec<(String, Bytes)>),
+    /// The next message is no `ToClient`, but the bundle of all the packs, of this length.
+    BundleFollows(u64),
     /// All that was in view on joining has arrived.
     Ready,
     Players(u16),
@@ -157,8 +159,10 @@ pub(crate) enum ToClient {
 /// A reliable message from a client.
 #[derive(Data, Clone, Debug)]
 pub(crate) enum ToServer {
-    /// The files are loaded, and the player can join.
+    /// The client knows what prefabs there are, and the player can join.
     Loaded,
+    /// It has no other way to the server's packs.
+    NeedsBundle,
     /// For the game, with the tick that it is meant for and the player's lag behind that.
     Message(Tick, u16, Message),
 }

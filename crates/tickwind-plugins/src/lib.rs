@@ -8,6 +8,8 @@
 
 mod animation;
 mod athlete;
+mod lamp;
+mod level;
 mod navigation;
 mod picking;
 mod route;
@@ -15,11 +17,14 @@ mod scene;
 mod wind;
 
 pub use animation::{
-    Animate, Animated, Animation, Animator, Figure, Moment, OnBone, Puppet, PuppetBone,
+    Animate, Animated, Animation, Animator, Figure, Ik, IkTarget, Moment, OnBone, Puppet,
+    PuppetBone,
 };
 pub use athlete::{
     Abilities, Athlete, Crouch, Gait, Jump, Leap, Mantle, Probe, Probes, Slide, WallJump, WallRun,
 };
+pub use lamp::{Beam, Lamp, Viewfinder};
+pub use level::{Levels, SpawnPoint, level};
 pub use navigation::{Navigate, Obstacle, Plane};
 pub use picking::Picked;
 pub use route::Route;
@@ -36,4 +41,5 @@ pub fn defaults(rules: &mut Rules) {
     picking::plugin(rules);
     wind::plugin(rules);
     navigation::plugin(rules);
+    lamp::plugin(rules);
 }

@@ -1,7 +1,7 @@
 //! Where things are and how they stand, at one moment: now, as drawn, or as a player saw them.
 
 use crate::animation::PastAnimators;
-use crate::{Animated, Animator, Figure, OnBone, Puppet};
+use crate::{Animated, Animator, Figure, Ik, OnBone, Puppet};
 use tickwind_assets::{Model, ModelPose};
 use tickwind_ecs::{Entity, Tick};
 use tickwind_math::{Mat4, Pose};
@@ -96,6 +96,10 @@ impl<'a> Scene<'a> {
     /// The same at a nearby time, in ticks, for a renderer that blends between whole ones.
     pub fn model_pose_at(&self, entity: Entity, time: f64) -> Option<ModelPose> {
         let mut pose = self.clip_pose_at(entity, time)?;
+        if let Some(ik) = self.game.get::<Ik>(entity) {
+            let scale = self.game.get::<Figure>(entity)?.scale;
+            ik.apply(*self, entity, (self.model(entity)?, scale), &mut pose);
+        }
         if let Some(puppet) = self.game.get::<Puppet>(entity) {
             let scale = self.game.get::<Figure>(entity)?.scale;
             puppet.apply(*self, entity, time, (self.model(entity)?, scale), &mut pose);
@@ -103,7 +107,7 @@ impl<'a> Scene<'a> {
         Some(pose)
     }
 
-    /// How its clips alone would have it stand, without its [`Puppet`].
+    /// How its clips alone would have it stand, without its [`Puppet`] or [`Ik`].
     pub fn clip_pose(&self, entity: Entity) -> Option<ModelPose> {
         self.clip_pose_at(entity, self.viewpoint.time(entity))
     }

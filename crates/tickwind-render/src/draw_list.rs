@@ -1,11 +1,12 @@
 //! Chooses what a pass draws, and in which order.
 
 use crate::cascades::Cascade;
-use crate::scene::{Batch, Bounds, Crowd, Drawable, Level, Part, Scene};
+use crate::lamp_shadows::LampMap;
+use crate::scene::{Batch, Bounds, Crowd, Drawable, Geometry, Glass, Level, Part, Scene};
 use std::ops::Range;
 use tickwind_assets::AlphaMode;
 use tickwind_math::{DVec3, Mat4, Vec4};
-use tickwind_view::Camera;
+use tickwind_view::{Camera, InstanceId};
 
 /// A level of detail is used while it strays by at most this many pixels, as in `shaders/cull.wgsl`.
 const TOLERANCE: f32 = 1.0;
@@ -26,12 +27,13 @@ pub(crate) struct Draw<'a> {
 
 impl Draw<'_> {
     pub fn part(&self) -> &Part {
-        &self.drawable.geometry.parts[self.part]
+        let Geometry { parts, strokes, .. } = &self.drawable.geometry;
+        parts.get(self.part).unwrap_or_else(|| &strokes[self.part - parts.len()])
     }
 
     /// The crowd whose lists take the place of `slots` and `level`, if there is one.
     pub fn crowd(&self) -> Option<&Crowd> {
-        self.batch.crowd.as_ref().filter(|_| !self.see_through)
+        self.batch.crowd.as_ref().filter(|_| !self.see_through && self.part().corners == 3)
     }
 
     pub fn glows(&self) -> bool {
@@ -44,13 +46,17 @@ pub(crate) struct List<'a> {
     pub frustum: Frustum,
     pub gauge: Gauge,
     pub opaque: Vec<Draw<'a>>,
+    /// Glass that bends or blurs, and so reads a copy of what is opaque.
+    pub lenses: Vec<Draw<'a>>,
     pub see_through: Vec<Draw<'a>>,
 }
 
 impl<'a> List<'a> {
     pub fn new(scene: &'a Scene, frustum: Frustum, gauge: Gauge) -> Self {
         let (opaque, see_through) = (opaque(scene, &frustum, &gauge), see_through(scene, &frustum));
-        Self { frustum, gauge, opaque, see_through }
+        let is_lens = |draw: &Draw| Glass::of(&draw.part().material) == Glass::Lens;
+        let (lenses, see_through) = see_through.into_iter().partition(is_lens);
+        Self { frustum, gauge, opaque, lenses, see_through }
     }
 }
 
@@ -66,6 +72,13 @@ impl Frustum {
     pub fn new(origin: DVec3, clip_from_world: Mat4) -> Self {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip_from_world.row(row));
         Self { origin, planes: [w + x, w - x, w + y, w - y, z, w - z], hole: None }
+    }
+
+    /// Of a lamp's map, which ends at the lamp's range.
+    pub fn of_lamp(origin: DVec3, map: &LampMap) -> Self {
+        let mut frustum = Self::new(origin, map.clip_from_world);
+        frustum.planes[4] = Vec4::W * map.range - map.clip_from_world.row(3);
+        frustum
     }
 
     /// Less the part whose shadows are read from the next sharper map.
@@ -171,9 +184,18 @@ fn see_through<'a>(scene: &'a Scene, frustum: &Frustum) -> Vec<Draw<'a>> {
     draws.into_iter().map(|(_, draw)| draw).collect()
 }
 
+/// Every part of one instance.
+pub(crate) fn of_instance(scene: &Scene, instance: InstanceId) -> Vec<Draw<'_>> {
+    let Some((drawable, batch, slot)) = scene.slot_of(instance) else { return Vec::new() };
+    let draw =
+        |part| Draw { drawable, part, batch, slots: slot..slot + 1, level: 0, see_through: false };
+    (0..drawable.geometry.parts.len()).map(draw).collect()
+}
+
 fn parts(drawable: &Drawable, batch: &Batch, see_through: bool) -> impl Iterator<Item = usize> {
-    let parts = &drawable.geometry.parts;
-    (0..parts.len()).filter(move |&part| {
-        (batch.look.see_through || parts[part].material.alpha == AlphaMode::Blend) == see_through
+    drawable.geometry.all_parts().enumerate().filter_map(move |(index, Part { material, .. })| {
+        let lets_light_by =
+            material.alpha == AlphaMode::Blend || Glass::of(material) != Glass::None;
+        ((batch.look.see_through || lets_light_by) == see_through).then_some(index)
     })
 }

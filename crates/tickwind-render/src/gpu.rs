@@ -30,6 +30,7 @@ pub(crate) struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub textures: crate::textures::Textures,
     /// The first thing that went wrong. wgpu reports through callbacks, and by default panics.
     failure: Arc<Mutex<Option<Error>>>,
     /// Every warning so far, and how many of them have been taken.
@@ -69,7 +70,8 @@ impl Gpu {
         device.set_device_lost_callback(move |_, _| {
             *on_loss.lock().unwrap_or_else(PoisonError::into_inner) = Some(Error::DeviceLost);
         });
-        Ok(Self { adapter, device, queue, failure, warnings: RefCell::default() })
+        let (textures, warnings) = Default::default();
+        Ok(Self { adapter, device, queue, textures, failure, warnings })
     }
 
     pub fn has_compute(&self) -> bool {

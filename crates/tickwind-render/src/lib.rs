@@ -25,11 +25,13 @@
 #![allow(clippy::disallowed_methods, reason = "presentation never feeds the simulation")]
 
 mod cascades;
+mod clusters;
 mod code;
 mod draw_list;
 mod error;
 mod frame;
 mod gpu;
+mod lamp_shadows;
 mod output;
 mod passes;
 mod quality;
@@ -40,6 +42,7 @@ mod shaders;
 mod stopwatch;
 mod targets;
 mod text;
+mod textures;
 mod uniforms;
 
 pub use error::Error;

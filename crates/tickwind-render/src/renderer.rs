@@ -173,6 +173,14 @@ impl Stage for Renderer {
         self.scene.add_model(model)
     }
 
+    fn add_model_with(
+        &mut self,
+        model: &Model,
+        pictures: &[std::sync::Arc<tickwind_assets::Image>],
+    ) -> MeshId {
+        self.scene.add_model_with(model, pictures)
+    }
+
     fn add_sheet(&mut self, sheet: &Sheet) -> MeshId {
         self.scene.add_sheet(sheet)
     }

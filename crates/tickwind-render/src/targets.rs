@@ -140,11 +140,18 @@ impl Targets {
         })
     }
 
-    /// Copies the world as drawn so far, for materials that refract it.
-    pub fn keep_copy(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
-        let make = || view_of(&gpu.texture(TextureShape::uploaded("world copy", self.size, COLOR)));
-        let (from, to) = (self.color.texture(), self.copy.get_or_insert_with(make).texture());
+    /// The texture for [`keep_copy`](Self::keep_copy), which is made now if need be.
+    pub fn make_copy(&mut self, gpu: &Gpu) -> &wgpu::TextureView {
+        self.copy.get_or_insert_with(|| view_of(&gpu.mipped(self.size, COLOR)))
+    }
+
+    /// Copies the world as drawn so far, for materials that refract it. Those that blur it need its mip levels too.
+    pub fn keep_copy(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, with_mips: bool) {
+        let (to, from) = (self.make_copy(gpu).texture().clone(), self.color.texture());
         encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), from.size());
+        if with_mips {
+            gpu.make_mips(encoder, &to);
+        }
     }
 
     pub fn copy(&self) -> Option<&wgpu::TextureView> {

@@ -4,15 +4,14 @@
 use crate::Quality;
 use crate::cascades::{self, Cascade, MAX_CASCADES};
 use crate::gpu::{Binding, Gpu, Pipeline, TextureShape, view_of};
+use crate::lamp_shadows::{LampMap, atlas_size};
 use crate::scene::split_position;
-use crate::targets::{COLOR, NEARER, SHADOW_DEPTH, Targets, depth_test};
+use crate::targets::{COLOR, NEARER, SHADOW_DEPTH, depth_test};
 use bytemuck::{Pod, Zeroable};
 use tickwind_math::{DVec3, Mat4, Vec3, Vec4, vec3};
-use tickwind_view::{CLOCKS, Camera, Color, Lens, PointLight, View};
+use tickwind_view::{CLOCKS, Camera, Color, Environment, Lens, View};
 use wgpu::BindingResource::{Sampler, TextureView};
 
-/// Every pixel loops over the lamps, so only this many of the nearest are used.
-const MAX_LAMPS: usize = 16;
 /// How many metres deep an orthographic camera sees. A perspective one has no far plane.
 const ORTHOGRAPHIC_DEPTH: f32 = 4000.0;
 /// Shadows stop here even if asked to go on, since a texel would be metres wide.
@@ -38,7 +37,7 @@ struct Light {
     sun: [f32; 3],
     clouds: f32,
     zenith: [f32; 3],
-    lamp_count: u32,
+    has_clusters: u32,
     horizon: [f32; 3],
     cascade_count: u32,
     sky_light: [f32; 3],
@@ -55,17 +54,10 @@ struct Light {
     half_view: [f32; 2],
     occlusion_radius: f32,
     padding: f32,
+    /// Its strength, which is 0 with none; its turn; its last mip level; and 1 if it is the sky.
+    environment: [f32; 4],
     shadow_texels: [f32; MAX_CASCADES],
     shadow_from_world: [[f32; 16]; MAX_CASCADES],
-    lamps: [Lamp; MAX_LAMPS],
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Lamp {
-    position: [f32; 3],
-    range: f32,
-    color: [f32; 4],
 }
 
 /// The matrices of one frame, from positions relative to `origin`.
@@ -73,17 +65,29 @@ pub(crate) struct Projections {
     pub origin: DVec3,
     pub camera: Mat4,
     pub cascades: Vec<Cascade>,
+    pub lamp_maps: Vec<LampMap>,
+}
+
+/// What lit pixels read besides the shadow maps. Each that a frame lacks is any texture of its kind.
+#[derive(Clone, PartialEq)]
+pub(crate) struct LitTextures {
+    pub occlusion: wgpu::TextureView,
+    pub clusters: wgpu::TextureView,
+    pub environment: wgpu::TextureView,
+    pub decals: wgpu::TextureView,
+    pub scene_copy: wgpu::TextureView,
 }
 
 pub(crate) struct Uniforms {
     /// All that a pass which draws colour needs: the camera, the light and the shadows.
     pub lit_layout: wgpu::BindGroupLayout,
-    pub lit_group: wgpu::BindGroup,
-    /// A point of view alone, for a pass which draws depth: the camera's, and each cascade's.
+    /// With what is in it.
+    lit: Option<(wgpu::BindGroup, wgpu::TextureView, LitTextures)>,
+    /// A point of view alone, for a pass which draws depth: the camera's, and each shadow map's, the sun's first.
     pub eye_layout: wgpu::BindGroupLayout,
     pub camera: Viewpoint,
-    pub suns: Vec<Viewpoint>,
-    /// The cascades' maps, side by side.
+    pub casters: Vec<Viewpoint>,
+    /// The cascades' maps side by side, and from the first frame that has any, the lamps' below them.
     pub shadow_maps: wgpu::TextureView,
     light: wgpu::Buffer,
     quality: Quality,
@@ -94,28 +98,62 @@ pub(crate) struct Viewpoint {
     buffer: wgpu::Buffer,
 }
 
-impl Uniforms {
-    pub fn new(gpu: &Gpu, quality: Quality, targets: &Targets) -> Self {
-        use Binding::{Bits, DepthSampler, DepthTexture, Uniform};
-        let eye_layout = gpu.layout("eye", &[Uniform]);
-        let viewpoint = || {
-            let buffer = gpu.buffer("eye", wgpu::BufferUsages::UNIFORM, size_of::<Eye>());
-            Viewpoint { group: gpu.bind(&eye_layout, [buffer.as_entire_binding()]), buffer }
-        };
-        let camera = viewpoint();
-        let suns = (0..quality.shadow_cascades).map(|_| viewpoint()).collect();
+impl Viewpoint {
+    fn new(gpu: &Gpu, layout: &wgpu::BindGroupLayout) -> Self {
+        let buffer = gpu.buffer("eye", wgpu::BufferUsages::UNIFORM, size_of::<Eye>());
+        Self { group: gpu.bind(layout, [buffer.as_entire_binding()]), buffer }
+    }
+}
 
-        let light = gpu.buffer("light", wgpu::BufferUsages::UNIFORM, size_of::<Light>());
-        let size = [quality.shadow_size * quality.shadow_cascades, quality.shadow_size];
-        let shadow_maps = view_of(&gpu.texture(TextureShape::drawn("shadows", size, SHADOW_DEPTH)));
-        let lit_layout = gpu.layout("lit", &[Uniform, Uniform, DepthTexture, DepthSampler, Bits]);
-        let lit_group = bind_lit(gpu, &lit_layout, [&camera.buffer, &light], &shadow_maps, targets);
-        Self { lit_layout, lit_group, eye_layout, camera, suns, shadow_maps, light, quality }
+impl Uniforms {
+    pub fn new(gpu: &Gpu, quality: Quality) -> Self {
+        use Binding::{Bits, DepthSampler, DepthTexture, Table, Texture, Uniform};
+        let eye_layout = gpu.layout("eye", &[Uniform]);
+        let lit = [
+            Uniform,
+            Uniform,
+            DepthTexture,
+            DepthSampler,
+            Bits,
+            Table,
+            Texture,
+            Texture,
+            Texture,
+            Binding::Sampler,
+        ];
+        Self {
+            lit_layout: gpu.layout("lit", &lit),
+            lit: None,
+            camera: Viewpoint::new(gpu, &eye_layout),
+            eye_layout,
+            casters: Vec::new(),
+            shadow_maps: shadow_maps(gpu, atlas_size(quality, false)),
+            light: gpu.buffer("light", wgpu::BufferUsages::UNIFORM, size_of::<Light>()),
+            quality,
+        }
     }
 
-    pub fn retarget(&mut self, gpu: &Gpu, targets: &Targets) {
-        let buffers = [&self.camera.buffer, &self.light];
-        self.lit_group = bind_lit(gpu, &self.lit_layout, buffers, &self.shadow_maps, targets);
+    /// The group of [`lit_layout`](Self::lit_layout), which is made again when a texture has been replaced.
+    pub fn lit_group(&mut self, gpu: &Gpu, textures: LitTextures) -> wgpu::BindGroup {
+        let held =
+            self.lit.take().filter(|held| (&held.1, &held.2) == (&self.shadow_maps, &textures));
+        let group = held.map_or_else(|| self.bind_lit(gpu, &textures), |held| held.0);
+        self.lit.insert((group, self.shadow_maps.clone(), textures)).0.clone()
+    }
+
+    fn bind_lit(&self, gpu: &Gpu, textures: &LitTextures) -> wgpu::BindGroup {
+        let LitTextures { occlusion, clusters, environment, decals, scene_copy } = textures;
+        let (comparing, smooth) = (gpu.smooth_sampler(Some(NEARER)), gpu.mip_sampler());
+        let shadows = [TextureView(&self.shadow_maps), Sampler(&comparing)];
+        let rest = [occlusion, clusters, environment, decals, scene_copy].map(TextureView);
+        gpu.bind(
+            &self.lit_layout,
+            self.camera_and_light()
+                .into_iter()
+                .chain(shadows)
+                .chain(rest)
+                .chain([Sampler(&smooth)]),
+        )
     }
 
     pub fn camera_and_light(&self) -> [wgpu::BindingResource<'_>; 2] {
@@ -142,25 +180,48 @@ impl Uniforms {
         if self.quality.ambient_occlusion { view.lighting.occlusion_radius.max(0.0) } else { 0.0 }
     }
 
-    pub fn write(&self, gpu: &Gpu, view: &View, size: [u32; 2], pixel_ratio: f32) -> Projections {
+    /// The matrices of a picture of this size, with no lamps' maps yet.
+    pub fn projections(&self, view: &View, size: [u32; 2]) -> Projections {
         let aspect = size[0] as f32 / size[1] as f32;
-        let cascades = self.cascades(view, aspect);
-        let camera = clip_from_world(&view.camera, aspect);
+        let (camera, cascades) =
+            (clip_from_world(&view.camera, aspect), self.cascades(view, aspect));
+        Projections { origin: view.camera.pose.position, camera, cascades, lamp_maps: Vec::new() }
+    }
+
+    pub fn write(
+        &mut self,
+        gpu: &Gpu,
+        view: &View,
+        from: &Projections,
+        (size, pixel_ratio): ([u32; 2], f32),
+        has_clusters: bool,
+    ) {
         let viewer = match view.camera.lens {
             Lens::Perspective { .. } => Vec4::W,
             Lens::Orthographic { .. } => -view.camera.forward().extend(0.0),
         };
-        gpu.write(&self.camera.buffer, 0, &[Eye::new(view, camera, viewer)]);
-        for (sun, cascade) in self.suns.iter().zip(&cascades) {
-            let eye = Eye::new(view, cascade.clip_from_world, to_sun(view).extend(0.0));
-            gpu.write(&sun.buffer, 0, &[eye]);
+        gpu.write(&self.camera.buffer, 0, &[Eye::new(view, from.camera, viewer)]);
+        let suns =
+            from.cascades.iter().map(|cascade| (cascade.clip_from_world, to_sun(view).extend(0.0)));
+        let lamps = from.lamp_maps.iter().map(|map| (map.clip_from_world, map.lamp.extend(1.0)));
+        for (index, (matrix, viewer)) in suns.chain(lamps).enumerate() {
+            if index == self.casters.len() {
+                self.casters.push(Viewpoint::new(gpu, &self.eye_layout));
+            }
+            gpu.write(&self.casters[index].buffer, 0, &[Eye::new(view, matrix, viewer)]);
+        }
+        let needed = atlas_size(self.quality, !from.lamp_maps.is_empty());
+        if self.shadow_maps.texture().height() < needed[1] {
+            self.shadow_maps = shadow_maps(gpu, needed);
         }
         let mut light = Light::new(view, size, pixel_ratio);
-        light.occlusion_radius = self.occlusion_radius(view);
-        light.set_shadows(&cascades, self.quality.shadow_size);
-        light.set_lamps(&view.lights, view.camera.pose.position);
+        (light.occlusion_radius, light.has_clusters) =
+            (self.occlusion_radius(view), has_clusters.into());
+        light.set_shadows(&from.cascades, self.quality.shadow_size);
+        view.environment
+            .iter()
+            .for_each(|environment| light.set_environment(environment, gpu.texture_limit()));
         gpu.write(&self.light, 0, &[light]);
-        Projections { origin: view.camera.pose.position, camera, cascades }
     }
 
     fn cascades(&self, view: &View, aspect: f32) -> Vec<Cascade> {
@@ -181,17 +242,8 @@ impl Uniforms {
     }
 }
 
-fn bind_lit(
-    gpu: &Gpu,
-    layout: &wgpu::BindGroupLayout,
-    buffers: [&wgpu::Buffer; 2],
-    shadow_maps: &wgpu::TextureView,
-    targets: &Targets,
-) -> wgpu::BindGroup {
-    let [camera, light] = buffers.map(wgpu::Buffer::as_entire_binding);
-    let sampler = gpu.smooth_sampler(Some(NEARER));
-    let occlusion = TextureView(&targets.occlusion);
-    gpu.bind(layout, [camera, light, TextureView(shadow_maps), Sampler(&sampler), occlusion])
+fn shadow_maps(gpu: &Gpu, size: [u32; 2]) -> wgpu::TextureView {
+    view_of(&gpu.texture(TextureShape::drawn("shadows", size, SHADOW_DEPTH)))
 }
 
 impl Eye {
@@ -254,23 +306,17 @@ impl Light {
         }
     }
 
-    fn set_lamps(&mut self, lights: &[PointLight], origin: DVec3) {
-        let lamp = |light: &PointLight| {
-            let position = (light.position - origin).as_vec3();
-            let color = light.color.to_linear() * light.strength;
-            let usable = position.is_finite() && color.is_finite() && light.range > 0.0;
-            usable.then(|| Lamp {
-                position: position.into(),
-                range: light.range,
-                color: color.into(),
-            })
-        };
-        let mut lamps: Vec<_> = lights.iter().filter_map(lamp).collect();
-        let gap = |lamp: &Lamp| Vec3::from(lamp.position).length() - lamp.range;
-        lamps.sort_by(|a, b| gap(a).total_cmp(&gap(b)));
-        lamps.truncate(MAX_LAMPS);
-        self.lamps[..lamps.len()].copy_from_slice(&lamps);
-        self.lamp_count = lamps.len() as u32;
+    /// Particles, sprites and fog go by its averages.
+    fn set_environment(&mut self, environment: &Environment, texture_limit: u32) {
+        let levels = environment.levels().iter().filter(|level| level.0 <= texture_limit).count();
+        let Environment { strength, yaw, is_sky, .. } = *environment;
+        self.environment =
+            [strength.max(1e-9), yaw / std::f32::consts::TAU, levels as f32 - 1.0, is_sky.into()];
+        let [above, around, below] = environment.averages().map(Vec3::into);
+        (self.sky_light, self.ground_light) = (above, below);
+        if is_sky {
+            (self.zenith, self.horizon) = (above, around);
+        }
     }
 }
 

@@ -30,7 +30,9 @@ mod state;
 mod viewpoint;
 
 pub use arrival::{Account, ProfilePart};
-pub use assets::{AssetError, Assets, ModelId};
+#[cfg(not(target_arch = "wasm32"))]
+pub use assets::Packs;
+pub use assets::{AssetError, Assets, Divide, Fetched, ModelId, PackId, Piece, Pieces, WantedPack};
 pub use body::{
     Axis, Body, BodyKind, Broke, Character, Collider, Combine, Contact, Filter, Force, Geometry,
     Hit, Impact, Joint, JointTargets, Surface, Surfaces, Teleports, Touch, Velocity, Walker,

@@ -92,12 +92,13 @@ impl Simulation {
         let physics = physics::World::new(settings);
         let past = Past::new(Log::new(rules.pose_blend));
         let (assets, states) = (assets.of(&rules), States::new(&rules));
-        let (outbox, caches, moved) = Default::default();
+        let (awaited, outbox, caches, moved) = Default::default();
         let observer = Observer {
             world,
             physics,
             rules,
             assets,
+            awaited,
             public_seed,
             in_server_code: false,
             role,
@@ -229,6 +230,7 @@ impl Simulation {
         game.world.rewind_to(tick)?;
         game.physics.rewind(ticks).expect("the two histories are equally long");
         game.states.rewind_to(tick);
+        game.awaited.rewound();
         past.poses.rewind_to(tick);
         past.forget_trails();
         Ok(())

@@ -46,6 +46,21 @@ impl Address {
         };
         Ok(Self { secure, host: host.to_ascii_lowercase(), port, path })
     }
+
+    /// The path of `file` in the socket's folder.
+    pub(crate) fn path_beside(&self, file: &str) -> String {
+        format!("{}/{file}", self.path.rsplit_once('/').map_or("", |(folder, _)| folder))
+    }
+}
+
+/// The HTTP address of `file`, beside the page of the server that [`connect`](crate::connect) would reach.
+///
+/// # Errors
+/// If the URL makes no sense.
+pub fn url_beside(url: &str, file: &str) -> Result<String, Error> {
+    let address = Address::parse(url)?;
+    let scheme = if address.secure { "https" } else { "http" };
+    Ok(format!("{scheme}://{}:{}{}", address.host, address.port, address.path_beside(file)))
 }
 
 /// The name or IP address, in lower case, of the machine that [`connect`](crate::connect) would reach.

@@ -43,15 +43,15 @@ mod protocol;
 mod queue;
 mod simulated;
 
-pub use address::host_of;
+pub use address::{host_of, url_beside};
 #[cfg(target_arch = "wasm32")]
 pub use browser::{NetworkLink, connect_with, page_url};
 pub use error::{Closed, Error};
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
-pub use host::{Host, HostLimits, HostOptions, Route, Tls, address_group};
+pub use host::{Host, HostLimits, HostOptions, PackRoute, Route, Tls, address_group};
 pub use link::{Link, MAX_PACKET_BYTES, QUEUE_PACKETS};
 pub use memory::{MemoryLink, memory_pair};
 #[cfg(not(target_arch = "wasm32"))]
-pub use native::{NetworkLink, client_tls, connect_with};
+pub use native::{NetworkLink, client_tls, connect_with, download};
 pub use options::{ConnectOptions, Transport, connect};
 pub use simulated::{Conditions, Simulated};

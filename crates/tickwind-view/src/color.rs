@@ -77,6 +77,14 @@ impl Color {
         Vec4::new(decode(self.r), decode(self.g), decode(self.b), self.a)
     }
 
+    /// The opaque colour that has these amounts of light.
+    pub fn from_linear(light: tickwind_math::Vec3) -> Self {
+        let encode = |part: f32| {
+            if part <= 0.003_130_8 { part * 12.92 } else { 1.055 * part.powf(1.0 / 2.4) - 0.055 }
+        };
+        Self::rgb(encode(light.x), encode(light.y), encode(light.z))
+    }
+
     /// Red, green, blue and opacity, from 0 to 255.
     pub fn to_bytes(self) -> [u8; 4] {
         [self.r, self.g, self.b, self.a].map(|part| (part * 255.0 + 0.5) as u8)

@@ -29,6 +29,8 @@
 mod camera;
 mod code;
 mod color;
+mod decal;
+mod environment;
 mod hud;
 mod label;
 mod lighting;
@@ -49,6 +51,8 @@ pub use code::{
     Compute, Drawing, GpuBuffer, Job, Material, Outline, Promise, RawBuffer, Readback, Shader,
 };
 pub use color::Color;
+pub use decal::Decal;
+pub use environment::Environment;
 pub use hud::{Anchor, Hud, HudItem, Panel, Placement, Text};
 pub use label::Label;
 pub use lighting::{Lighting, PointLight};
@@ -65,4 +69,4 @@ pub use sound::{Bus, Sound, SoundClip, Sounds};
 pub use sprite::{Facing, Sheet, SpriteStyle};
 pub use stage::{Finish, InstanceId, MeshId, Pick, Stage, Style};
 pub use tickwind_assets::{Mesh, Model, ModelPose};
-pub use view::{Detail, View};
+pub use view::{Detail, Film, View};

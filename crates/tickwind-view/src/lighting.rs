@@ -64,7 +64,7 @@ impl Default for Lighting {
     }
 }
 
-/// A lamp that shines every way and casts no shadow.
+/// A lamp, which shines every way unless it is made a [spot light](Self::spot).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PointLight {
@@ -76,11 +76,27 @@ pub struct PointLight {
     pub strength: f32,
     /// Its light has faded to nothing at this many metres.
     pub range: f32,
+    /// A spot light's axis, and the radians from that at which it starts to fade and is gone.
+    pub cone: Option<(Vec3, f32, f32)>,
+    /// Whether things cast shadows in its light, while it is among the nearest that ask. False unless set.
+    pub shadows: bool,
 }
 
 impl PointLight {
     /// A lamp from its parts.
     pub const fn new(position: DVec3, color: Color, strength: f32, range: f32) -> Self {
-        Self { position, color, strength, range }
+        Self { position, color, strength, range, cone: None, shadows: false }
+    }
+
+    /// Has it shine along `direction`, fading between two angles from that, in radians.
+    #[must_use]
+    pub const fn spot(self, direction: Vec3, inner: f32, outer: f32) -> Self {
+        Self { cone: Some((direction, inner, outer)), ..self }
+    }
+
+    /// Sets whether things cast shadows in its light.
+    #[must_use]
+    pub const fn shadows(self, shadows: bool) -> Self {
+        Self { shadows, ..self }
     }
 }

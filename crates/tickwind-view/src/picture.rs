@@ -21,7 +21,17 @@ impl Picture {
         }
     }
 
-    /// Its pixels.
+    /// One of this many pixels, for a [second camera](crate::View::cameras) to draw on. It is black until then.
+    pub fn film(width: u32, height: u32) -> Self {
+        Self(Arc::new(Image { width: width.max(1), height: height.max(1), ..Image::default() }))
+    }
+
+    /// Its pixels, as [`Stage::add_model_with`](crate::Stage::add_model_with) takes them.
+    pub fn shared(&self) -> &Arc<Image> {
+        &self.0
+    }
+
+    /// Its pixels. A [`film`](Self::film) has only a size.
     pub fn image(&self) -> &Image {
         &self.0
     }

@@ -1,4 +1,6 @@
 use crate::{CLOCKS, Color, Mesh, Model, ModelPose, Motion, Sheet, SpriteStyle, primitives};
+use std::sync::Arc;
+use tickwind_assets::Image;
 use tickwind_math::{DVec3, Vec3, vec3};
 
 /// What a renderer keeps from frame to frame. A game tells it only what changed.
@@ -11,6 +13,13 @@ pub trait Stage {
 
     /// Keeps a whole model, with its materials and textures, to be used like one mesh.
     fn add_model(&mut self, model: &Model) -> MeshId;
+
+    /// The same, with `pictures` in place of its images. Models may share those, and a stage that keeps
+    /// each only once knows it by its address.
+    fn add_model_with(&mut self, model: &Model, pictures: &[Arc<Image>]) -> MeshId {
+        let images = pictures.iter().map(|picture| Image::clone(picture)).collect();
+        self.add_model(&Model { images, picture_files: Default::default(), ..model.clone() })
+    }
 
     /// Keeps a sprite sheet. A stage that knows no sprites shows each as a square of its tint.
     fn add_sheet(&mut self, _sheet: &Sheet) -> MeshId {

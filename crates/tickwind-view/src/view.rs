@@ -1,6 +1,6 @@
 use crate::{
-    CLOCKS, Camera, Compute, Drawing, Hud, Label, Lighting, Lines, PointLight, Promise, Sounds,
-    Swarm,
+    CLOCKS, Camera, Color, Compute, Decal, Drawing, Environment, Hud, InstanceId, Label, Lighting,
+    Lines, Picture, PointLight, Promise, Rect, Sounds, Swarm,
 };
 use tickwind_assets::Image;
 use tickwind_math::Vec2;
@@ -17,6 +17,16 @@ pub enum Detail {
     High,
 }
 
+/// What a second camera draws on.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Film {
+    /// A part of the screen, in logical pixels, over the world and under the HUD.
+    Screen(Rect),
+    /// A [`Picture::film`], to be shown on a panel, a decal or a model.
+    Picture(Picture),
+}
+
 /// Everything about one frame that a [`Stage`](crate::Stage) does not keep.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -25,6 +35,8 @@ pub struct View {
     pub camera: Camera,
     /// The sun, the sky and the air.
     pub lighting: Lighting,
+    /// Takes the place of the lighting's sky and of the light from that. Its sun stays.
+    pub environment: Option<Environment>,
     /// The time on each clock, in ticks with a fraction. A [`Motion`](crate::Motion) follows one of
     /// them, so predicted and remote things can be shown at different times in one frame.
     pub clocks: [f64; CLOCKS],
@@ -32,6 +44,12 @@ pub struct View {
     pub seconds: f64,
     /// This frame's lamps. A renderer may use only those nearest the camera.
     pub lights: Vec<PointLight>,
+    /// This frame's decals, each over those before it.
+    pub decals: Vec<Decal>,
+    /// The instances that have an outline in this frame, which shows through whatever hides them.
+    pub highlights: Vec<(InstanceId, Color)>,
+    /// This frame's other cameras. Each draws the world once more.
+    pub cameras: Vec<(Camera, Film)>,
     /// This frame's debug lines.
     pub lines: Lines,
     /// This frame's text in the world.
@@ -55,9 +73,12 @@ pub struct View {
 }
 
 impl View {
-    /// Drops what lasts for one frame: all but the camera, the light and the clocks. A window calls it before each.
+    /// Drops what lasts for one frame: all but the camera, the light, the environment and the clocks. A window calls it before each.
     pub fn clear(&mut self) {
         self.lights.clear();
+        self.decals.clear();
+        self.highlights.clear();
+        self.cameras.clear();
         self.lines.clear();
         self.labels.clear();
         self.hud.clear();

@@ -160,7 +160,12 @@ fn mismatch(shape: &Shape, value: &Value) -> ValueError {
 }
 
 fn find(members: &[Member], kind: &str, name: &str) -> Outcome<usize> {
-    let missing = || format!("there is no {kind} {name:?} among {}", names(members));
+    let missing = || {
+        let nearest = crate::nearest_name(name, members.iter().map(|member| &*member.name));
+        let offer =
+            nearest.map(|(near, _)| format!("; did you mean {near:?}?")).unwrap_or_default();
+        format!("there is no {kind} {name:?} among {}{offer}", names(members))
+    };
     members.iter().position(|member| member.name == name).ok_or_else(|| ValueError::new(missing()))
 }
 

@@ -2,7 +2,8 @@
 
 use crate::{Data, DecodeError, Layout, Member, Rounded, Rounding, Schema, Sink, Source};
 use std::f64::consts::FRAC_1_SQRT_2;
-use tickwind_math::{DVec3, Pose, Quat, Vec2, Vec3, Vec4, portable};
+use tickwind_math::glam::UVec2;
+use tickwind_math::{DVec3, Mat4, Pose, Quat, Vec2, Vec3, Vec4, portable};
 
 /// A packed position has steps of about 2 mm, less than shows on a moving thing.
 const POSITION: Rounding = Rounding::new(1.0 / 512.0, None);
@@ -37,6 +38,7 @@ macro_rules! vector {
 vector!(Vec2 of f32, ZERO: x, y;);
 vector!(Vec3 of f32, ZERO: x, y, z;);
 vector!(Vec4 of f32, ZERO: x, y, z, w;);
+vector!(UVec2 of u32, ZERO: x, y;);
 vector!(DVec3 of f64, ZERO: x, y, z;);
 vector!(Quat of f32, IDENTITY: x, y, z, w;
     const ROUNDS: bool = true;
@@ -48,6 +50,22 @@ vector!(Quat of f32, IDENTITY: x, y, z, w;
         read_smallest_three(input)
     }
 );
+
+/// By columns.
+impl Data for Mat4 {
+    fn blank() -> Self {
+        Self::IDENTITY
+    }
+    fn write(&self, out: &mut impl Sink) {
+        self.to_cols_array().write(out);
+    }
+    fn read(input: &mut impl Source) -> Result<Self, DecodeError> {
+        Data::read(input).map(|numbers| Self::from_cols_array(&numbers))
+    }
+    fn schema() -> Schema {
+        <[f32; 16]>::schema()
+    }
+}
 
 impl Data for Pose {
     const ROUNDS: bool = true;

@@ -7,8 +7,8 @@ pub mod assets {
         AlphaMode, Asset, Channel, Clip, ClipEvent, ClipId, Clips, Cursor, Error, Files, Folder,
         FrameAnimator, FrameMode, Grid, Hitbox, Image, Instance, Interpolation, Light, LightKind,
         Limits, Loaded, Look, Marker, Mask, Material, Mesh, Model, ModelPose, MorphTarget, Node,
-        Part, Play, Prefab, PrefabId, Prefabs, Progress, Property, Repeat, RootBone, Skin,
-        SpriteClip, SpriteFrame, SpriteSheet, Texture, Transform, UvTransform, Volume, Wrap,
+        Part, Play, Prefab, PrefabId, Prefabs, Progress, Projection, Property, Repeat, RootBone,
+        Skin, SpriteClip, SpriteFrame, SpriteSheet, Texture, Transform, UvTransform, Volume, Wrap,
     };
 }
 
@@ -45,10 +45,10 @@ pub mod nav {
 pub mod net {
     pub use tickwind_net::{
         AlwaysPredicted, AlwaysVisible, Cause, Client, ClientEvent, ClientSettings, ClientStats,
-        Connection, ConnectionLimits, Correction, Fate, GuestKey, Interest, Journey, KeySet,
-        MAIN_ROOM, MAX_DATAGRAM, PayloadId, PeerId, PlayerStats, Server, ServerEvent,
-        ServerSettings, Status, Team, TeamOnly, Transmit, Violation, Zone, check_room_name,
-        plain_text, reason, sign_token,
+        Connection, ConnectionLimits, Correction, Download, Fate, Fetch, GuestKey, Interest,
+        Journey, KeySet, MAIN_ROOM, MAX_DATAGRAM, PayloadId, PeerId, PlayerStats, Server,
+        ServerEvent, ServerSettings, Status, Team, TeamOnly, Transmit, Violation, Zone,
+        check_room_name, plain_text, reason, sign_token,
     };
 }
 
@@ -65,17 +65,19 @@ pub mod physics {
 /// The tick, what plugins are written with, and the types of the default ones.
 pub mod sim {
     pub use tickwind_plugins::{
-        Abilities, Animated, Animation, Animator, Athlete, Crouch, Fan, Figure, Gait, Jump, Leap,
-        Mantle, Moment, Obstacle, OnBone, Picked, Plane, Probes, Puppet, PuppetBone, Route, Sail,
-        Scene, Slide, WallJump, WallRun, Weather,
+        Abilities, Animated, Animation, Animator, Athlete, Beam, Crouch, Fan, Figure, Gait, Ik,
+        IkTarget, Jump, Lamp, Leap, Mantle, Moment, Obstacle, OnBone, Picked, Plane, Probes,
+        Puppet, PuppetBone, Route, Sail, Scene, Slide, SpawnPoint, Viewfinder, WallJump, WallRun,
+        Weather,
     };
     pub use tickwind_sim::{
         Account, AssetError, Assets, Audience, Authority, Axis, Body, BodyKind, Broke, Character,
-        Collider, Combine, ComponentInfo, Contact, Declaration, Desync, Due, Encoder, Filter,
-        Force, Geometry, Hit, HostRequest, Impact, Joint, JointTargets, Message, ModelId, Observer,
-        Order, Outgoing, Owner, Pacer, Packed, Phase, Plain, Player, PlayerId, PluginState,
-        Predicted, Rate, Registry, RegistryError, Remote, Role, Rules, Seed, Share, Simulation,
-        Surface, Surfaces, Teleports, To, Touch, Velocity, Viewpoint, Walker, blend, files,
+        Collider, Combine, ComponentInfo, Contact, Declaration, Desync, Divide, Due, Encoder,
+        Fetched, Filter, Force, Geometry, Hit, HostRequest, Impact, Joint, JointTargets, Message,
+        ModelId, Observer, Order, Outgoing, Owner, Pacer, PackId, Packed, Phase, Piece, Pieces,
+        Plain, Player, PlayerId, PluginState, Predicted, Rate, Registry, RegistryError, Remote,
+        Role, Rules, Seed, Share, Simulation, Surface, Surfaces, Teleports, To, Touch, Velocity,
+        Viewpoint, Walker, WantedPack, blend, files,
     };
 }
 
@@ -97,7 +99,7 @@ pub mod transport {
         Transport, connect, connect_with, memory_pair,
     };
     #[cfg(not(target_arch = "wasm32"))]
-    pub use tickwind_transport::{Host, HostLimits, HostOptions, Route, Tls};
+    pub use tickwind_transport::{Host, HostLimits, HostOptions, PackRoute, Route, Tls};
 }
 
 /// Widgets, their theme, and the tree that they make.
@@ -115,11 +117,12 @@ pub mod view {
         Key, Menu, MouseButton, Orbit, PadButton, PadStick, Scrubber, TouchControls,
     };
     pub use tickwind_view::{
-        Anchor, Bus, CLOCKS, Camera, Census, CensusRow, Color, Compute, Detail, Drawing, Emitter,
-        Facing, Finish, Font, GpuBuffer, Hud, HudItem, InstanceId, Job, Label, Lens, Lighting,
-        Line, Lines, Material, Mesh, MeshId, Model, ModelPose, Motion, Outline, Panel, Particle,
-        ParticleBlend, ParticleForm, ParticleTexture, Particles, Pick, Picture, Placement,
-        PointLight, PopulationId, Promise, Puff, RawBuffer, Readback, Rect, Shader, Sheet, Sound,
-        SoundClip, Sounds, Spout, SpriteStyle, Stage, Style, Swarm, Text, View, primitives,
+        Anchor, Bus, CLOCKS, Camera, Census, CensusRow, Color, Compute, Decal, Detail, Drawing,
+        Emitter, Environment, Facing, Film, Finish, Font, GpuBuffer, Hud, HudItem, InstanceId, Job,
+        Label, Lens, Lighting, Line, Lines, Material, Mesh, MeshId, Model, ModelPose, Motion,
+        Outline, Panel, Particle, ParticleBlend, ParticleForm, ParticleTexture, Particles, Pick,
+        Picture, Placement, PointLight, PopulationId, Promise, Puff, RawBuffer, Readback, Rect,
+        Shader, Sheet, Sound, SoundClip, Sounds, Spout, SpriteStyle, Stage, Style, Swarm, Text,
+        View, primitives,
     };
 }

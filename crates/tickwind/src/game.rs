@@ -272,6 +272,20 @@ impl Game {
         self.rules(|rules| rules.share::<T>(share))
     }
 
+    /// Declares a level: a glTF file whose nodes become entities, at each [`spawn_level`](tickwind_plugins::Levels).
+    ///
+    /// # Panics
+    /// If a prefab or another level has that name.
+    pub fn level(self, name: &str, path: &str) -> Self {
+        self.rules(|rules| tickwind_plugins::level(rules, name, path))
+    }
+
+    /// Declares a [level](Self::level) that is named by its path, and spawns it as each room starts.
+    pub fn starts_in(self, path: &'static str) -> Self {
+        self.level(path, path)
+            .on_start(move |game| _ = tickwind_plugins::Levels::spawn_level(game, path))
+    }
+
     /// Adds a component that has no Rust type. Systems reach it [by name](Observer::get_named).
     pub fn declare(self, component: Declaration) -> Self {
         self.rules(|rules| rules.declare(component))

@@ -57,7 +57,7 @@ pub mod prelude {
     };
     pub use tickwind_plugins::{Abilities, Animated, Animation, Athlete, Figure, Gait, Moment};
     pub use tickwind_plugins::{Animate, Navigate, PastScene, PresentScene, Probe};
-    pub use tickwind_plugins::{Fan, Obstacle, Plane, Route, Sail};
+    pub use tickwind_plugins::{Fan, Ik, Lamp, Levels, Obstacle, Plane, Route, Sail, SpawnPoint};
     pub use tickwind_sim::Filter;
     pub use tickwind_sim::blend::{Blend, BlendRule};
     pub use tickwind_sim::{Account, Broke, Force, Impact};
@@ -70,7 +70,7 @@ pub mod prelude {
     pub use tickwind_transport::Conditions;
     pub use tickwind_ui::{Align, Widget};
     pub use tickwind_view::{
-        Anchor, Camera, Color, Drawing, Emitter, Facing, Finish, Label, Lighting, Panel,
+        Anchor, Camera, Color, Decal, Drawing, Emitter, Facing, Finish, Label, Lighting, Panel,
         ParticleTexture, Picture, Sheet, Sound, SoundClip, Text,
     };
 }

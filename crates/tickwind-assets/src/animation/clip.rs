@@ -4,7 +4,7 @@ use tickwind_math::{Quat, Vec3, Vec4, portable};
 use tickwind_wire::Data;
 
 /// One movement of a model, such as a walk.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Data, Clone, Debug, Default, PartialEq)]
 pub struct Clip {
     /// The name in the file, or nothing.
     pub name: String,
@@ -41,7 +41,7 @@ impl ClipId {
 }
 
 /// A named moment in a clip, such as a footfall.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Data, Clone, Debug, PartialEq)]
 pub struct Marker {
     /// What happens.
     pub name: String,
@@ -50,7 +50,7 @@ pub struct Marker {
 }
 
 /// The keys of one property of one node.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Data, Clone, Debug, PartialEq)]
 pub struct Channel {
     /// An index into [`Model::nodes`](crate::Model::nodes).
     pub node: usize,
@@ -65,7 +65,7 @@ pub struct Channel {
 }
 
 /// What a [`Channel`] sets.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Data, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Property {
     /// Three numbers a value.
     Translation,
@@ -78,7 +78,7 @@ pub enum Property {
 }
 
 /// What a [`Channel`] does between two keys.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Data, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
     /// Holds the earlier.
     Step,

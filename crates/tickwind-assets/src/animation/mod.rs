@@ -4,6 +4,7 @@ mod bake;
 mod clip;
 mod cursor;
 mod frames;
+mod ik;
 mod library;
 mod play;
 mod pose;

@@ -2,8 +2,9 @@
 
 use super::prefab::{Form, Loaded, Look, Prefab};
 use crate::error::{Error, Place, Result};
-use crate::{Asset, Hitbox, Model, SpriteSheet, read::NOT_A_MODEL};
+use crate::{Asset, Hitbox, Image, Model, SpriteSheet, read::NOT_A_MODEL};
 use std::sync::{Arc, mpsc};
+use tickwind_math::Digest;
 
 /// What a worker made of a file.
 pub(super) struct Done {
@@ -46,7 +47,7 @@ impl Drop for Reply {
 fn look(asset: Asset, prefab: &Prefab) -> Result<Look> {
     match (&prefab.form, asset) {
         (Form::Model(_), Asset::Model(mut model)) => {
-            prefab.prepare.inspect(|prepare| prepare(&mut model));
+            prefab.prepare.inspect(|&prepare| prepare_with_pixels(&mut model, prepare));
             Ok(Look::Model(Arc::new(model)))
         }
         (Form::Sheet(_), Asset::Sheet(sheet)) => Ok(Look::Sheet(Arc::new(sheet))),
@@ -56,6 +57,21 @@ fn look(asset: Asset, prefab: &Prefab) -> Result<Look> {
         (Form::Sheet(_), _) => Err(Error::new("it is not a sprite sheet's JSON")),
         (Form::Grid(..), _) => Err(Error::new("it is not a picture")),
         _ => Err(Error::new(NOT_A_MODEL)),
+    }
+}
+
+/// Shows `prepare` the pictures decoded. Those that it leaves alone go back to being files.
+fn prepare_with_pixels(model: &mut Model, prepare: fn(&mut Model)) {
+    let digest = |image: &Image| Digest::new(image.width.into()).bytes(&image.rgba).finish();
+    let files = model.picture_files.clone();
+    model.decode_pictures();
+    let before: Vec<_> = files.keys().map(|&index| digest(&model.images[index])).collect();
+    prepare(model);
+    for ((index, file), before) in files.into_iter().zip(before) {
+        if let Some(image) = model.images.get_mut(index).filter(|image| digest(image) == before) {
+            image.rgba = Vec::new();
+            model.picture_files.insert(index, file);
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 use crate::Model;
 use std::collections::BTreeMap;
 use tickwind_math::{Pose, Ray, Vec2, Vec3};
+use tickwind_wire::Data;
 
 /// The shape of a [`Part`], about its own origin. The flat ones lie in the XY plane: a ray from a
 /// camera meets them where it crosses that, and one that is parallel to it is tested in 2D.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Data, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Volume {
     /// A ball of this radius.
@@ -64,7 +65,7 @@ impl Volume {
 const IN_PLANE: f32 = 1e-5;
 
 /// A named piece of a prefab, such as a head, that picking reports.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Data, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Part {
     /// What a hit calls it. Several parts may share a name.

@@ -115,6 +115,11 @@ impl Prefab {
         }
     }
 
+    /// Whether it was made in code, and so needs no file and no other prefab.
+    pub fn is_built(&self) -> bool {
+        matches!(self.form, Form::Built(_))
+    }
+
     /// What was noted with [`with`](Self::with).
     pub fn metadata(&self, key: &str) -> Option<&str> {
         self.metadata.get(key).map(String::as_str)

@@ -17,11 +17,19 @@ pub struct Limits {
     /// Vertices and triangles in a scene, counting a mesh each time it is shown. 100 million by
     /// default.
     pub scene_elements: u64,
+    /// Whether a model's pictures are decoded. If not, they are checked and left as its
+    /// [`picture_files`](crate::Model::picture_files). True by default.
+    pub decodes_pictures: bool,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { bytes: 1 << 30, image_side: 16_384, scene_elements: 100_000_000 }
+        Self {
+            bytes: 1 << 30,
+            image_side: 16_384,
+            scene_elements: 100_000_000,
+            decodes_pictures: true,
+        }
     }
 }
 
@@ -55,6 +63,13 @@ impl<'a> Context<'a> {
         );
         self.bytes_left.set(self.bytes_left() - bytes);
         Ok(())
+    }
+
+    /// Runs `work`, which keeps nothing that it allocates.
+    pub fn briefly<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (before, result) = (self.bytes_left(), work());
+        self.bytes_left.set(before);
+        result
     }
 
     pub fn read(&self, path: &str) -> io::Result<Vec<u8>> {

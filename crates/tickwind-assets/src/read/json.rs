@@ -23,10 +23,8 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
 /// Errors give the line and column. Some exporters pad with zeros, and DOS ended text with Ctrl-Z.
 pub(super) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     let text = text.trim_end_matches(['\0', '\x1a']);
-    let parsed = serde_json::from_str(text).or_else(|error| match error.is_data() {
-        true => serde_json::from_str(&with_plain_integers(text)),
-        false => Err(error),
-    });
+    let parsed =
+        serde_json::from_str(text).or_else(|_| serde_json::from_str(&with_plain_numbers(text)));
     parsed.map_err(|error| {
         let hint = if error.is_eof() { "; is the file cut short?" } else { "" };
         Error::new(format_args!("JSON: {error}{hint}"))
@@ -34,8 +32,8 @@ pub(super) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 }
 
 /// glTF allows an integer to be written as `3.0` or `3e2`, which serde refuses. This rewrites each
-/// such number, padded so that later columns stay where they were.
-fn with_plain_integers(text: &str) -> String {
+/// such number, padded so that later columns stay where they were. Python's `NaN` and `Infinity` become `null`.
+fn with_plain_numbers(text: &str) -> String {
     let (mut plain, mut in_string, mut escaped) = (String::new(), false, false);
     let is_separator = |letter| {
         let was_in_string = in_string;
@@ -48,6 +46,9 @@ fn with_plain_integers(text: &str) -> String {
         match token.parse::<f64>() {
             Ok(number) if f64::from(number as u32).to_bits() == number.to_bits() => {
                 plain += &format!("{:1$}{2}", number as u32, token.len(), &piece[token.len()..]);
+            }
+            _ if matches!(token, "NaN" | "Infinity" | "-Infinity") => {
+                plain += &piece.replace(token, "null")
             }
             _ => plain += piece,
         }

@@ -20,12 +20,16 @@ use std::{collections::BTreeMap, path::Path};
 
 /// What a file turned out to hold. Its content decides, not its name.
 #[derive(Clone, Debug, PartialEq)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is one to a file, and it is taken apart at once"
+)]
 pub enum Asset {
     /// From glTF, GLB or B3D.
     Model(Model),
-    /// From the JSON of TexturePacker or Aseprite.
+    /// From the JSON of TexturePacker, Aseprite or Phaser.
     Sheet(SpriteSheet),
-    /// From PNG, JPEG or WebP.
+    /// From PNG, JPEG, WebP, KTX2, BMP or TGA.
     Image(Image),
 }
 
@@ -110,6 +114,18 @@ impl Model {
         Format::of(bytes).and_then(|format| read_model(format, bytes, &context)).at(name)
     }
 
+    /// Gives pixels to the images that are still among its [`picture_files`](Self::picture_files). One
+    /// that cannot be decoded becomes a placeholder and a warning.
+    pub fn decode_pictures(&mut self) {
+        for (index, file) in std::mem::take(&mut self.picture_files) {
+            let Some(image) = self.images.get_mut(index) else { continue };
+            *image = Image::from_bytes(&image.name, &file).unwrap_or_else(|cause| {
+                self.warnings.push(cause.to_string());
+                Image { name: image.name.clone(), ..Image::placeholder() }
+            });
+        }
+    }
+
     /// [`Asset::open`] for a file that has to be a model.
     ///
     /// # Errors
@@ -119,6 +135,17 @@ impl Model {
             Asset::Model(model) => Ok(model),
             _ => Err(Error::new(NOT_A_MODEL).at(path.as_ref().display())),
         }
+    }
+}
+
+impl Image {
+    /// Decodes a picture's file. `name` is for errors.
+    ///
+    /// # Errors
+    /// It is broken, too large, or in a format that this build does not read.
+    pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
+        let nothing = BTreeMap::new();
+        picture::decode(name, bytes, &Context::new(&nothing, "", &Limits::default())).at(name)
     }
 }
 
@@ -142,6 +169,7 @@ impl Format {
         struct Keys {
             asset: Option<IgnoredAny>,
             frames: Option<IgnoredAny>,
+            textures: Option<IgnoredAny>,
         }
         ensure!(!bytes.is_empty(), "it is empty");
         ensure!(
@@ -157,10 +185,10 @@ impl Format {
         }
         let text = json::text(bytes);
         let is_json = text.trim_start().starts_with('{');
-        ensure!(is_json, "it is not glTF, GLB, B3D, a sprite sheet's JSON, PNG, JPEG or WebP");
+        ensure!(is_json, "it is not glTF, GLB, B3D, a sprite sheet's JSON or a picture");
         match json::parse(&text)? {
             Keys { asset: Some(_), .. } => Ok(Self::Gltf),
-            Keys { frames: Some(_), .. } => Ok(Self::Sheet),
+            Keys { frames: Some(_), .. } | Keys { textures: Some(_), .. } => Ok(Self::Sheet),
             _ => Err(Error::new("it has neither glTF's \"asset\" nor a sprite sheet's \"frames\"")),
         }
     }
@@ -178,12 +206,13 @@ fn read_model(format: Format, bytes: &[u8], context: &Context) -> Result<Model> 
 }
 
 /// A small file can show a large mesh many times, or scale it many times over.
-fn check_scene(model: &Model, limits: &Limits) -> Result<()> {
+pub(crate) fn check_scene(model: &Model, limits: &Limits) -> Result<()> {
     let mut elements = 0;
     for instance in model.instances() {
         let mesh = &model.meshes[instance.mesh];
         let joints = instance.skin.map_or(0, |skin| model.skins[skin].joints.len());
-        elements += (mesh.positions.len() + mesh.triangles.len() + joints) as u64;
+        elements +=
+            (mesh.positions.len() + mesh.triangles.len() + mesh.lines.len() + joints) as u64;
         ensure!(
             elements <= limits.scene_elements,
             "its scene shows more than {} vertices and triangles (`Limits::scene_elements`)",

@@ -1,13 +1,13 @@
-//! The JSON that TexturePacker and Aseprite write, in hash and in array form.
+//! The JSON that TexturePacker and Aseprite write, in hash and in array form, and Phaser's atlases.
 
 use super::{context::Context, json, picture};
 use crate::error::{Error, Place, Result, ensure};
 use crate::files::guesses;
 use crate::sheet::DEFAULT_FRAME_SECONDS;
-use crate::{SpriteFrame, SpriteSheet};
+use crate::{Image, SpriteFrame, SpriteSheet};
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, mem::take};
 use tickwind_math::{Vec2, glam::UVec2};
 
 /// Longer than anyone shows a frame, and short enough that a clip's length stays finite.
@@ -15,8 +15,11 @@ const MAX_MILLISECONDS: f32 = 1e9;
 
 #[derive(Deserialize)]
 struct Document {
-    #[serde(deserialize_with = "list_or_map")]
+    #[serde(default, deserialize_with = "list_or_map")]
     frames: Vec<Frame>,
+    /// Phaser's form, in place of `frames`.
+    #[serde(default)]
+    textures: Vec<Page>,
     #[serde(default)]
     animations: BTreeMap<String, Vec<String>>,
     #[serde(default)]
@@ -28,7 +31,34 @@ struct Document {
 struct Meta {
     image: Option<String>,
     size: Option<Area>,
+    /// A number, or one in a string.
+    scale: Option<serde_json::Value>,
     frame_tags: Vec<Tag>,
+}
+
+/// One picture, and the frames that are in it.
+#[derive(Deserialize)]
+struct Page {
+    image: Option<String>,
+    size: Option<Area>,
+    scale: Option<serde_json::Value>,
+    #[serde(deserialize_with = "list_or_map")]
+    frames: Vec<Frame>,
+}
+
+impl Document {
+    fn take_pages(&mut self) -> Vec<Page> {
+        if !self.textures.is_empty() {
+            return take(&mut self.textures);
+        }
+        let Meta { image, size, scale, .. } = &mut self.meta;
+        vec![Page {
+            image: take(image),
+            size: *size,
+            scale: take(scale),
+            frames: take(&mut self.frames),
+        }]
+    }
 }
 
 #[derive(Deserialize)]
@@ -108,37 +138,80 @@ fn list_or_map<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<Frame>, D::Er
 }
 
 /// The picture's name. A file that gives none has a PNG of its own name beside it.
-fn picture_name(meta: &Meta, context: &Context) -> String {
+fn picture_name(page: &Page, context: &Context) -> String {
     let own = context.path.rsplit('/').next().unwrap_or_default();
     let beside = || format!("{}.png", own.rsplit_once('.').map_or(own, |(stem, _)| stem));
-    meta.image.clone().unwrap_or_else(beside)
+    page.image.clone().unwrap_or_else(beside)
 }
 
 pub(super) fn references(bytes: &[u8], context: &Context) -> Result<Vec<String>> {
-    let document: Document = json::parse(&json::text(bytes))?;
-    Ok(guesses(context.path, &picture_name(&document.meta, context)))
+    let pages = json::parse::<Document>(&json::text(bytes))?.take_pages();
+    Ok(pages.iter().flat_map(|page| guesses(context.path, &picture_name(page, context))).collect())
 }
 
-pub(super) fn read(bytes: &[u8], context: &Context) -> Result<SpriteSheet> {
-    let Document { frames, animations, meta } = json::parse(&json::text(bytes))?;
-    ensure!(!frames.is_empty(), "it has no frames");
-    let name = picture_name(&meta, context);
-    let image = picture::find(&name, &guesses(context.path, &name), context)?;
+fn read_page(page: Page, context: &Context) -> Result<SpriteSheet> {
+    let name = picture_name(&page, context);
+    let image = picture::find(&name, &guesses(context.path, &name), context);
+    let image = image.map(|(path, bytes)| picture::decode_used(&path, &bytes, context));
+    let image = image.transpose()?.flatten();
 
-    let frames = frames.into_iter().enumerate();
+    let frames = page.frames.into_iter().enumerate();
     let frames = frames.map(|(index, source)| frame(source).at(format_args!("frames[{index}]")));
     let frames = frames.collect::<Result<Vec<_>>>()?;
     let far_corner = |frame: &SpriteFrame| frame.corner.saturating_add(frame.packed_size());
     let size = image.as_ref().map(|image| UVec2::new(image.width, image.height));
-    let size = size.or(meta.size.map(Area::size));
+    let size = size.or(page.size.map(Area::size));
     let size = size.unwrap_or_else(|| frames.iter().map(far_corner).fold(UVec2::ONE, UVec2::max));
     for frame in &frames {
         let (name, far) = (&frame.name, far_corner(frame));
         ensure!(far.cmple(size).all(), "frame {name:?} reaches {far}, in a picture of {size}");
     }
-
+    let text = page.scale.as_ref().map_or("1".into(), plain_text);
+    let scale = text.parse().ok().filter(|scale| (0.001..=1000.0).contains(scale));
+    let scale = scale.ok_or_else(|| Error::new(format_args!("{text:?} is not a scale")))?;
     let image = picture::or_placeholder(image, &name, context)?;
-    let mut sheet = SpriteSheet { image, size: size.max(UVec2::ONE), frames, ..Default::default() };
+    Ok(SpriteSheet { image, size: size.max(UVec2::ONE), scale, frames, ..Default::default() })
+}
+
+/// Lays several pages one below the other, with a clear row between them.
+fn stack(mut pages: Vec<SpriteSheet>, context: &Context) -> Result<SpriteSheet> {
+    if pages.len() == 1 {
+        return Ok(pages.remove(0));
+    }
+    let width = pages.iter().map(|page| page.size.x).max().unwrap_or(1);
+    let height =
+        pages.iter().fold(0_u32, |sum, page| sum.saturating_add(page.size.y).saturating_add(1));
+    let blank =
+        picture::admit(width, height - 1, context).at("its pictures, one below the other")?;
+    let rgba = vec![0; blank.width as usize * blank.height as usize * 4];
+    let (size, image) = (UVec2::new(blank.width, blank.height), Image { rgba, ..blank });
+    let mut whole = SpriteSheet { image, size, scale: pages[0].scale, ..Default::default() };
+    let mut top = 0;
+    for SpriteSheet { image, size, frames, .. } in pages {
+        let (from, to) = (image.rgba.as_chunks::<4>().0, whole.image.rgba.as_chunks_mut().0);
+        // A placeholder is smaller than its page, and is repeated over it.
+        for (x, y) in (0..size.y).flat_map(|y| (0..size.x).map(move |x| (x, y))) {
+            to[((top + y) * width + x) as usize] =
+                from[(y % image.height * image.width + x % image.width) as usize];
+        }
+        let lowered = |it: SpriteFrame| SpriteFrame { corner: it.corner + UVec2::Y * top, ..it };
+        whole.frames.extend(frames.into_iter().map(lowered));
+        top += size.y + 1;
+    }
+    Ok(whole)
+}
+
+/// A number as it is written, whether or not that is in quotes.
+fn plain_text(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+pub(super) fn read(bytes: &[u8], context: &Context) -> Result<SpriteSheet> {
+    let mut document: Document = json::parse(&json::text(bytes))?;
+    let (pages, Document { animations, meta, .. }) = (document.take_pages(), document);
+    ensure!(pages.iter().any(|page| !page.frames.is_empty()), "it has no frames");
+    let pages = pages.into_iter().map(|page| read_page(page, context));
+    let mut sheet = stack(pages.collect::<Result<_>>()?, context)?;
     if !meta.frame_tags.is_empty() && !is_in_counting_order(&sheet.frames) {
         context.warn("tags count frames in file order, which is not that of their numbers");
     }
@@ -202,7 +275,7 @@ fn tag_frames(tag: &Tag, count: usize, context: &Context) -> Result<Vec<usize>> 
 /// Each way of a ping-pong counts as one repeat, as it does in Aseprite. 0 is for ever.
 fn stops_after(tag: &Tag, context: &Context) -> Result<Option<usize>> {
     let Some(value) = &tag.repeat else { return Ok(None) };
-    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let text = plain_text(value);
     let repeats: u16 = text
         .parse()
         .map_err(|_| Error::new(format_args!("{text:?} is not a repeat count from 0 to 65,535")))?;

@@ -41,13 +41,14 @@ pub struct WorldFactory {
 }
 
 impl WorldFactory {
-    /// Each room gets `assets`, and the bots, seed and sync test of `options`.
+    /// Logs what is wrong with `assets`. Each room gets those, and the bots, seed and sync test of `options`.
     pub fn new(
         mut game: HostedGame,
         store: Store,
         assets: Assets,
         options: &WorldOptions,
     ) -> Outcome<Self> {
+        assets.warnings().for_each(|text| tracing::warn!(event = "asset", "{text}"));
         game.bots = options.bots.unwrap_or(game.bots);
         game.settings.travel_key = Some(random()?);
         Ok(Self { game, store, assets, options: options.clone() })

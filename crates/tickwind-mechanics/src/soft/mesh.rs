@@ -33,12 +33,17 @@ pub struct SoftMesh {
     pub(super) radius: f32,
 }
 
+/// `None` while a client waits for the prefab that it is made from.
 pub(super) fn cached(
     world: &Observer,
     form: SoftForm,
     entity: Entity,
-) -> Result<Arc<SoftMesh>, String> {
+) -> Option<Result<Arc<SoftMesh>, String>> {
     let geometry = world.get::<Geometry>(entity);
+    if matches!(form, SoftForm::Solid { shape, .. } if !world.has_shape(shape, geometry.as_deref()))
+    {
+        return None;
+    }
     let make = || {
         let mut mesh = match form {
             SoftForm::Rope { end, length, segments } => rope(end, length, segments.into())?,
@@ -51,7 +56,7 @@ pub(super) fn cached(
         mesh.radius = mesh.rest.iter().map(|it| it.distance(middle)).fold(0.0, max);
         Ok(Arc::new(mesh))
     };
-    crate::memo::memo(world, digest(&(form, geometry.as_deref().map(Geometry::digest))), make)
+    Some(crate::memo::memo(world, digest(&(form, geometry.as_deref().map(Geometry::digest))), make))
 }
 
 impl SoftMesh {

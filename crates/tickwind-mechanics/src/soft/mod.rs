@@ -264,7 +264,7 @@ impl SoftMesh {
     /// That of the [`SoftBody`] of `entity`, unless its form is bad, which is reported.
     pub fn of(world: &Observer, entity: Entity) -> Option<std::sync::Arc<Self>> {
         let form = world.get::<SoftBody>(entity)?.form;
-        mesh::cached(world, form, entity)
+        mesh::cached(world, form, entity)?
             .inspect_err(|cause| world.fault_once(format!("a `SoftBody` is bad: {cause}")))
             .ok()
     }

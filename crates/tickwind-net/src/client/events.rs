@@ -11,7 +11,7 @@ use tickwind_sim::{Message, PlayerId};
 pub enum Status {
     /// No answer yet.
     Connecting,
-    /// The match's files, or the first view of the world, are on their way.
+    /// The first view of the world, or the shapes of what is around the player, are on their way.
     Loading,
     /// In the game.
     Playing,
@@ -79,7 +79,9 @@ pub struct ClientStats {
     pub bytes_sent: u64,
     /// Bytes of datagrams from the server.
     pub bytes_received: u64,
-    /// About how many of those the match's files take, once the server has said.
+    /// Bytes of the match's models that have arrived, by any route.
+    pub file_bytes_received: u64,
+    /// Those, and the bytes that are known to be needed before the player can play.
     pub file_bytes: u64,
     /// How many of the bytes received were each component's, were `motion`, and were `prediction`.
     pub bytes_by_part: Vec<(&'static str, u64)>,

@@ -1,10 +1,12 @@
 //! One player's end of a session.
 
 mod clocks;
+mod downloads;
 mod events;
 mod playing;
 mod recovery;
 
+pub use downloads::{Download, Fetch};
 pub use events::{ClientEvent, ClientStats, Status};
 pub use recovery::Recovery;
 
@@ -13,12 +15,13 @@ use crate::protocol::{
     Build, Credentials, Datagram, Hello, Onward, Secret, ToClient, ToServer, lag_between,
 };
 use crate::{Connection, ConnectionLimits, GuestKey, Violation, hello_parts};
+use downloads::Downloads;
 use playing::Playing;
 use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::{Entity, World};
 use tickwind_sim::blend::Blender;
-use tickwind_sim::{Assets, Message, Packed, PlayerId, Role, Rules, Simulation};
+use tickwind_sim::{Assets, Message, Packed, PlayerId, Rules, Simulation};
 use tickwind_wire::{Bytes, decode};
 
 /// How often an unanswered hello is repeated.
@@ -54,10 +57,12 @@ pub struct ClientSettings {
     pub snap_distance: f32,
     /// How far behind the remote clock a game's own clocks may run. Zero unless set.
     pub clock_reach: Duration,
-    /// The most bytes of a match's files, or of any message, to take from a server. 256 MiB unless set.
+    /// The most bytes of any one pack or message to take from a server. 256 MiB unless set.
     pub max_download: usize,
     /// Models that are already loaded, to be used if the server's files are the same.
     pub assets: Assets,
+    /// Fetches a pack of models, as each is first needed. Without one, the server sends them all before play.
+    pub fetch: Option<Fetch>,
     /// True unless set. Without it, a client acknowledges all that it is sent and sends inputs, but
     /// its simulation stays empty and it reads no further than its own entity, so that a load test
     /// can afford hundreds. To the server it always predicts wrongly, which is the costliest kind.
@@ -79,6 +84,7 @@ impl Default for ClientSettings {
             clock_reach: Duration::ZERO,
             max_download: 256 << 20,
             assets: Assets::default(),
+            fetch: None,
             simulates: true,
         }
     }
@@ -108,6 +114,7 @@ pub struct Client {
     settings: ClientSettings,
     connection: Connection,
     seat: Option<Seat>,
+    downloads: Downloads,
     playing: Option<Playing>,
     /// When the present link was last greeted, until it answers.
     greeting: Option<Option<Duration>>,
@@ -140,6 +147,7 @@ impl Client {
             ticket,
             settings,
             seat: None,
+            downloads: Downloads::default(),
             playing: None,
             greeting: Some(None),
             heard_at: now,
@@ -191,44 +199,23 @@ impl Client {
             })
         })?;
         while let Some(message) = self.connection.poll_message()? {
-            self.take_message(arrived, decode(&message)?);
+            match self.downloads.expects_bundle() {
+                true => self.begin(arrived, Assets::from_bundle(&self.rules, &message)),
+                false => self.take_message(arrived, decode(&message)?),
+            }
         }
         Ok(taken?)
     }
 
     fn take_message(&mut self, now: Duration, message: ToClient) {
         match message {
-            ToClient::Welcome { player, seed, secret, snapshot_interval, room, file_bytes } => {
-                self.stats.file_bytes = file_bytes;
+            ToClient::Welcome { player, seed, secret, snapshot_interval, room, files, catalog } => {
                 self.room = Some(crate::plain_text(&room, 40));
                 self.seat = Some(Seat { player, seed, secret, snapshot_interval });
                 self.events.push(ClientEvent::Connected(player));
+                self.find_assets(now, files, catalog);
             }
-            ToClient::Files(files) => {
-                let Some(seat) = self.seat else { return };
-                let held = Some(self.settings.assets.clone()).filter(|held| held.files() == files);
-                match held.map_or_else(|| Assets::from_files(&files), Ok) {
-                    Ok(assets) => {
-                        let simulation = Simulation::empty(
-                            self.rules.clone(),
-                            assets,
-                            seat.seed,
-                            Role::Client(seat.player),
-                        );
-                        self.playing = Some(Playing::new(
-                            simulation,
-                            seat.player,
-                            seat.snapshot_interval,
-                            self.settings.simulates,
-                            now,
-                        ));
-                        self.connection.send_message(Bytes::encoded(&ToServer::Loaded));
-                    }
-                    Err(error) => {
-                        self.close(format!("a file from the server cannot be loaded: {error}"))
-                    }
-                }
-            }
+            ToClient::BundleFollows(bytes) => self.downloads.expect_bundle(bytes),
             ToClient::Notice(text) => {
                 self.events.push(ClientEvent::Notice(crate::plain_text(&text, 200)))
             }
@@ -267,7 +254,11 @@ impl Client {
         if self.closed.is_some() {
             return;
         }
+        self.download(now);
         if let Some(playing) = &mut self.playing {
+            if self.downloads.lacks_ground {
+                playing.hold();
+            }
             playing.predictor.blender.advance_fades(frame.as_secs_f32());
             playing.clocks.advance(now, self.connection.loss_out(), self.connection.loss_in());
             let correction = playing.advance(&self.settings, &mut sample, &mut self.events);
@@ -320,7 +311,9 @@ impl Client {
             self.stats.count(&correction);
             self.events.push(ClientEvent::Reconciled(correction));
         }
-        if let Some(me) = self.me().filter(|_| self.ready && !self.assigned) {
+        if let Some(me) =
+            self.me().filter(|_| self.ready && !self.assigned && self.has_what_it_needs())
+        {
             self.assigned = true;
             self.events.extend([ClientEvent::Assigned(me), ClientEvent::Ready]);
         }
@@ -364,7 +357,7 @@ impl Client {
             Some(reason) => Status::Closed(reason.clone()),
             None if self.seat.is_none() => Status::Connecting,
             None if self.interrupted => Status::Interrupted,
-            None if self.assigned => Status::Playing,
+            None if self.assigned && !self.downloads.lacks_ground => Status::Playing,
             None => Status::Loading,
         }
     }
@@ -417,6 +410,7 @@ impl Client {
         (stats.round_trip, stats.loss) = (self.connection.round_trip(), self.connection.loss_in());
         (stats.bytes_sent, stats.bytes_received) =
             (self.connection.bytes_sent(), self.connection.bytes_received());
+        (stats.file_bytes_received, stats.file_bytes) = self.download_progress();
         if let Some(playing) = &self.playing {
             let names = self.rules.shared().iter().map(|shared| shared.name()).chain(["motion"]);
             let bytes = names.zip(&playing.mirror.bits).map(|(name, bits)| (name, bits / 8));

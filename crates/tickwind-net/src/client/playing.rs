@@ -150,6 +150,12 @@ impl Playing {
         correction
     }
 
+    /// Stops predicting, until a sync that comes after the last call.
+    pub fn hold(&mut self) {
+        self.sync = None;
+        self.predictor.lose_track();
+    }
+
     /// The player's own entity, once it has arrived.
     pub fn me(&self) -> Option<Entity> {
         let world =

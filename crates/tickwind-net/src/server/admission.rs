@@ -172,15 +172,19 @@ impl Server {
             _ => self.apply(peer, &session, &request),
         };
         self.roster_version += 1;
+        let assets = self.simulation.observer().assets();
         session.tell(&ToClient::Welcome {
             player,
             seed: self.simulation.seed(),
             secret,
             snapshot_interval: self.interval as u16,
             room: self.settings.room.clone(),
-            file_bytes: self.files.len() as u64,
+            files: assets.digest(),
+            #[cfg(not(target_arch = "wasm32"))]
+            catalog: assets.cooked_packs().map(|packs| packs.catalog()),
+            #[cfg(target_arch = "wasm32")]
+            catalog: None,
         });
-        session.connection.send_message(self.files.clone());
         self.sessions.insert(player, session);
         Ok(player)
     }

@@ -37,7 +37,7 @@ use tickwind_sim::{
     Desync, HostRequest, Message, Observer, Order, Outgoing, Owner, Packed, Player, PlayerId,
     Simulation, To,
 };
-use tickwind_wire::{Bytes, encode};
+use tickwind_wire::Bytes;
 
 /// One link to a server. Never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,8 +88,6 @@ pub struct Server {
     effects: Vec<effects::PendingEffect>,
     replicated: ReplicatedWorld,
     broadcaster: Broadcaster,
-    /// The message that carries the match's files.
-    files: Bytes,
     /// The number of players that clients were last told.
     players_told: usize,
     /// Orders for the next tick, and those of the last.
@@ -134,7 +132,6 @@ impl Server {
                 interval,
                 world,
             ),
-            files: encode(&ToClient::Files(simulation.observer().assets().files())).into(),
             broadcaster: Broadcaster::new(settings.threads),
             pending,
             simulation,
@@ -224,12 +221,10 @@ impl Server {
         self.orders.clear();
         self.orders.append(&mut self.pending);
         self.orders.extend(self.simulation.plugin_orders());
-        let (tick, world) = (self.simulation.tick() + 1, self.simulation.observer());
+        let world = self.simulation.observer();
         let mut offenders = Vec::new();
         for session in self.sessions.values_mut() {
-            if let Err(violation) =
-                session.orders(now, tick, self.simulation.rules(), &mut self.orders)
-            {
+            if let Err(violation) = session.orders(now, world, &mut self.orders) {
                 offenders.push((session.player, violation));
             }
         }

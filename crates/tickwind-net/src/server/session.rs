@@ -12,7 +12,7 @@ use crate::{Connection, MAX_DATAGRAM, Violation};
 use std::time::Duration;
 use tickwind_ecs::{Component, Entity, Tick};
 use tickwind_math::portable;
-use tickwind_sim::{Account, Message, Order, PlayerId, Rules, Simulation};
+use tickwind_sim::{Account, Message, Observer, Order, PlayerId, Rules, Simulation};
 use tickwind_wire::{Bytes, decode};
 
 /// A client that has been silent for this long is sent only heartbeats until it speaks again.
@@ -96,8 +96,10 @@ pub(super) struct Session {
     pub checker: PredictionChecker,
     /// The player's entity, from joining until the game removes it.
     pub entity: Option<Entity>,
-    /// Whether the client has the match's files.
+    /// Whether the client knows the match's prefabs.
     is_loaded: bool,
+    #[cfg(not(target_arch = "wasm32"))]
+    was_sent_bundle: bool,
     replication: ClientReplication,
     inputs: InputBuffer,
     /// Of the packets since the last snapshot, the send time and arrival tick of the slowest.
@@ -137,6 +139,8 @@ impl Session {
             entry: Entry::Done,
             can_be_taken_up: false,
             is_loaded: false,
+            #[cfg(not(target_arch = "wasm32"))]
+            was_sent_bundle: false,
             secret,
             peer: Ok(peer),
             stage: Stage::Loading,
@@ -203,14 +207,14 @@ impl Session {
         Ok(())
     }
 
-    /// Adds this player's orders for `tick`.
+    /// Adds this player's orders for the next tick of `world`.
     pub fn orders(
         &mut self,
         now: Duration,
-        tick: Tick,
-        rules: &Rules,
+        world: &Observer,
         orders: &mut Vec<Order>,
     ) -> Result<(), Violation> {
+        let (tick, rules) = (world.tick(), world.rules());
         self.enter_if_ready(orders);
         if self.is_playing() {
             self.inputs.orders(self.player, tick, rules, orders);
@@ -232,6 +236,14 @@ impl Session {
                 Ok(ToServer::Loaded) if self.stage == Stage::Loading => {
                     self.is_loaded = true;
                     self.enter_if_ready(orders);
+                }
+                // A page serves only its own player, who shares its assets.
+                #[cfg(not(target_arch = "wasm32"))]
+                Ok(ToServer::NeedsBundle) if !self.is_loaded && !self.was_sent_bundle => {
+                    let bundle = world.assets().packs().bundle();
+                    self.tell(&ToClient::BundleFollows(bundle.len() as u64));
+                    self.connection.send_message(bundle);
+                    self.was_sent_bundle = true;
                 }
                 Ok(ToServer::Message(due, lag, message))
                     if self.stage != Stage::Loading && rules.accepts_message(&message) =>

@@ -22,6 +22,22 @@ const WITH_MATERIALS: u8 = 10;
 /// Loading may make this many compound parts and scaled triangles for each byte that it is given.
 const WORK_PER_BYTE: usize = 4096;
 
+impl Shape {
+    /// The bytes from which [`from_bytes`](Self::from_bytes) makes the same shape, bit for bit.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        ShapeTable::write([self].into_iter(), &mut bytes);
+        bytes
+    }
+
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote, with the checks that making it had.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let mut input = Reader::new(bytes);
+        let last = ShapeTable::read(&mut input)?.pop().ok_or_else(|| input.corrupt("no shape"))?;
+        input.finish().map(|()| last)
+    }
+}
+
 /// Distinct shapes, each after those that it refers to.
 #[derive(Default)]
 pub(crate) struct ShapeTable {

@@ -1,12 +1,14 @@
 //! Models on entities, and the clips that they play.
 
 mod animator;
+mod ik;
 mod playing;
 mod puppet;
 mod request;
 mod systems;
 
 pub use animator::Animator;
+pub use ik::{Ik, IkTarget};
 pub use playing::Animate;
 pub use puppet::{Puppet, PuppetBone};
 pub use request::Animation;
@@ -22,6 +24,7 @@ pub(crate) fn plugin(rules: &mut Rules) {
     rules.share::<Figure>(Share::default());
     rules.share::<Animator>(Share::default());
     rules.share::<OnBone>(Share::default());
+    rules.share::<Ik>(Share::default());
     rules.blend(BlendRule::<Animator>::step());
     rules.register_component::<PastAnimators>();
     rules.register::<Animated>();

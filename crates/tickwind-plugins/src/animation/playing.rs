@@ -127,6 +127,8 @@ fn with_model<T>(
         Some(Ok(found)) => return Some(found),
         _ if prefab.is_some_and(|prefab| game.assets().has_failed(prefab)) => return None,
         Some(Err(error)) => error.to_string(),
+        // It has yet to reach this client.
+        None if prefab.is_some_and(|prefab| game.assets().has_model(prefab)) => return None,
         None => "it has no `Figure` with a model".into(),
     };
     game.fault(format!("entity {entity} cannot be animated: {cause}"));

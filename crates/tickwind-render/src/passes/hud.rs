@@ -2,9 +2,10 @@
 
 use super::glyphs::{Full, Glyphs};
 use crate::gpu::{Gpu, Pipeline, Stream, view_of};
-use crate::scene::{Layouts, premultiplied};
+use crate::scene::Layouts;
 use crate::shaders;
 use crate::text::{BASELINE, Face, Typesetter, block_size};
+use crate::textures::Usage;
 use bytemuck::{Pod, Zeroable};
 use std::collections::BTreeMap;
 use tickwind_math::{Vec2, vec2};
@@ -101,7 +102,7 @@ impl HudPass {
         self.pictures.clear();
         for (quad, picture) in page.pictures {
             let upload = || {
-                let view = premultiplied(gpu, picture.image());
+                let view = gpu.texture_of(picture.shared(), Usage::Premultiplied);
                 let group =
                     gpu.bind(&layouts.picture, [TextureView(&view), Sampler(&self.sampler)]);
                 (picture.clone(), group)

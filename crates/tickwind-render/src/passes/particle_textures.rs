@@ -1,7 +1,8 @@
 //! The pictures on particles. The built-in ones are worked out here.
 
 use crate::gpu::Gpu;
-use crate::scene::{Layouts, premultiplied};
+use crate::scene::Layouts;
+use crate::textures::Usage;
 use std::sync::Arc;
 use tickwind_assets::Image;
 use tickwind_math::{Vec2, vec2};
@@ -29,8 +30,8 @@ impl Textures {
             return group.clone();
         }
         let view = match texture {
-            ParticleTexture::Image(image) => premultiplied(gpu, image),
-            built_in => premultiplied(gpu, &paint(built_in)),
+            ParticleTexture::Image(image) => gpu.upload(image, Usage::Premultiplied),
+            built_in => gpu.upload(&paint(built_in), Usage::Premultiplied),
         };
         let sampler = gpu.smooth_sampler(None);
         let group = gpu.bind(&layouts.picture, [TextureView(&view), Sampler(&sampler)]);

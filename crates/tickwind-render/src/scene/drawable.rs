@@ -4,13 +4,14 @@ use super::batch::{Batch, Look};
 use super::crowd::Crowd;
 use super::detail::{Detail, Refinery};
 use super::geometry::Geometry;
-use super::material::{self, TextureCache};
+use super::material;
 use super::rig::Poses;
 use super::sheet::Atlas;
 use super::table::Table;
 use crate::gpu::{Binding, Gpu, view_of};
 use bytemuck::{Pod, Zeroable};
-use tickwind_assets::{Image, Model};
+use std::sync::Arc;
+use tickwind_assets::Image;
 use tickwind_math::Vec3;
 use wgpu::BindingResource::TextureView;
 use wgpu::BufferUsages;
@@ -65,6 +66,8 @@ struct Shape {
 pub(crate) struct Resident {
     pub vertices: wgpu::Buffer,
     pub bends: Option<wgpu::Buffer>,
+    /// The indices of its lines and points.
+    pub strokes: Option<wgpu::Buffer>,
     pub detail: Detail,
     pub group: wgpu::BindGroup,
     /// One for each part.
@@ -85,16 +88,15 @@ pub(crate) struct Drawable {
     pub(super) radius: f32,
     /// The same, in the widest pose that any instance has had.
     pub(super) reach: f32,
-    images: Vec<Image>,
+    images: Vec<Arc<Image>>,
     refinery: Option<Refinery>,
 }
 
 impl Drawable {
-    pub(super) fn new(mut geometry: Geometry, model: &Model) -> Self {
+    pub(super) fn new(mut geometry: Geometry, images: Vec<Arc<Image>>) -> Self {
         let (poses, radius) = geometry.rig.take().map(Poses::new).unzip();
         let rigid_radius = || geometry.positions().map(Vec3::length).fold(0.0, f32::max);
         let radius = radius.unwrap_or_else(rigid_radius);
-        let images = model.images.clone();
         Self {
             geometry,
             batches: Vec::new(),
@@ -109,7 +111,7 @@ impl Drawable {
     }
 
     pub(super) fn of_sheet(atlas: Atlas) -> Self {
-        let empty = Self::new(Geometry::default(), &Model::default());
+        let empty = Self::new(Geometry::default(), Vec::new());
         Self { radius: atlas.radius(), atlas: Some(atlas), ..empty }
     }
 
@@ -130,7 +132,7 @@ impl Drawable {
             self.batches.retain(|batch| !batch.is_empty());
             return self.batches.iter_mut().map(|batch| batch.upload(gpu)).sum();
         }
-        if self.geometry.parts.is_empty() {
+        if self.geometry.all_parts().next().is_none() {
             return 0;
         }
         let mut resident = self.resident.take().unwrap_or_else(|| self.make_resident(gpu, layouts));
@@ -200,17 +202,16 @@ impl Drawable {
         if !geometry.morphs.is_empty() {
             tables[1] = Table::new(geometry.morphs.clone()).upload(gpu).0.clone();
         }
-        let mut textures = TextureCache::new(&self.images);
-        let materials = geometry.parts.iter().map(|part| &part.material);
+        let materials = geometry.all_parts().map(|part| &part.material);
+        let strokes = || gpu.buffer_of("strokes", BufferUsages::INDEX, &geometry.stroke_indices);
         let bends = || gpu.buffer_of("bends", BufferUsages::VERTEX, &geometry.bends);
         Resident {
             vertices: gpu.buffer_of("vertices", BufferUsages::VERTEX, &geometry.vertices),
             bends: self.poses.is_some().then(bends),
+            strokes: (!geometry.strokes.is_empty()).then(strokes),
             detail: Detail::plain(gpu, geometry),
             group: bind(gpu, layouts, &shape, &tables),
-            materials: materials
-                .map(|it| material::bind(gpu, layouts, it, &mut textures))
-                .collect(),
+            materials: materials.map(|it| material::bind(gpu, layouts, it, &self.images)).collect(),
             shape,
             tables,
         }

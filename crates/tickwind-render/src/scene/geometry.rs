@@ -23,6 +23,8 @@ pub(crate) struct Vertex {
     pub(super) uvs: [f32; 4],
     /// Linear.
     pub(super) color: [u16; 4],
+    /// Zero if the mesh has none.
+    pub(super) tangent: [i8; 4],
 }
 
 impl Vertex {
@@ -30,7 +32,7 @@ impl Vertex {
         array_stride: size_of::<Self>() as u64,
         step_mode: wgpu::VertexStepMode::Vertex,
         attributes: &wgpu::vertex_attr_array![
-            0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Unorm16x4,
+            0 => Float32x3, 1 => Float32x3, 2 => Float32x4, 3 => Unorm16x4, 11 => Snorm8x4,
         ],
     };
 }
@@ -53,8 +55,10 @@ impl Bend {
     };
 }
 
-/// The triangles of one material.
+/// The triangles, the lines or the points of one material.
 pub(crate) struct Part {
+    /// How many indices make each: 3, 2 or 1.
+    pub corners: u8,
     pub indices: Range<u32>,
     pub material: Material,
 }
@@ -69,6 +73,9 @@ pub(crate) struct Geometry {
     pub morphs: Vec<[f32; 4]>,
     pub triangles: Vec<[u32; 3]>,
     pub parts: Vec<Part>,
+    /// Its lines and points, which have no levels of detail, are not lit and cast no shadows.
+    pub strokes: Vec<Part>,
+    pub stroke_indices: Vec<u32>,
     /// Whether it is a bare `primitives::cuboid`, whose edges the shader rounds.
     pub is_box: bool,
     pub(super) rig: Option<Rig>,
@@ -83,6 +90,11 @@ impl Geometry {
             Self::default()
         });
         (built, warnings)
+    }
+
+    /// Its parts, and then its strokes.
+    pub fn all_parts(&self) -> impl Iterator<Item = &Part> {
+        self.parts.iter().chain(&self.strokes)
     }
 
     pub fn position(&self, vertex: usize) -> Vec3 {
@@ -103,6 +115,7 @@ impl Geometry {
         let mut geometry = Self { rig: Rig::of(model), ..Self::default() };
         let nodes = model.rest_pose().matrices(model);
         let mut by_material = BTreeMap::<_, Vec<[u32; 3]>>::new();
+        let mut strokes = BTreeMap::<_, Vec<u32>>::new();
         for instance in model.instances() {
             let mesh = &model.meshes[instance.mesh];
             let first = geometry.vertices.len() as u32;
@@ -115,26 +128,57 @@ impl Geometry {
             let triangles = whole_triangles(mesh, warnings);
             let placed = triangles.map(|triangle| order.map(|corner| first + triangle[corner]));
             by_material.entry(mesh.material).or_default().extend(placed);
+            for (corners, indices) in [(2, mesh.lines.as_flattened()), (1, &mesh.points)] {
+                let whole = indices
+                    .chunks(corners)
+                    .filter(|it| it.iter().all(|&at| (at as usize) < mesh.positions.len()));
+                strokes
+                    .entry((corners as u8, mesh.material))
+                    .or_default()
+                    .extend(whole.flatten().map(|at| first + at));
+            }
+        }
+        let material_of = |index: Option<usize>| {
+            index.and_then(|at| model.materials.get(at).cloned()).unwrap_or_default()
+        };
+        for ((corners, material), indices) in strokes.into_iter().filter(|(_, all)| !all.is_empty())
+        {
+            let (start, mut material) =
+                (geometry.stroke_indices.len() as u32, material_of(material));
+            material.unlit = true;
+            geometry.stroke_indices.extend(indices);
+            geometry.strokes.push(Part {
+                corners,
+                indices: start..geometry.stroke_indices.len() as u32,
+                material,
+            });
         }
         for (material, triangles) in by_material.into_iter().filter(|(_, all)| !all.is_empty()) {
             let start = geometry.triangles.len() as u32 * 3;
             geometry.triangles.extend(triangles);
-            let material = material.and_then(|at| model.materials.get(at).cloned());
             let indices = start..geometry.triangles.len() as u32 * 3;
-            geometry.parts.push(Part { indices, material: material.unwrap_or_default() });
+            geometry.parts.push(Part { corners: 3, indices, material: material_of(material) });
         }
         Ok(geometry)
     }
 
     fn add_vertices(&mut self, mesh: &Mesh, matrix: Mat4) {
         let normal_matrix = Mat3::from_mat4(matrix).inverse().transpose();
+        let side = matrix.determinant().signum();
         self.vertices.extend(mesh.positions.iter().enumerate().map(|(index, &position)| {
             // The shader gives a vertex with no normal the normal of its triangle.
             let normal = normal_matrix * mesh.normals.get(index).copied().unwrap_or(Vec3::ZERO);
             let first = mesh.uvs.get(index).copied().unwrap_or(Vec2::ZERO);
             let second = mesh.second_uvs.get(index).copied().unwrap_or(first);
             let color = mesh.colors.get(index).copied().unwrap_or(Vec4::ONE);
+            let tangent = mesh.tangents.get(index).map_or(Vec4::ZERO, |it| {
+                matrix
+                    .transform_vector3(it.truncate())
+                    .normalize_or_zero()
+                    .extend(it.w.signum() * side)
+            });
             Vertex {
+                tangent: (tangent * 127.0).round().to_array().map(|part| part as i8),
                 position: matrix.transform_point3(position).into(),
                 normal: normal.normalize_or_zero().into(),
                 uvs: [first.x, first.y, second.x, second.y],
@@ -184,7 +228,9 @@ fn check_size(model: &Model) -> Result<(), String> {
     };
     if total(|mesh| mesh.positions.len()) > MAX_VERTICES {
         Err(format!("more than {MAX_VERTICES} vertices"))
-    } else if total(|mesh| mesh.triangles.len()) > MAX_TRIANGLES {
+    } else if total(|mesh| mesh.triangles.len() + mesh.lines.len() + mesh.points.len())
+        > MAX_TRIANGLES
+    {
         Err(format!("more than {MAX_TRIANGLES} triangles"))
     } else {
         Ok(())

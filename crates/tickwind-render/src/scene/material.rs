@@ -1,17 +1,17 @@
 //! Puts a glTF material and its textures on the GPU.
 
 use super::Layouts;
-use crate::gpu::{Binding, Gpu, TextureShape, view_of};
+use crate::gpu::{Binding, Gpu};
+use crate::textures::Usage;
 use bytemuck::{Pod, Zeroable};
-use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::sync::Arc;
 use tickwind_assets::{AlphaMode, Image, Material, Texture, Wrap};
-use tickwind_math::Vec4;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-const MAPS: usize = 5;
-/// Which of [`textures_of`] hold colours, in sRGB, and not numbers.
-const IS_COLOR: [bool; MAPS] = [true, false, false, false, true];
+/// WebGL2 has 16 textures in all, and the frame and the mesh take the other eight.
+const MAPS: usize = 8;
+/// Glass with no thickness and at most this roughness is blended, and so needs no copy of the scene.
+const CLEAR_PANE: f32 = 0.12;
 /// Keeps a floor's texture sharp into the distance, at a cost that any GPU can bear.
 const ANISOTROPY: u16 = 8;
 
@@ -30,7 +30,18 @@ struct Factors {
     maps: u32,
     unlit: u32,
     blends: u32,
-    padding: u32,
+    /// A bit for each texture that is the second of the two that share its place.
+    alternates: u32,
+    reflectance: [f32; 3],
+    light_map_strength: f32,
+    attenuation: [f32; 3],
+    transmission: f32,
+    sheen: [f32; 3],
+    sheen_roughness: f32,
+    thickness: f32,
+    ior: f32,
+    clear_coat: f32,
+    clear_coat_roughness: f32,
     /// For each texture, the two rows of its transform. The first ends with its set of coordinates.
     uv_rows: [[[f32; 4]; 2]; MAPS],
 }
@@ -42,15 +53,46 @@ pub(super) fn paint() -> Material {
     paint
 }
 
-/// In the order of their bindings.
-pub(crate) fn textures_of(material: &Material) -> [Option<Texture>; MAPS] {
+/// How light comes through a material.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Glass {
+    None,
+    /// Straight, so what is behind is only tinted.
+    Pane,
+    /// Bent or blurred.
+    Lens,
+}
+
+impl Glass {
+    pub fn of(material: &Material) -> Self {
+        let is_clear = material.roughness <= CLEAR_PANE && material.thickness <= 0.0;
+        match material.transmission > 0.0 && !material.unlit {
+            true if is_clear => Self::Pane,
+            true => Self::Lens,
+            false => Self::None,
+        }
+    }
+}
+
+/// In the order of their bindings. Some places are shared by two that no material has together; the second of
+/// each pair holds colours.
+fn places_of(material: &Material) -> [[Option<Texture>; 2]; MAPS] {
     [
-        material.color_texture,
-        material.metallic_roughness_texture,
-        material.normal_texture,
-        material.occlusion_texture,
-        material.emissive_texture,
+        [None, material.color_texture],
+        [material.metallic_roughness_texture, material.specular_glossiness_texture],
+        [material.normal_texture, None],
+        [material.occlusion_texture, material.light_map],
+        [None, material.emissive_texture],
+        [material.transmission_texture, material.sheen_texture],
+        [material.clear_coat_texture, None],
+        [material.clear_coat_normal_texture, None],
     ]
+}
+
+pub(crate) fn textures_of(material: &Material) -> [Option<(Texture, Usage)>; MAPS] {
+    places_of(material).map(|[numbers, color]| {
+        numbers.map(|it| (it, Usage::Numbers)).or(color.map(|it| (it, Usage::Color)))
+    })
 }
 
 pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
@@ -59,28 +101,31 @@ pub(super) fn layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 }
 
 pub(super) fn white(gpu: &Gpu) -> wgpu::TextureView {
-    upload(gpu, &Image { width: 1, height: 1, rgba: vec![255; 4], ..Image::default() }, false)
+    gpu.upload(
+        &Image { width: 1, height: 1, rgba: vec![255; 4], ..Image::default() },
+        Usage::Numbers,
+    )
 }
 
 pub(super) fn bind(
     gpu: &Gpu,
     layouts: &Layouts,
     material: &Material,
-    cache: &mut TextureCache,
+    images: &[Arc<Image>],
 ) -> wgpu::BindGroup {
     let factors = gpu.buffer_of("material", wgpu::BufferUsages::UNIFORM, &[factors(material)]);
-    let map = |(texture, is_color): (Option<Texture>, bool)| match texture {
-        Some(texture) => (cache.get(gpu, texture.image, is_color), sampler(gpu, &texture)),
-        None => layouts.white.clone(),
+    let map = |(texture, usage): (Texture, Usage)| {
+        let view = images.get(texture.image).map(|image| gpu.texture_of(image, usage));
+        (view.unwrap_or_else(|| gpu.upload(&Image::placeholder(), usage)), sampler(gpu, &texture))
     };
-    let maps: Vec<_> = textures_of(material).into_iter().zip(IS_COLOR).map(map).collect();
+    let maps = textures_of(material).map(|place| place.map_or_else(|| layouts.white.clone(), map));
     let maps = maps.iter().flat_map(|(view, sampler)| [TextureView(view), Sampler(sampler)]);
     gpu.bind(&layouts.material, [factors.as_entire_binding()].into_iter().chain(maps))
 }
 
 fn factors(material: &Material) -> Factors {
     let textures = textures_of(material);
-    let uv_rows = textures.map(Option::unwrap_or_default).map(|texture| {
+    let uv_rows = textures.map(|place| place.map(|it| it.0).unwrap_or_default()).map(|texture| {
         let [u, v] = texture.transform.rows();
         [u.extend(texture.second_uvs.into()).into(), v.extend(0.0).into()]
     });
@@ -95,7 +140,20 @@ fn factors(material: &Material) -> Factors {
         maps: (0..).zip(textures).map(|(bit, map)| u32::from(map.is_some()) << bit).sum(),
         unlit: material.unlit.into(),
         blends: (material.alpha == AlphaMode::Blend).into(),
-        padding: 0,
+        alternates: (0..)
+            .zip(textures)
+            .map(|(bit, map)| u32::from(matches!(map, Some((_, Usage::Color)))) << bit)
+            .sum(),
+        reflectance: material.reflectance.into(),
+        light_map_strength: material.light_map_strength,
+        attenuation: material.attenuation.into(),
+        transmission: material.transmission,
+        sheen: material.sheen.into(),
+        sheen_roughness: material.sheen_roughness,
+        thickness: material.thickness,
+        ior: material.ior,
+        clear_coat: material.clear_coat,
+        clear_coat_roughness: material.clear_coat_roughness,
         uv_rows,
     }
 }
@@ -116,78 +174,4 @@ fn sampler(gpu: &Gpu, texture: &Texture) -> wgpu::Sampler {
         anisotropy_clamp: if smooth && !gpu.is_software() { ANISOTROPY } else { 1 },
         ..Default::default()
     })
-}
-
-/// Uploads each of a model's images once, however many materials use it.
-pub(super) struct TextureCache<'a> {
-    images: &'a [Image],
-    uploaded: BTreeMap<(usize, bool), wgpu::TextureView>,
-}
-
-impl<'a> TextureCache<'a> {
-    pub fn new(images: &'a [Image]) -> Self {
-        Self { images, uploaded: BTreeMap::new() }
-    }
-
-    fn get(&mut self, gpu: &Gpu, index: usize, is_color: bool) -> wgpu::TextureView {
-        let upload = || match self.images.get(index).filter(|image| is_whole(image)) {
-            Some(image) => upload(gpu, image, is_color),
-            None => upload(gpu, &Image::placeholder(), is_color),
-        };
-        self.uploaded.entry((index, is_color)).or_insert_with(upload).clone()
-    }
-}
-
-fn is_whole(image: &Image) -> bool {
-    let pixels = u64::from(image.width) * u64::from(image.height);
-    pixels > 0 && image.rgba.len().is_multiple_of(4) && image.rgba.len() as u64 / 4 == pixels
-}
-
-/// Uploads a picture with its light multiplied by its alpha, so that the colour of its clear pixels
-/// never shows at an edge.
-pub(crate) fn premultiplied(gpu: &Gpu, image: &Image) -> wgpu::TextureView {
-    let mut image = if is_whole(image) { image.clone() } else { Image::placeholder() };
-    // Scaling sRGB by this is close to scaling its light by the alpha.
-    let factors: [f32; 256] = std::array::from_fn(|alpha| (alpha as f32 / 255.0).powf(1.0 / 2.2));
-    for [color @ .., alpha] in image.rgba.as_chunks_mut::<4>().0 {
-        *color = color.map(|part| (f32::from(part) * factors[usize::from(*alpha)] + 0.5) as u8);
-    }
-    upload(gpu, &image, true)
-}
-
-/// Uploads an image with its mip levels, less any that are too large for the device.
-fn upload(gpu: &Gpu, image: &Image, is_color: bool) -> wgpu::TextureView {
-    use wgpu::TextureFormat::{Rgba8Unorm, Rgba8UnormSrgb};
-    let mut level = Cow::Borrowed(image);
-    while level.width.max(level.height) > gpu.texture_limit() {
-        level = Cow::Owned(halved(&level, is_color));
-    }
-    let format = if is_color { Rgba8UnormSrgb } else { Rgba8Unorm };
-    let levels = level.width.max(level.height).ilog2() + 1;
-    let shape = TextureShape::uploaded("image", [level.width, level.height], format);
-    let texture = gpu.texture(TextureShape { levels, ..shape });
-    for mip in 0..levels {
-        gpu.write_texels(&texture, mip, [0, 0], [level.width, level.height], &level.rgba);
-        level = Cow::Owned(halved(&level, is_color));
-    }
-    view_of(&texture)
-}
-
-/// The next mip level. Colours are averaged as squares, which is close to averaging their light,
-/// so that a fine pattern does not darken with distance.
-fn halved(image: &Image, is_color: bool) -> Image {
-    let (width, height) = ((image.width / 2).max(1), (image.height / 2).max(1));
-    let pixels = image.rgba.as_chunks::<4>().0;
-    let pixel = |x: u32, y: u32| {
-        let (x, y) = (x.min(image.width - 1) as usize, y.min(image.height - 1) as usize);
-        let value = Vec4::from(pixels[y * image.width as usize + x].map(f32::from));
-        if is_color { value * value.with_w(1.0) } else { value }
-    };
-    let mut rgba = Vec::with_capacity(width as usize * height as usize * 4);
-    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (2 * x, 2 * y))) {
-        let mean = (pixel(x, y) + pixel(x + 1, y) + pixel(x, y + 1) + pixel(x + 1, y + 1)) / 4.0;
-        let mean = if is_color { mean.map(f32::sqrt).with_w(mean.w) } else { mean };
-        rgba.extend(mean.to_array().map(|part| (part + 0.5) as u8));
-    }
-    Image { name: String::new(), width, height, rgba }
 }

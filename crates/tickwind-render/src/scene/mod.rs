@@ -21,12 +21,14 @@ pub(crate) use crowd::{Crowd, LIST_LAYOUT};
 pub(crate) use detail::Level;
 pub(crate) use drawable::{Drawable, Layouts};
 pub(crate) use geometry::{Bend, Geometry, Part, Vertex};
-pub(crate) use material::{premultiplied, textures_of};
+pub(crate) use material::{Glass, textures_of};
 pub(crate) use record::{Bounds, Record, finish_code, split_position};
 
 use crate::gpu::Gpu;
 use batch::Look;
 use slots::Slots;
+use std::sync::Arc;
+use tickwind_assets::Image;
 use tickwind_math::{DVec3, Quat, Vec3};
 use tickwind_view::{
     CLOCKS, InstanceId, Mesh, MeshId, Model, ModelPose, Motion, Pick, Sheet, SpriteStyle, Stage,
@@ -83,6 +85,13 @@ impl Scene {
     pub(crate) fn batches(&self) -> impl Iterator<Item = (&Drawable, &Batch)> {
         let drawables = self.drawables.iter().map(|(_, drawable)| drawable);
         drawables.flat_map(|drawable| drawable.batches.iter().map(move |batch| (drawable, batch)))
+    }
+
+    /// Where an instance is, unless it is hidden.
+    pub(crate) fn slot_of(&self, id: InstanceId) -> Option<(&Drawable, &Batch, u32)> {
+        let instance = self.instances.get(id.0)?;
+        let (drawable, (look, slot)) = (self.drawables.get(instance.mesh.0)?, instance.place?);
+        Some((drawable, drawable.batches.iter().find(|batch| batch.look == look)?, slot))
     }
 
     pub(crate) fn forget_device(&mut self) {
@@ -159,12 +168,23 @@ impl Stage for Scene {
         let mut geometry = self.flatten(&model);
         let corner = geometry.half_extents();
         geometry.is_box = corner.min_element() > 0.0 && *mesh == primitives::cuboid(corner);
-        MeshId(self.drawables.insert(Drawable::new(geometry, &model)))
+        MeshId(self.drawables.insert(Drawable::new(geometry, Vec::new())))
     }
 
     fn add_model(&mut self, model: &Model) -> MeshId {
+        let mut decoded = Model {
+            images: model.images.clone(),
+            picture_files: model.picture_files.clone(),
+            ..Model::default()
+        };
+        decoded.decode_pictures();
+        decoded.warnings.into_iter().for_each(|warning| self.warn(warning));
+        self.add_model_with(model, &decoded.images.into_iter().map(Arc::new).collect::<Vec<_>>())
+    }
+
+    fn add_model_with(&mut self, model: &Model, pictures: &[Arc<Image>]) -> MeshId {
         let geometry = self.flatten(model);
-        MeshId(self.drawables.insert(Drawable::new(geometry, model)))
+        MeshId(self.drawables.insert(Drawable::new(geometry, pictures.to_vec())))
     }
 
     fn add_sheet(&mut self, sheet: &Sheet) -> MeshId {

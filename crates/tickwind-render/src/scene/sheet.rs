@@ -1,7 +1,7 @@
 //! A sprite sheet on the stage: its picture, and a table of its frames.
 
+use super::Layouts;
 use super::table::Table;
-use super::{Layouts, material};
 use crate::gpu::{Gpu, view_of};
 use tickwind_math::{Vec2, Vec3};
 use tickwind_view::{Facing, Sheet, SpriteStyle, Style};
@@ -52,7 +52,7 @@ impl Atlas {
             ]
         });
         let frames = view_of(Table::new(rows.collect()).upload(gpu).0);
-        let picture = material::premultiplied(gpu, &self.sheet.art.image);
+        let picture = gpu.upload(&self.sheet.art.image, crate::textures::Usage::Premultiplied);
         let resources = [TextureView(&frames), TextureView(&picture), Sampler(&layouts.white.1)];
         self.group = Some(gpu.bind(&layouts.sheet, resources));
     }

@@ -60,10 +60,11 @@ fn turned(v: vec3f) -> vec3f {
 
 // How matt paint of a colour looks here: in the sun, its shadows, the sky, the lamps and the fog.
 fn lit(at: Spot, paint: vec3f) -> vec3f {
-    var arriving = hemisphere(at.normal) + light.sun * saturate(dot(at.normal, light.to_sun)) * sunlight(at.world, at.normal);
-    for (var index = 0u; index < light.lamp_count; index++) {
-        let to_lamp = light.lamps[index].position - at.world;
-        arriving += lamp_at(light.lamps[index], dot(to_lamp, to_lamp)) * saturate(dot(at.normal, normalize(to_lamp)));
+    var arriving = skylight(at.normal) + light.sun * saturate(dot(at.normal, light.to_sun)) * sunlight(at.world, at.normal);
+    let cluster = cluster_at(at.world);
+    for (var number = 0u; number < cluster.lamps; number++) {
+        let lamp = lamplight(cluster, number, at.world, at.normal);
+        arriving += lamp.light * saturate(dot(at.normal, lamp.to_lamp));
     }
     return mix(tone_map(haze(-at.to_eye)), tone_map(paint * arriving), clearness(at.world));
 }

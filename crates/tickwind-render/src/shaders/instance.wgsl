@@ -6,6 +6,7 @@ struct Vertex {
     @location(1) normal: vec3f,
     @location(2) uvs: vec4f,
     @location(3) color: vec4f,
+    @location(11) tangent: vec4f,
 }
 
 struct Bend {
@@ -61,9 +62,10 @@ fn posed(vertex: Vertex, bend: Bend, stance: Stance) -> Vertex {
     }
     // Normals follow the cofactors, which keeps them square to a stretched or mirrored surface.
     let cofactors = mat3x3(cross(y.xyz, z.xyz), cross(z.xyz, x.xyz), cross(x.xyz, y.xyz));
-    let bent_normal = unit(normal * cofactors) * sign(dot(x.xyz, cofactors[0]));
+    let side = sign(dot(x.xyz, cofactors[0]));
+    let tangent = vec4(vertex.tangent.xyz * mat3x3(x.xyz, y.xyz, z.xyz), vertex.tangent.w * side);
     let point = vec4(position, 1.0);
-    return Vertex(vec3(dot(x, point), dot(y, point), dot(z, point)), bent_normal, vertex.uvs, vertex.color);
+    return Vertex(vec3(dot(x, point), dot(y, point), dot(z, point)), unit(normal * cofactors) * side, vertex.uvs, vertex.color, tangent);
 }
 
 // No more than three faces of a box ever show, so only three are drawn. This mirrors them on to the
@@ -78,7 +80,7 @@ fn turn_box(vertex: Vertex, stance: Stance) -> Vertex {
     let is_odd = sides.x * sides.y * sides.z < 0.0;
     let corner = sign(select(vertex.position, vertex.position.yxz, is_odd));
     let normal = select(vertex.normal, vertex.normal.yxz, is_odd);
-    return Vertex(corner * sides * shape.half_extents, normal * sides, vec4(0.0), vec4(1.0));
+    return Vertex(corner * sides * shape.half_extents, normal * sides, vec4(0.0), vec4(1.0), vec4(0.0));
 }
 
 fn world_position(vertex: Vertex, stance: Stance) -> vec3f {

@@ -1,18 +1,12 @@
 // The frame's light, and the sky that it makes.
 
-struct Lamp {
-    position: vec3f,
-    range: f32,
-    color: vec4f,
-}
-
 struct Light {
     to_sun: vec3f,
     fog_density: f32,
     sun: vec3f,
     clouds: f32,
     zenith: vec3f,
-    lamp_count: u32,
+    has_clusters: u32,
     horizon: vec3f,
     cascade_count: u32,
     sky_light: vec3f,
@@ -31,10 +25,11 @@ struct Light {
     // Half the width and height of what is seen one metre ahead.
     half_view: vec2f,
     occlusion_radius: f32,
+    // The environment map's strength, which is 0 with none; its turn; its last mip level; and 1 if it is the sky.
+    environment: vec4f,
     // The side of each cascade's texel, in metres.
     shadow_texels: vec4f,
     shadow_from_world: array<mat4x4f, 4>,
-    lamps: array<Lamp, 16>,
 }
 
 @group(0) @binding(1) var<uniform> light: Light;
@@ -60,12 +55,4 @@ fn clearness(world: vec3f) -> f32 {
 
 fn hemisphere(direction: vec3f) -> vec3f {
     return mix(light.ground_light, light.sky_light, 0.5 + 0.5 * direction.y);
-}
-
-// A lamp's light at a squared distance: the inverse square, softened close by and eased to nothing
-// at the lamp's range.
-fn lamp_at(lamp: Lamp, squared: f32) -> vec3f {
-    let reach = squared / (lamp.range * lamp.range);
-    let ease = saturate(1.0 - reach * reach);
-    return lamp.color.rgb * (ease * ease / (squared + 1.0));
 }

@@ -12,6 +12,8 @@ struct Pixel {
     @location(7) @interpolate(flat, either) half_extents: vec3f,
     @location(8) @interpolate(flat, either) opacity: f32,
     @location(9) @interpolate(flat, either) finish: u32,
+    @location(10) tangent: vec4f,
+    @location(11) @interpolate(flat, either) size: f32,
 }
 
 fn to_pixel(vertex: Vertex, at_rest: Vertex, stance: Stance) -> Pixel {
@@ -28,67 +30,37 @@ fn to_pixel(vertex: Vertex, at_rest: Vertex, stance: Stance) -> Pixel {
         shape.half_extents * abs(stance.scale),
         stance.color.a,
         stance.finish,
+        vec4(rotate(stance.rotation, vertex.tangent.xyz * stance.scale), vertex.tangent.w * sign(stance.scale.x * stance.scale.y * stance.scale.z)),
+        length(stance.scale) / sqrt(3.0),
     );
 }
 
-// What a surface that is not metal reflects when seen head on.
-const PLAIN_REFLECTANCE = 0.04;
+@group(0) @binding(7) var decal_atlas: texture_2d<f32>;
 
-fn reflectance(surface: Surface) -> vec3f {
-    return mix(vec3(PLAIN_REFLECTANCE), surface.color, surface.metallic);
-}
-
-// The share of one light that goes to the eye: Lambert, and a GGX highlight (Walter et al. 2007)
-// with Kelemen and Szirmay-Kalos's visibility term.
-fn direct(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f {
-    let halfway = unit(to_eye + to_light);
-    let spread = max(surface.roughness * surface.roughness, 0.02);
-    let aligned = saturate(dot(surface.normal, halfway));
-    let lobe = spread / (aligned * aligned * (spread * spread - 1.0) + 1.0);
-    let opening = dot(to_light, halfway);
-    let highlight = lobe * lobe / (4.0 * max(opening * opening, 0.1));
-    let diffuse = surface.color * (1.0 - surface.metallic);
-    return (diffuse + reflectance(surface) * highlight) * saturate(dot(surface.normal, to_light));
-}
-
-fn ambient(surface: Surface, to_eye: vec3f) -> vec3f {
-    let facing = saturate(dot(surface.normal, to_eye));
-    // Brighter towards the sun, the eye and ±X, so that no two walls of a room have the same tone.
-    let level = surface.normal.xz;
-    let along_x = level.x * level.x - level.y * level.y;
-    let shaping = 0.88 + 0.2 * dot(level, light.to_sun.xz) + 0.2 * facing + 0.14 * along_x;
-    let diffuse = surface.color * (1.0 - surface.metallic) * hemisphere(surface.normal) * shaping;
-
-    let mirrored = reflect(-to_eye, surface.normal);
-    let above = smoothstep(-0.05 - surface.roughness, 0.05 + surface.roughness, mirrored.y);
-    let sharp = mix(light.ground_light, mix(haze(mirrored), light.sky_light, 0.4), above);
-    let surroundings = mix(sharp, hemisphere(mirrored), surface.roughness);
-    let polish = 1.0 - surface.roughness;
-    let grazing = pow(1.0001 - facing, 4.0) * polish * polish;
-    return (diffuse + surroundings * mix(reflectance(surface), vec3(1.0), grazing)) * surface.openness;
-}
-
-fn lamplight(surface: Surface, world: vec3f, to_eye: vec3f) -> vec3f {
-    var sum = vec3(0.0);
-    for (var index = 0u; index < light.lamp_count; index++) {
-        let lamp = light.lamps[index];
-        let to_lamp = lamp.position - world;
-        let squared = dot(to_lamp, to_lamp);
-        if squared < lamp.range * lamp.range {
-            sum += lamp_at(lamp, squared) * direct(surface, to_eye, unit(to_lamp));
+// `steps` are the world's from one pixel to the next, across and down.
+fn apply_decals(surface: ptr<function, Surface>, cluster: Cluster, world: vec3f, normal: vec3f, steps: mat2x3f) {
+    for (var number = 0u; number < cluster.decals; number++) {
+        let first = cluster_item(cluster.start + cluster.lamps + number);
+        let rows = mat3x4(cluster_texel(first), cluster_texel(first + 1u), cluster_texel(first + 2u));
+        let inside = vec4(world, 1.0) * rows;
+        // It fades out on a surface that turns away from it, where it would be smeared.
+        let hold = smoothstep(0.2, 0.45, dot(normal, normalize(rows[2].xyz))) * (1.0 - smoothstep(0.8, 1.0, abs(inside.z)));
+        let cell = cluster_texel(first + 4u);
+        if all(abs(inside.xy) < vec2(1.0)) && hold > 0.0 && cell.z > 0.0 {
+            let stride = max(length((vec4(steps[0], 0.0) * rows).xy), length((vec4(steps[1], 0.0) * rows).xy)) / 2.0;
+            // A level at which its cell is only a few texels would take in its neighbours.
+            let texels = clamp(1.0 / stride, 4.0, cell.z * 2048.0);
+            let uv = clamp(inside.xy * vec2(0.5, -0.5) + 0.5, vec2(1.0 / texels), vec2(1.0 - 1.0 / texels));
+            let tint = cluster_texel(first + 3u);
+            let texel = textureSampleLevel(decal_atlas, frame_sampler, cell.xy + uv * cell.z, log2(cell.z * 2048.0 / texels));
+            let paint = texel * vec4(tint.rgb, 1.0) * (tint.a * hold);
+            let left = 1.0 - paint.a;
+            (*surface).color = (*surface).color * left + paint.rgb * (1.0 - cell.w);
+            (*surface).emissive = (*surface).emissive * left + paint.rgb * cell.w;
+            (*surface).metallic *= left;
+            (*surface).transmission *= left;
         }
     }
-    return sum;
-}
-
-fn shade(surface: Surface, world: vec3f, smooth_normal: vec3f, to_eye: vec3f) -> vec3f {
-    var color = surface.emissive + ambient(surface, to_eye) + lamplight(surface, world, to_eye);
-    if dot(surface.normal, light.to_sun) > 0.0 {
-        // Occlusion dims the sun a little too, or it would not show on a bright day.
-        let seen = sunlight(world, smooth_normal) * mix(0.6, 1.0, surface.openness);
-        color += light.sun * direct(surface, to_eye, light.to_sun) * seen;
-    }
-    return tone_map(color);
 }
 
 // The mesh's normal on the side that is seen, or the triangle's own if the mesh has none.
@@ -109,7 +81,9 @@ fn fragment(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0)
     let blur = max(fwidth(pixel.own_position), vec3(1e-4));
     let spot = Spot(pixel.own_position, pixel.own_normal, blur, pixel.half_extents);
 
-    var surface = material_surface(pixel.world, normal, pixel.uvs, pixel.color);
+    let steps = mat2x3(dpdx(pixel.world), dpdy(pixel.world));
+    let tangent = select(-pixel.tangent, pixel.tangent, is_front);
+    var surface = material_surface(pixel.world, normal, tangent, pixel.uvs, pixel.color);
     if !SEE_THROUGH {
         surface.openness *= openness_at(pixel.clip.xy, dot(pixel.world, light.forward));
     }
@@ -121,15 +95,28 @@ fn fragment(pixel: Pixel, @builtin(front_facing) is_front: bool) -> @location(0)
         discard;
     }
 
+    let cluster = cluster_at(pixel.world);
+    apply_decals(&surface, cluster, pixel.world, normal, steps);
+
+    let clear = clearness(pixel.world);
+    let opacity = pixel.opacity * select(1.0, surface.alpha, material.blends != 0u);
+    let thickness = material.thickness * pixel.size;
+    let through = passing(surface, to_eye, thickness) * clear;
+    if GLASS == PANE_TINT {
+        return vec4(mix(vec3(1.0), through, opacity), 1.0);
+    }
     var color = surface.color + surface.emissive;
     if material.unlit == 0u {
-        color = shade(surface, pixel.world, normal, to_eye);
+        color = shade(surface, cluster, pixel.world, normal, to_eye);
     }
-    let clear = clearness(pixel.world);
     color = mix(tone_map(haze(-to_eye)), color, clear);
+    if GLASS == PANE {
+        return vec4(color * opacity, 0.0);
+    } else if GLASS == LENS {
+        color += through * refracted(surface, pixel.world, to_eye, thickness);
+    }
 
     // An opaque pixel has no use for alpha, so there it says how much the pixel glows.
-    let opacity = pixel.opacity * select(1.0, surface.alpha, material.blends != 0u);
     let glow = saturate(brightest(surface.emissive)) * clear;
     return vec4(color, select(glow, opacity, SEE_THROUGH));
 }

@@ -4,7 +4,9 @@ macro_rules! joined {
     ($($file:literal),+) => { concat!($(include_str!(concat!($file, ".wgsl"))),+) };
 }
 
-pub(crate) const SKY: &str = joined!("color", "light", "screen", "noise", "sky");
+pub(crate) const SKY: &str = joined!("color", "light", "screen", "noise", "environment", "sky");
+pub(crate) const COPY: &str = joined!("color", "screen", "copy");
+pub(crate) const HIGHLIGHTS: &str = joined!("screen", "highlights");
 pub(crate) const LINES: &str = joined!("color", "eye", "light", "lines");
 pub(crate) const OCCLUSION: &str = joined!("light", "screen", "occlusion");
 pub(crate) const BLOOM: &str = joined!("screen", "bloom");
@@ -26,16 +28,20 @@ pub(crate) struct MeshFeatures {
     pub is_box: bool,
     /// Whether its instances come from a crowd's list.
     pub listed: bool,
+    /// Whether it has a clear coat or a sheen.
+    pub layered: bool,
+    /// One of the constants in `glass.wgsl`.
+    pub glass: u32,
 }
 
 impl MeshFeatures {
     fn before(self, pass: &str) -> String {
-        let Self { textured, masked, see_through, pattern, is_box, listed } = self;
+        let Self { textured, masked, see_through, pattern, is_box, listed, layered, glass } = self;
         let member = if listed { joined!("listed") } else { joined!("unlisted") };
         let shared = joined!("color", "eye", "motion", "instance", "material");
         format!(
             "const TEXTURED = {textured}; const MASKED = {masked}; const SEE_THROUGH = {see_through}; \
-             const PATTERN = {pattern}u; const BOX = {is_box};\n{shared}{member}{pass}"
+             const PATTERN = {pattern}u; const BOX = {is_box}; const LAYERED = {layered}; const GLASS = {glass}u;\n{shared}{member}{pass}"
         )
     }
 }
@@ -45,13 +51,24 @@ pub(crate) fn depth(features: MeshFeatures) -> String {
 }
 
 pub(crate) fn lit(features: MeshFeatures) -> String {
-    features.before(joined!("light", "noise", "finishes", "shadows", "lit"))
+    features.before(joined!(
+        "light",
+        "noise",
+        "finishes",
+        "shadows",
+        "environment",
+        "clusters",
+        "shading",
+        "glass",
+        "lit"
+    ))
 }
 
 /// What follows a game's own material. `places` says whether that has a `place` of its own.
 pub(crate) fn drawing(see_through: bool, places: bool) -> String {
     let place = if places { "" } else { "fn place(point: Point) -> Point { return point; }" };
-    let source = joined!("color", "eye", "light", "noise", "shadows", "drawing");
+    let source =
+        joined!("color", "eye", "light", "noise", "shadows", "environment", "clusters", "drawing");
     format!("const SEE_THROUGH = {see_through}; {place}\n{source}")
 }
 
@@ -72,6 +89,8 @@ mod tests {
             pattern: 3,
             is_box: true,
             listed: false,
+            layered: true,
+            glass: 2,
         };
         let [water, shockwave] =
             [Drawing::water(Pose::IDENTITY, Vec2::ONE), Drawing::shockwave(DVec3::ZERO, 1.0, 1.0)]
@@ -81,6 +100,8 @@ mod tests {
             LINES,
             OCCLUSION,
             BLOOM,
+            COPY,
+            HIGHLIGHTS,
             COMPOSE,
             HUD,
             SPRITES,

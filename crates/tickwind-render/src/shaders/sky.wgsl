@@ -1,4 +1,4 @@
-// The sky: a gradient, the sun's disc, and one layer of cloud.
+// The sky: a gradient, the sun's disc and one layer of cloud; or the environment map.
 
 fn cloud_density(at: vec2f) -> f32 {
     // Each finer layer is turned, to hide the grid.
@@ -12,6 +12,9 @@ fn cloud_density(at: vec2f) -> f32 {
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let across = screen.uv * 2.0 - 1.0;
     let ray = normalize(light.forward + light.screen_right * across.x - light.screen_up * across.y);
+    if light.environment.w > 0.0 {
+        return vec4(tone_map(environment_at(ray, 0.0)), 0.0);
+    }
     let off_sun = distance(ray, light.to_sun);
     var color = haze(ray);
     color += light.sun * (8.0 * (1.0 - smoothstep(0.02, 0.026, off_sun)) + 0.8 * exp2(-22.0 * off_sun));

@@ -1,37 +1,33 @@
-//! Prefabs as they have been loaded.
+//! Loading every prefab from its files.
 
-use super::{ModelId, SUBSTITUTE};
+use super::entry::{Entry, Look, Parts};
+use super::streaming::Stream;
+use super::{Divide, ModelId, Pieces, SUBSTITUTE};
 use std::collections::BTreeMap;
 use std::io;
-use std::sync::{Arc, OnceLock};
-use tickwind_assets::{Files, Hitbox, Look, Model, Part, Prefab, Prefabs, Property};
-use tickwind_assets::{SpriteSheet, Transform};
-use tickwind_math::portable::max;
-use tickwind_math::{Vec3, vec3};
-use tickwind_physics::Shape;
+use std::sync::Arc;
+use tickwind_assets::{Files, Limits, Loaded, Model, Prefab, PrefabId, Prefabs, Transform};
+use tickwind_math::{Digest, Pose};
 use tickwind_wire::Bytes;
 
-/// A cubic channel may swing past its keys by about this factor.
-const OVERSHOOT: f32 = 1.25;
+/// A prefab as the rules have it.
+#[derive(Clone)]
+pub(crate) struct Declared {
+    pub name: String,
+    pub prefab: Prefab,
+    pub divide: Option<Divide>,
+}
 
 pub(super) struct Library {
     pub entries: BTreeMap<ModelId, Entry>,
     /// Stands in for a name that nothing has.
     pub unknown: Entry,
-}
-
-pub(super) struct Entry {
-    pub name: String,
-    pub prefab: Prefab,
-    pub model: Option<Arc<Model>>,
-    pub sheet: Option<Arc<SpriteSheet>>,
-    pub hitbox: Option<Shape>,
-    /// Each with the node that it follows.
-    pub parts: Vec<(Part, Option<usize>)>,
-    pub error: Option<String>,
-    mesh: OnceLock<Result<Shape, String>>,
-    bounds: OnceLock<(Vec3, Vec3)>,
-    reach: OnceLock<f32>,
+    /// Of the files.
+    pub digest: u64,
+    /// Only a client has one.
+    pub stream: Option<Stream>,
+    #[cfg(not(target_arch = "wasm32"))]
+    pub packs: std::sync::OnceLock<super::Packs>,
 }
 
 pub(super) struct Held(pub Arc<BTreeMap<String, Bytes>>);
@@ -45,119 +41,101 @@ impl Files for Held {
 }
 
 impl Library {
-    pub fn load(declared: &[(String, Prefab)], files: &Arc<BTreeMap<String, Bytes>>) -> Self {
-        let mut recipes = declared.to_vec();
-        for (key, path) in files.iter() {
-            let Some(name) = key.strip_prefix(SUBSTITUTE) else { continue };
-            let path = String::from_utf8_lossy(path);
-            match recipes.iter_mut().find(|recipe| recipe.0 == name) {
-                Some((_, prefab)) => *prefab = prefab.clone().read_from(&path),
-                None => recipes.push((name.into(), Prefab::model(&path))),
-            }
-        }
-        let mut prefabs = Prefabs::new(Held(files.clone()));
-        let ids: Vec<_> = recipes.iter().map(|(name, it)| prefabs.add(name, it.clone())).collect();
+    pub fn load(declared: &[Declared], files: &Arc<BTreeMap<String, Bytes>>) -> Self {
+        let recipes = with_substitutes(declared, files);
+        let (mut prefabs, mut limits) = (Prefabs::new(Held(files.clone())), Limits::default());
+        limits.decodes_pictures = false;
+        prefabs.set_limits(limits);
+        let ids: Vec<_> =
+            recipes.iter().map(|it| prefabs.add(&it.name, it.prefab.clone())).collect();
         #[cfg(not(target_arch = "wasm32"))]
         prefabs.wait();
         prefabs.poll();
 
-        let names: BTreeMap<_, _> = prefabs.iter().collect();
-        let mut entries = BTreeMap::new();
-        for ((name, prefab), id) in recipes.into_iter().zip(ids) {
-            let mut entry = Entry::placeholder(name, prefab);
-            match id.map(|id| prefabs.get(id).expect("files in memory load at once")) {
-                Err(error) => entry.error = Some(error.to_string()),
-                Ok(loaded) => {
-                    entry.error = loaded.error.as_ref().map(ToString::to_string);
-                    entry.hitbox =
-                        loaded.hitbox.clone().or(entry.hitbox.filter(|_| entry.error.is_some()));
-                    match &loaded.look {
-                        Look::Model(model) => entry.model = Some(model.clone()),
-                        Look::Sheet(sheet) => {
-                            (entry.model, entry.sheet) = (None, Some(sheet.clone()))
-                        }
-                        Look::Parts(parts) => entry.assemble(parts.iter().map(|(id, pose)| {
-                            let at = Transform::at(pose.position.as_vec3());
-                            (
-                                &entries[&ModelId::of(names[id])],
-                                Transform { rotation: pose.rotation, ..at },
-                            )
-                        })),
-                    }
-                }
-            }
-            entry
-                .parts
-                .extend(entry.prefab.parts(entry.model.as_deref().unwrap_or(&Model::default())));
-            entries.insert(ModelId::of(&entry.name), entry);
-        }
-        Self { entries, unknown: Entry::placeholder(String::new(), Prefab::empty()) }
-    }
-}
-
-impl Entry {
-    fn placeholder(name: String, prefab: Prefab) -> Self {
-        let model = Model::placeholder();
-        let (hitbox, model) = (Hitbox::Bounds.cook(&model).ok().flatten(), Some(Arc::new(model)));
-        let (sheet, parts, error, mesh, bounds, reach) = Default::default();
-        Self { name, prefab, model, sheet, hitbox, parts, error, mesh, bounds, reach }
-    }
-
-    /// Joins a composite's pieces into one model, and takes on their named parts.
-    fn assemble<'a>(&mut self, pieces: impl Iterator<Item = (&'a Self, Transform)>) {
-        let (mut whole, nothing) = (Model::default(), Model::default());
-        for (piece, transform) in pieces {
-            let top =
-                whole.graft(&piece.name, piece.model.as_deref().unwrap_or(&nothing), transform);
-            let moved = |node: Option<usize>| Some(node.map_or(top, |node| top + 1 + node));
-            self.parts.extend(piece.parts.iter().map(|(part, node)| (part.clone(), moved(*node))));
-        }
-        self.model = (!whole.nodes.is_empty()).then(|| Arc::new(whole));
-    }
-
-    pub fn collider(&self) -> Result<Shape, String> {
-        let cook = || {
-            let model = self.model.as_ref().ok_or("it has no hitbox and no triangles")?;
-            let (vertices, triangles) = model.collision_mesh();
-            Shape::mesh(&vertices, &triangles).map_err(|e| format!("it cannot be made solid: {e}"))
+        let mut digest = Digest::new(0);
+        files.iter().for_each(|(path, file)| _ = digest.bytes(path.as_bytes()).bytes(file));
+        let mut library = Self {
+            entries: BTreeMap::new(),
+            unknown: Entry::placeholder(String::new(), Prefab::empty()),
+            digest: digest.finish(),
+            stream: None,
+            #[cfg(not(target_arch = "wasm32"))]
+            packs: Default::default(),
         };
-        self.hitbox.clone().map_or_else(|| self.mesh.get_or_init(cook).clone(), Ok)
+        let names: BTreeMap<_, _> = prefabs.iter().collect();
+        for (Declared { name, prefab, .. }, id) in recipes.iter().zip(ids) {
+            let mut entry = Entry::placeholder(name.clone(), prefab.clone());
+            let mut parts =
+                match id.map(|id| prefabs.get(id).expect("files in memory load at once")) {
+                    Ok(loaded) => library.fill(&mut entry, loaded, &names),
+                    Err(error) => {
+                        entry.error = Some(error.to_string());
+                        Parts::new()
+                    }
+                };
+            parts.extend(prefab.parts(entry.model().map_or(&Model::default(), |it| it)));
+            entry.parts = parts.into();
+            library.entries.insert(ModelId::of(name), entry);
+        }
+        // Last, so that no piece takes a prefab's id.
+        for Declared { name, divide, .. } in &recipes {
+            divide.inspect(|&divide| Pieces::divide(&mut library.entries, name, divide));
+        }
+        library
     }
 
-    /// The corners of the box around the model at rest.
-    pub fn bounds(&self) -> Option<(Vec3, Vec3)> {
-        self.model.as_ref().map(|model| *self.bounds.get_or_init(|| model.bounds()))
-    }
-
-    /// How far from the origin any clip can take any named part.
-    pub fn reach(&self) -> f32 {
-        *self.reach.get_or_init(|| {
-            let nodes = self.model.as_deref().map(node_limits).unwrap_or_default();
-            let reaches = self.parts.iter().map(|(part, node)| {
-                let (distance, scale) = node.map_or((0.0, 1.0), |node| nodes[node]);
-                distance + scale * (part.offset.position.length() as f32 + part.volume.radius())
-            });
-            reaches.fold(0.0, max) * OVERSHOOT
-        })
+    /// Gives the named parts that a composite takes on.
+    fn fill(&self, entry: &mut Entry, loaded: &Loaded, names: &BTreeMap<PrefabId, &str>) -> Parts {
+        entry.error = loaded.error.as_ref().map(ToString::to_string);
+        if loaded.hitbox.is_some() || entry.error.is_none() {
+            entry.hitbox = loaded.hitbox.clone().into();
+        }
+        let (look, warnings, parts) = match &loaded.look {
+            tickwind_assets::Look::Model(it) => {
+                (Look::Model(it.clone()), it.warnings.clone(), Parts::new())
+            }
+            tickwind_assets::Look::Sheet(it) => {
+                (Look::Sheet(it.clone()), it.warnings.clone(), Parts::new())
+            }
+            tickwind_assets::Look::Parts(pieces) => {
+                let pieces =
+                    pieces.iter().map(|(id, pose)| (&self.entries[&ModelId::of(names[id])], *pose));
+                let (look, parts) = assemble(pieces);
+                (look, Vec::new(), parts)
+            }
+        };
+        (entry.look, entry.warnings) = (look.into(), warnings);
+        parts
     }
 }
 
-/// For each node, the furthest that it can be from the model's origin, and its greatest scale.
-fn node_limits(model: &Model) -> Vec<(f32, f32)> {
-    let own = |at: &Transform| (at.translation.length(), at.scale.abs().max_element());
-    let mut limits: Vec<_> = model.nodes.iter().map(|node| own(&node.transform)).collect();
-    for channel in model.clips.iter().flat_map(|clip| &clip.channels) {
-        let keys = channel.values.as_chunks().0.iter().map(|&[x, y, z]| vec3(x, y, z));
-        let (distance, scale) = &mut limits[channel.node];
-        match channel.property {
-            Property::Translation => *distance = keys.map(Vec3::length).fold(*distance, max),
-            Property::Scale => *scale = keys.map(|key| key.abs().max_element()).fold(*scale, max),
-            _ => {}
+fn with_substitutes(declared: &[Declared], files: &BTreeMap<String, Bytes>) -> Vec<Declared> {
+    let mut recipes = declared.to_vec();
+    for (key, path) in files {
+        let Some(name) = key.strip_prefix(SUBSTITUTE) else { continue };
+        let path = String::from_utf8_lossy(path);
+        match recipes.iter_mut().find(|recipe| recipe.name == name) {
+            Some(Declared { prefab, .. }) => *prefab = prefab.clone().read_from(&path),
+            None => recipes.push(Declared {
+                name: name.into(),
+                prefab: Prefab::model(&path),
+                divide: None,
+            }),
         }
     }
-    for (index, node) in model.nodes.iter().enumerate() {
-        let (above, own) = (node.parent.map_or((0.0, 1.0), |parent| limits[parent]), limits[index]);
-        limits[index] = (above.0 + above.1 * own.0, above.1 * own.1);
+    recipes
+}
+
+/// Joins a composite's members into one model, with their named parts.
+fn assemble<'a>(members: impl Iterator<Item = (&'a Entry, Pose)>) -> (Look, Parts) {
+    let (mut whole, nothing, mut parts) = (Model::default(), Model::default(), Parts::new());
+    for (member, pose) in members {
+        let transform =
+            Transform { rotation: pose.rotation, ..Transform::at(pose.position.as_vec3()) };
+        let top = whole.graft(&member.name, member.model().map_or(&nothing, |it| it), transform);
+        let moved = |node: Option<usize>| Some(node.map_or(top, |node| top + 1 + node));
+        parts
+            .extend(member.parts.get().into_iter().flatten().map(|it| (it.0.clone(), moved(it.1))));
     }
-    limits
+    (if whole.nodes.is_empty() { Look::Nothing } else { Look::Model(Arc::new(whole)) }, parts)
 }

@@ -1,16 +1,34 @@
 //! The files that a match is played with, and the prefabs that are made of them.
 //!
-//! A game's code declares its prefabs, so every machine knows them. Only their files travel: from
-//! the server to each client, save and recording. All then load and cook the same bits.
+//! A game's code declares its prefabs. A server, a save and a recording hold their files, and so have
+//! them *whole*. A client has a catalog of what the server has cooked from those files, and fetches each
+//! *pack* when it first needs it.
 
+mod awaited;
+mod catalog;
+#[cfg(not(target_arch = "wasm32"))]
+mod cooking;
+mod entry;
 mod extents;
 mod library;
+mod pieces;
+mod streaming;
+
+pub(crate) use awaited::Awaited;
+pub use catalog::PackId;
+#[cfg(not(target_arch = "wasm32"))]
+pub use cooking::Packs;
+pub(crate) use library::Declared;
+pub use pieces::{Divide, Piece, Pieces};
+pub use streaming::{Fetched, WantedPack};
 
 use crate::Rules;
-use library::{Entry, Held, Library};
+use entry::{Entry, Look};
+use library::{Held, Library};
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
-use tickwind_assets::{Asset, Files, Model, Prefab, SpriteSheet};
+use tickwind_assets::{Asset, Files, Model, SpriteSheet};
 use tickwind_math::Digest;
 use tickwind_physics::Shape;
 use tickwind_wire::{Bytes, Data};
@@ -45,11 +63,13 @@ impl From<tickwind_assets::Error> for AssetError {
 }
 
 /// The files and prefabs of a match. They load in parallel when first used. Cheap to clone.
+///
+/// On a client, a model or a shape is missing until it has arrived, and asking for it has it fetched.
 #[derive(Clone, Default)]
 pub struct Assets {
     files: Arc<BTreeMap<String, Bytes>>,
     room: Option<Arc<str>>,
-    declared: Arc<Vec<(String, Prefab)>>,
+    declared: Arc<Vec<Declared>>,
     library: Arc<OnceLock<Library>>,
 }
 
@@ -152,7 +172,7 @@ impl Assets {
         Ok(Self { files: Arc::new(files), room, ..Self::default() })
     }
 
-    /// All that another machine needs, by name.
+    /// All that a save or a recording needs, by name. A client has none.
     pub fn files(&self) -> Vec<(String, Bytes)> {
         let room = self.room.iter().map(|name| (ROOM.into(), name.as_bytes().to_vec().into()));
         self.files.iter().map(|(name, file)| (name.clone(), file.clone())).chain(room).collect()
@@ -163,6 +183,24 @@ impl Assets {
         self.library().entries.values().filter_map(|entry| entry.error.as_deref())
     }
 
+    /// What was wrong with each prefab's file but did not stop it loading.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let entries = self.library().entries.values();
+        entries.flat_map(|entry| {
+            entry.warnings.iter().map(|text| format!("{}: {text}", entry.origin()))
+        })
+    }
+
+    /// Whether the two share what has been loaded, as clones do.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.library, &other.library)
+    }
+
+    /// A hash of the files that they are made from.
+    pub fn digest(&self) -> u64 {
+        self.library().digest
+    }
+
     /// The prefab or model with this name.
     pub fn find(&self, name: &str) -> Option<ModelId> {
         Some(ModelId::of(name)).filter(|id| self.library().entries.contains_key(id))
@@ -170,7 +208,8 @@ impl Assets {
 
     /// Every prefab's name and id.
     pub fn ids(&self) -> impl Iterator<Item = (&str, ModelId)> {
-        self.library().entries.iter().map(|(&id, entry)| (entry.name.as_str(), id))
+        let all = self.library().entries.iter().map(|(&id, entry)| (entry.name.as_str(), id));
+        all.filter(|(name, _)| !name.is_empty())
     }
 
     /// As [`find`](Self::find), with an error that offers the nearest name.
@@ -181,13 +220,35 @@ impl Assets {
 
     /// A prefab's model, with a composite's parts joined into one; a chequered cube if it is
     /// unknown or failed to load. `None` for sprites, and for a prefab with nothing to see.
+    ///
+    /// Its pictures are not decoded; see [`picture_file`](Self::picture_file).
     pub fn model(&self, id: ModelId) -> Option<&Model> {
-        self.entry(id).model.as_deref()
+        self.shared_model(id).map(|model| &**model)
     }
 
     /// The same, to keep.
     pub fn shared_model(&self, id: ModelId) -> Option<&Arc<Model>> {
-        self.entry(id).model.as_ref()
+        if let Look::Model(model) = self.look(id)? { Some(model) } else { None }
+    }
+
+    /// Whether a prefab has a model, even if that has yet to arrive.
+    pub fn has_model(&self, id: ModelId) -> bool {
+        self.entry(id).bounds().is_some()
+    }
+
+    /// The file of one of a prefab's images, if that has no pixels.
+    pub fn picture_file(&self, id: ModelId, image: usize) -> Option<&[u8]> {
+        let entry = self.entry(id);
+        match (&entry.listing, entry.look.get()?) {
+            (Some(listing), _) => self.picture_in(*listing.pictures.get(image)?),
+            (None, Look::Model(model)) => model.picture_files.get(&image).map(|file| &**file),
+            (None, _) => None,
+        }
+    }
+
+    /// What was made of a prefab that was [divided](Rules::divided_prefab). A client has none.
+    pub fn plan<T: Any + Send + Sync>(&self, id: ModelId) -> Option<Arc<T>> {
+        self.entry(id).plan.clone()?.downcast().ok()
     }
 
     /// Whether a prefab is among the [`faults`](Self::faults).
@@ -197,7 +258,7 @@ impl Assets {
 
     /// A prefab's sprites.
     pub fn sheet(&self, id: ModelId) -> Option<&SpriteSheet> {
-        self.entry(id).sheet.as_deref()
+        if let Look::Sheet(sheet) = self.look(id)? { Some(sheet) } else { None }
     }
 
     /// What was noted with [`Prefab::with`].
@@ -207,7 +268,18 @@ impl Assets {
 
     /// A prefab's hitbox or, if it has none, its triangles.
     pub fn collider(&self, id: ModelId) -> Result<Shape, AssetError> {
-        self.entry(id).collider().map_err(AssetError)
+        match self.want_collider(id, 0.0) {
+            true => self.entry(id).collider().map_err(AssetError),
+            false => Err(AssetError("it has yet to arrive from the server".into())),
+        }
+    }
+
+    fn look(&self, id: ModelId) -> Option<&Look> {
+        let entry = self.entry(id);
+        entry.look.get().or_else(|| {
+            self.want(entry.listing.as_ref()?.look, 0.0);
+            None
+        })
     }
 
     fn entry(&self, id: ModelId) -> &Entry {

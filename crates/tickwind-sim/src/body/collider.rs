@@ -29,6 +29,17 @@ pub enum Collider {
 }
 
 impl Collider {
+    /// As [`Assets::want_collider`], for each prefab that it is made of.
+    pub(super) fn want(self, geometry: Option<&Geometry>, assets: &Assets, distance: f32) -> bool {
+        match (self, geometry.map(|it| &it.0.form)) {
+            (Self::Model(id), _) => assets.want_collider(id, distance),
+            (Self::Custom, Some(Form::Compound { parts })) => {
+                parts.iter().filter(|(part, _)| !part.want(None, assets, distance)).count() == 0
+            }
+            _ => true,
+        }
+    }
+
     pub(super) fn shape(self, assets: &Assets) -> Result<Shape, String> {
         let shape = match self {
             Self::Sphere(radius) => Shape::sphere(radius),
@@ -46,6 +57,12 @@ impl Collider {
 }
 
 impl Observer {
+    /// Whether [`shape_of`](Self::shape_of) has all that it needs. On a client it may not yet, and what it
+    /// lacks is then fetched.
+    pub fn has_shape(&self, collider: Collider, geometry: Option<&Geometry>) -> bool {
+        collider.want(geometry, &self.assets, 0.0)
+    }
+
     /// The shape of a collider, which for [`Collider::Custom`] is `geometry`, or what is wrong with it.
     pub fn shape_of(
         &self,
@@ -131,7 +148,10 @@ impl Geometry {
 
     /// The shape, which is worked out once, or what is wrong with it.
     pub fn shape(&self, assets: &Assets) -> Result<Shape, String> {
-        self.0.shape.get_or_init(|| self.0.form.cook(assets)).clone()
+        match self.0.shape.get().is_some() || Collider::Custom.want(Some(self), assets, 0.0) {
+            true => self.0.shape.get_or_init(|| self.0.form.cook(assets)).clone(),
+            false => self.0.form.cook(assets),
+        }
     }
 }
 

@@ -29,8 +29,9 @@ thread_local! {
 pub(crate) fn push_changes(game: &mut Observer) {
     game.world.flush();
     remove_despawned(game);
-    let world = &mut game.world;
     let mut indices = SPARE.take();
+    game.take_awaited(&mut indices);
+    let world = &mut game.world;
     indices.extend(world.take_own_changes::<Pose>());
     indices.extend(world.take_own_changes::<Velocity>().chain(world.take_own_changes::<Remote>()));
     indices.extend(world.take_own_changes::<Body>().chain(world.take_own_changes::<Character>()));
@@ -124,7 +125,7 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
     {
         game.fault_once("a body has `custom_contacts`, but the game has no `on_contact`".into());
     }
-    let Observer { world, physics, assets, .. } = game;
+    let Observer { world, physics, assets, awaited, .. } = game;
     let (id, proxy) = (body_id(entity), world.has::<Remote>(entity));
     let character = world.get::<Character>(entity).map(|character| *character);
     let body = world.get::<Body>(entity).map(|body| *body).filter(|_| character.is_none());
@@ -163,6 +164,14 @@ fn push(game: &mut Observer, entity: Entity) -> Result<bool, String> {
         return Ok(false);
     }
 
+    // Whoever fetches for a client knows how far off a remote body is, and asks for it by that.
+    let distance = if proxy && !is_custom { f32::INFINITY } else { 0.0 };
+    let is_awaited = body.is_some_and(|it| !it.collider.want(geometry.as_ref(), assets, distance));
+    awaited.note(entity.index(), is_awaited, world.tick() + 1);
+    if is_awaited {
+        remove_body(physics, id);
+        return Ok(false);
+    }
     let definition = match (character, body) {
         (_, Some(body)) => {
             let shape = geometry.map_or_else(|| body.collider.shape(assets), |it| it.shape(assets));

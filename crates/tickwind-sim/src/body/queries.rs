@@ -143,6 +143,6 @@ impl Observer {
 
     fn probe(&self, shape: Collider) -> Option<Shape> {
         let fault = |cause: &String| self.fault(format!("a query has a bad shape: {cause}"));
-        shape.shape(&self.assets).inspect_err(fault).ok()
+        self.has_shape(shape, None).then(|| shape.shape(&self.assets).inspect_err(fault).ok())?
     }
 }

@@ -1,3 +1,4 @@
+use crate::assets::Awaited;
 use crate::blend::{MAX_DEPTH, carrier};
 use crate::cache::Caches;
 use crate::state::States;
@@ -22,6 +23,7 @@ pub struct Observer {
     pub(crate) physics: physics::World,
     pub(crate) rules: Arc<Rules>,
     pub(crate) assets: Assets,
+    pub(crate) awaited: Awaited,
     pub(crate) public_seed: u64,
     /// Whether what is running is something that no client runs.
     pub(crate) in_server_code: bool,

@@ -6,6 +6,7 @@ mod systems;
 
 pub use systems::Phase;
 
+use crate::assets::{Declared, Divide};
 use crate::blend::{BlendRule, BlendedType, OnClock};
 use crate::body::{self, Teleports};
 use crate::cache::SharedCaches;
@@ -46,7 +47,7 @@ pub struct Rules {
     pub sleep: bool,
     /// Impacts slower than this many m/s do not bounce. 0.5 unless set.
     pub bounce_threshold: f32,
-    pub(crate) prefabs: Arc<Vec<(String, Prefab)>>,
+    pub(crate) prefabs: Arc<Vec<Declared>>,
     pub(crate) on_start: Vec<Hook>,
     pub(crate) on_join: Vec<PlayerHook>,
     pub(crate) on_leave: Vec<PlayerHook>,
@@ -138,14 +139,30 @@ impl Rules {
     /// # Panics
     /// If its name is taken.
     pub fn prefab(&mut self, name: &str, prefab: Prefab) {
-        let taken = self.prefabs.iter().find(|known| ModelId::of(&known.0) == ModelId::of(name));
-        taken.inspect(|known| panic!("the prefab {name:?} needs another name than {:?}", known.0));
-        Arc::make_mut(&mut self.prefabs).push((name.into(), prefab));
+        self.add_prefab(Declared { name: name.into(), prefab, divide: None });
+    }
+
+    /// Declares a prefab that is only a source of others. As it loads, `divide` makes those, and a
+    /// [plan](crate::Assets::plan) of them. Clients are never sent the whole.
+    ///
+    /// # Panics
+    /// If its name is taken.
+    pub fn divided_prefab(&mut self, name: &str, prefab: Prefab, divide: Divide) {
+        self.add_prefab(Declared { name: name.into(), prefab, divide: Some(divide) });
+    }
+
+    fn add_prefab(&mut self, new: Declared) {
+        let taken =
+            self.prefabs.iter().find(|known| ModelId::of(&known.name) == ModelId::of(&new.name));
+        taken.inspect(|known| {
+            panic!("the prefab {:?} needs another name than {:?}", new.name, known.name)
+        });
+        Arc::make_mut(&mut self.prefabs).push(new);
     }
 
     /// The files that the prefabs are read from.
     pub fn asset_paths(&self) -> impl Iterator<Item = &str> {
-        self.prefabs.iter().filter_map(|(_, prefab)| prefab.path())
+        self.prefabs.iter().filter_map(|declared| declared.prefab.path())
     }
 
     /// The length of a tick, in seconds.

@@ -6,6 +6,7 @@ mod connections;
 mod digests;
 mod http;
 mod options;
+mod packs;
 mod peers;
 mod refusals;
 mod sessions;
@@ -13,6 +14,7 @@ mod site;
 mod upgrade;
 
 pub use options::{HostLimits, HostOptions, Route, Tls};
+pub use packs::PackRoute;
 pub use peers::address_group;
 
 use crate::{Error, NetworkLink, native::LINGER, protocol::SOCKET_PATH};
@@ -119,7 +121,10 @@ impl Host {
             refusals: refusals.clone(),
             stopping: stopping.clone(),
         };
-        let routes = (options.routes.iter().cloned().fold(Router::new(), add_route))
+        let packs = options.packs.clone().map(|route| get(packs::serve).with_state(route));
+        let routes =
+            packs.into_iter().fold(Router::new(), |all, it| all.route("/packs/{name}", it));
+        let routes = (options.routes.iter().cloned().fold(routes, add_route))
             .route(SOCKET_PATH, get(upgrade::admit).with_state(admission))
             .fallback_service(get(site::serve).with_state(site));
         let tls = tls.map(|config| Arc::new(config).into());

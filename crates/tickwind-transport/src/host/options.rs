@@ -1,5 +1,7 @@
 use std::{fmt, path::PathBuf, sync::Arc, time::Duration};
 
+use super::PackRoute;
+
 /// How a [`Host`](crate::Host) serves.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -8,6 +10,8 @@ pub struct HostOptions {
     pub site: Option<PathBuf>,
     /// Paths that are answered by functions. None by default.
     pub routes: Vec<Route>,
+    /// What is served under `/packs/`. Nothing by default.
+    pub packs: Option<PackRoute>,
     /// Off by default.
     pub tls: Tls,
     /// Whether to offer WebTransport, on the UDP port of the same number. On by default.
@@ -26,6 +30,7 @@ impl Default for HostOptions {
         Self {
             site: None,
             routes: Vec::new(),
+            packs: None,
             tls: Tls::Off,
             webtransport: true,
             origins: Vec::new(),

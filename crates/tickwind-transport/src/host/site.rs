@@ -21,6 +21,8 @@ const CHUNK_BYTES: u64 = 64 * 1024;
 const ENCODINGS: [(Encoding, &str, &str); 2] =
     [(Encoding::Brotli, "br", "br"), (Encoding::Gzip, "gzip", "gz")];
 
+pub(super) const KEEP_FOR_GOOD: &str = "public, max-age=31536000, immutable";
+
 /// The digits of the hash in a name such as `game.0123456789abcdef.wasm`.
 const HASH_DIGITS: usize = 16;
 
@@ -125,7 +127,7 @@ fn caching(path: &Path) -> &'static str {
     let inner = Path::new(path.file_stem().unwrap_or_default()).extension().unwrap_or_default();
     let hash = inner.as_encoded_bytes();
     if hash.len() == HASH_DIGITS && hash.iter().all(u8::is_ascii_hexdigit) {
-        "public, max-age=31536000, immutable"
+        KEEP_FOR_GOOD
     } else {
         "no-cache"
     }

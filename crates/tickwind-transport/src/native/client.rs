@@ -29,41 +29,64 @@ static SOCKETS: LazyLock<std::io::Result<Handle>> = LazyLock::new(|| {
 /// # Errors
 /// As for `connect`; or the file to trust is unusable, or WebTransport is demanded and fails.
 pub fn connect_with(url: &str, options: &ConnectOptions) -> Result<NetworkLink, Error> {
-    let (address, url) = (Address::parse(url)?, url.trim().to_owned());
-    if options.trust.is_some() && !address.secure {
-        let cause = "a certificate to trust was given, but the address is not https".to_owned();
-        return Err(Error::Tls { url, cause });
-    }
-    let roots = address.secure.then(|| trust::roots(options.trust.as_deref())).transpose()?;
-    let call = Call { url: url.clone(), address, roots, transport: options.transport };
-    let sockets = SOCKETS.as_ref().map_err(|cause| unreachable(&url, cause))?;
-    let (answer, answered) = mpsc::channel();
-    sockets.spawn(async move {
-        let silence = unreachable(&call.url, format!("no answer in {} s", PATIENCE.as_secs()));
-        let _ =
-            answer.send(tokio::time::timeout(PATIENCE, call.dial()).await.unwrap_or(Err(silence)));
-    });
-    answered.recv().map_err(|_| unreachable(&url, "the socket thread has stopped"))?
+    let call = Call::new(url, options)?;
+    on_socket_thread(
+        url.trim(),
+        async move {
+            let (stream, peer) = call.open().await?;
+            call.greet(stream, peer).await
+        },
+        PATIENCE,
+    )
 }
 
+/// Waits for `work`, for no longer than `patience`.
+pub(super) fn on_socket_thread<T: Send + 'static>(
+    url: &str,
+    work: impl Future<Output = Result<T, Error>> + Send + 'static,
+    patience: Duration,
+) -> Result<T, Error> {
+    let sockets = SOCKETS.as_ref().map_err(|cause| unreachable(url, cause))?;
+    let (answer, answered) = mpsc::channel();
+    let silence = unreachable(url, format!("no answer in {} s", patience.as_secs()));
+    sockets.spawn(async move {
+        _ = answer.send(tokio::time::timeout(patience, work).await.unwrap_or(Err(silence)));
+    });
+    answered.recv().map_err(|_| unreachable(url, "the socket thread has stopped"))?
+}
+
+pub(super) trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
+
 /// One attempt to connect.
-struct Call {
+pub(super) struct Call {
     /// As it was typed.
-    url: String,
-    address: Address,
+    pub url: String,
+    pub address: Address,
     /// `None` without TLS.
     roots: Option<Arc<RootCertStore>>,
     transport: Transport,
 }
 
 impl Call {
-    async fn dial(self) -> Result<NetworkLink, Error> {
+    pub fn new(url: &str, options: &ConnectOptions) -> Result<Self, Error> {
+        let (address, url) = (Address::parse(url)?, url.trim().to_owned());
+        if options.trust.is_some() && !address.secure {
+            let cause = "a certificate to trust was given, but the address is not https".to_owned();
+            return Err(Error::Tls { url, cause });
+        }
+        let roots = address.secure.then(|| trust::roots(options.trust.as_deref())).transpose()?;
+        Ok(Self { url, address, roots, transport: options.transport })
+    }
+
+    pub async fn open(&self) -> Result<(Box<dyn Stream>, SocketAddr), Error> {
         let failed = |cause| unreachable(&self.url, cause);
         let host = self.address.host.trim_matches(['[', ']']);
         let stream = TcpStream::connect((host, self.address.port)).await.map_err(failed)?;
         stream.set_nodelay(true).map_err(failed)?;
         let peer = stream.peer_addr().map_err(failed)?;
-        let Some(roots) = self.roots.clone() else { return self.greet(stream, peer).await };
+        let Some(roots) = self.roots.clone() else { return Ok((Box::new(stream), peer)) };
 
         let refused = |cause| Error::Tls { url: self.url.clone(), cause };
         let name =
@@ -72,13 +95,10 @@ impl Call {
         let stream = TlsConnector::from(Arc::new(config)).connect(name, stream).await;
         let advice = "its certificate must be trusted here, and a server without TLS needs http://";
         let stream = stream.map_err(|cause| refused(format!("{cause}; {advice}")))?;
-        self.greet(stream, peer).await
+        Ok((Box::new(stream), peer))
     }
 
-    async fn greet<S>(self, stream: S, peer: SocketAddr) -> Result<NetworkLink, Error>
-    where
-        S: AsyncRead + AsyncWrite + Unpin + Send + 'static,
-    {
+    async fn greet(self, stream: Box<dyn Stream>, peer: SocketAddr) -> Result<NetworkLink, Error> {
         let uri = self.address.to_string().parse().map_err(|_| Error::BadUrl {
             url: self.url.clone(),
             cause: "its path holds a character that needs percent-encoding",
@@ -136,6 +156,6 @@ impl Call {
     }
 }
 
-fn unreachable(url: &str, cause: impl ToString) -> Error {
+pub(super) fn unreachable(url: &str, cause: impl ToString) -> Error {
     Error::Unreachable { url: url.to_owned(), cause: cause.to_string() }
 }

@@ -3,6 +3,7 @@
 
 mod client;
 mod datagrams;
+mod download;
 mod link;
 mod pump;
 mod trust;
@@ -10,6 +11,7 @@ mod trust;
 pub use client::connect_with;
 #[cfg(all(test, feature = "server"))]
 pub(crate) use datagrams::open as open_session;
+pub use download::download;
 pub use link::NetworkLink;
 pub use trust::client_tls;
 #[cfg(feature = "server")]

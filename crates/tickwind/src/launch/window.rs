@@ -10,6 +10,13 @@ use tickwind_ui::Interface;
 use tickwind_view::{Stage, View};
 use tickwind_window::{App, WindowSettings};
 
+#[cfg(target_arch = "wasm32")]
+use super::browser::background::DECODER;
+
+#[cfg(not(target_arch = "wasm32"))]
+const DECODER: crate::screen::looks::Decoder =
+    |file, done| _ = std::thread::spawn(move || done(crate::screen::looks::decode(&file)));
+
 /// What a platform does with what a screen has to say.
 pub(super) trait Outlet {
     /// A published fact has a new value.
@@ -137,12 +144,8 @@ fn save(capture: &Capture) -> Result<String, Box<dyn std::error::Error>> {
     };
     let name =
         (1_u64..).map(|number| format!("capture-{number}")).find(is_free).unwrap_or_default();
-    let file = std::io::BufWriter::new(std::fs::File::create_new(format!("{name}.png"))?);
-    let mut encoder = png::Encoder::new(file, picture.width, picture.height);
-    encoder.set_color(png::ColorType::Rgba);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&picture.rgba)?;
-    writer.finish()?;
+    let file = picture.to_png().ok_or("the picture is not whole")?;
+    std::io::Write::write_all(&mut std::fs::File::create_new(format!("{name}.png"))?, &file)?;
     std::fs::write(format!("{name}.txt"), capture.to_string())?;
     Ok(format!("the frame is in {name}.png and {name}.txt"))
 }
@@ -154,7 +157,8 @@ fn save(capture: &Capture) -> Result<String, Box<dyn std::error::Error>> {
 }
 
 /// Natively this returns when the window closes; in a browser, at once.
-pub(super) fn show(screen: Screen, outlet: impl Outlet + 'static) -> Result<(), String> {
+pub(super) fn show(mut screen: Screen, outlet: impl Outlet + 'static) -> Result<(), String> {
+    screen.looks.decoder = Some(DECODER);
     let mut settings = WindowSettings::new(&screen.game.rules.name);
     settings.capture_mouse = screen.game.shell.capture_mouse;
     let (facts, state, place, has_played, began) = Default::default();

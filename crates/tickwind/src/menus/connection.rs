@@ -17,7 +17,7 @@ pub(crate) fn show(frame: &mut Frame) {
     };
     panel.text(state.to_string()).align(if is_over { Align::Stretch } else { Align::Center });
     if let ConnectionState::Loading { received, total } = state {
-        panel.progress("Loading", received as f32 / total as f32);
+        panel.progress("Loading", received as f32 / total.max(1) as f32);
     }
     let buttons = panel.row();
     if is_over && buttons.button("Try again").primary().grow().pressed() {

@@ -92,6 +92,9 @@ impl Screen {
                 .client()
                 .is_some_and(|it| matches!(it.status(), Status::Connecting | Status::Loading));
             pending.extend(loading.then(|| "the world and its files, from the server".into()));
+            let coming = self.instances.meshes.coming + self.sprites.waiting.len();
+            pending
+                .extend((coming > 0).then(|| format!("the models or sheets of {coming} entities")));
             pending.extend(self.missing().map(String::from));
             if let Some((simulation, _)) = self.source.scene() {
                 pending.extend(simulation.observer().assets().faults().map(String::from));

@@ -262,9 +262,10 @@ impl Screen {
         let (stats, is_retrying) = (&self.data.stats, uplink.client.recovery().is_some());
         match uplink.status() {
             Status::Connecting => ConnectionState::Connecting,
-            Status::Loading => {
-                ConnectionState::Loading { received: stats.bytes_received, total: stats.file_bytes }
-            }
+            Status::Loading => ConnectionState::Loading {
+                received: stats.file_bytes_received,
+                total: stats.file_bytes,
+            },
             Status::Interrupted => ConnectionState::Interrupted,
             Status::Closed(reason) if uplink.client.player().is_some() => {
                 ConnectionState::Dropped { reason, is_retrying }

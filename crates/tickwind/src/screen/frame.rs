@@ -32,6 +32,7 @@ pub(crate) struct FrameData {
     pub(super) captures: super::capture::Captures,
     /// What this frame does not draw.
     pub hidden: BTreeSet<Entity>,
+    pub highlighted: Vec<(Entity, tickwind_view::Color)>,
     pub(super) props: super::props::Props,
     pub interface: tickwind_ui::Interface,
     pub itinerary: super::connection::Itinerary,
@@ -160,6 +161,17 @@ impl<'a> Frame<'a> {
     /// Leaves an entity's mesh or model out of this frame's picture.
     pub fn hide(&mut self, entity: Entity) {
         self.data.hidden.insert(entity);
+    }
+
+    /// Draws a line round `entity` and its descendants in this frame, which shows through whatever hides them.
+    pub fn highlight(&mut self, entity: Entity, color: tickwind_view::Color) {
+        let (mut found, mut seen) = (vec![entity], BTreeSet::new());
+        while let Some(next) = found.pop() {
+            if seen.insert(next) {
+                self.data.highlighted.push((next, color));
+                found.extend(self.world.children(next));
+            }
+        }
     }
 
     /// This screen's one `T`, for what frames remember: where the player looks, a chat log.

@@ -1,41 +1,16 @@
 //! Keeps a stage's instances equal to the entities that have a look or a figure.
 
+use super::appearance::{Appearance, Form};
 use super::figures::{ModelPoses, one_tick_of};
-use crate::Look;
+use super::looks::Looks;
+use super::meshes::Meshes;
 use std::collections::{BTreeMap, BTreeSet};
 use tickwind_ecs::{Entity, World};
-use tickwind_math::{Pose, Vec3, dvec3, vec3};
-use tickwind_plugins::{Animator, Figure, OnBone, Puppet, Scene};
+use tickwind_math::{Pose, dvec3};
+use tickwind_plugins::{Animator, Ik, OnBone, Puppet, Scene};
+use tickwind_sim::Simulation;
 use tickwind_sim::blend::Blender;
-use tickwind_sim::{Assets, Body, Character, Collider, Geometry, ModelId, Simulation};
-use tickwind_view::{Camera, InstanceId, Mesh, MeshId, Motion, Sheet, Stage, Style, primitives};
-
-/// Capsules whose proportions are within one part in this many share a mesh.
-const CAPSULE_STEPS: f32 = 64.0;
-
-/// A mesh of unit size, which instances scale.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Form {
-    Sphere,
-    Cube,
-    Cylinder,
-    Cone,
-    /// By its half height over its radius, since its caps cannot be stretched.
-    Capsule(u16),
-    Model(ModelId),
-    /// The [`Geometry`] of the entity at an index, by its digest. No other shares its mesh.
-    Custom(u32, u64),
-}
-
-/// All that decides how an entity is drawn, but for where.
-#[derive(Clone, Copy, PartialEq)]
-struct Appearance {
-    entity: Entity,
-    form: Form,
-    style: Style,
-    /// How far the mesh's centre is above the entity's origin.
-    lift: f64,
-}
+use tickwind_view::{Camera, InstanceId, Motion, Stage, View};
 
 struct Shown {
     appearance: Appearance,
@@ -47,16 +22,12 @@ struct Shown {
 
 #[derive(Default)]
 pub(super) struct Instances {
-    meshes: BTreeMap<Form, MeshId>,
+    pub meshes: Meshes,
     shown: BTreeMap<u32, Shown>,
     /// The indices that change with no word from the blender: the animated, and what is on bones.
     animated: BTreeSet<u32>,
-    /// How far each model reaches from its centre.
-    radii: BTreeMap<ModelId, f32>,
     /// The instances that frames have hidden, by the indices of their entities.
     hidden: BTreeSet<u32>,
-    /// The game's sheets, and those of its prefabs.
-    pub sheets: Option<BTreeMap<String, Sheet>>,
     /// Each index that the last update was told of, and whether its appearance may have changed.
     pub changed: Vec<(u32, bool)>,
 }
@@ -67,37 +38,50 @@ impl Instances {
         &mut self,
         simulation: &Simulation,
         blender: &mut Blender,
-        camera: &Camera,
+        (looks, view): (&mut Looks, &View),
+        stage: &mut dyn Stage,
+    ) {
+        self.changed.clear();
+        blender.drain_changed(simulation.world(), |blender, index, restyled| {
+            self.refresh(index, restyled, (simulation, blender), stage)
+        });
+        let scene = Scene::from(blender.viewpoint(simulation.observer()));
+        for index in self.meshes.review((simulation, scene), (looks, view), stage) {
+            self.refresh(index, true, (simulation, blender), stage);
+        }
+        self.animate(simulation, blender, &view.camera, stage);
+    }
+
+    fn refresh(
+        &mut self,
+        index: u32,
+        restyled: bool,
+        (simulation, blender): (&Simulation, &Blender),
         stage: &mut dyn Stage,
     ) {
         let (world, assets) = (simulation.world(), simulation.observer().assets());
-        self.changed.clear();
-        blender.drain_changed(world, |blender, index, restyled| {
-            self.changed.push((index, restyled));
-            if restyled || !self.shown.contains_key(&index) {
-                let appearance =
-                    world.entity_at(index).and_then(|entity| Appearance::of(world, entity, assets));
-                self.set_appearance(index, appearance, simulation, stage);
-                let moves = |it: &Entity| is_posed(world, *it) || world.has::<OnBone>(*it);
-                let is_animated = world.entity_at(index).filter(moves).is_some();
-                _ = if is_animated {
-                    self.animated.insert(index)
-                } else {
-                    self.animated.remove(&index)
-                };
+        self.changed.push((index, restyled));
+        if restyled || !self.shown.contains_key(&index) {
+            let appearance =
+                world.entity_at(index).and_then(|it| Appearance::of(world, it, assets));
+            self.set_appearance(index, appearance, simulation, stage);
+            let moves = |it: &Entity| is_posed(world, *it) || world.has::<OnBone>(*it);
+            let is_animated = world.entity_at(index).filter(moves).is_some();
+            _ = if is_animated {
+                self.animated.insert(index)
+            } else {
+                self.animated.remove(&index)
+            };
+        }
+        if let Some(entry) = self.shown.get_mut(&index).filter(|_| !self.animated.contains(&index))
+        {
+            if entry.poses.take().is_some() {
+                let rest = Scene::from(blender.viewpoint(simulation.observer()))
+                    .model_pose(entry.appearance.entity);
+                stage.set_model_pose(entry.instance, &rest.unwrap_or_default());
             }
-            if let Some(entry) =
-                self.shown.get_mut(&index).filter(|_| !self.animated.contains(&index))
-            {
-                if entry.poses.take().is_some() {
-                    let rest = Scene::from(blender.viewpoint(simulation.observer()))
-                        .model_pose(entry.appearance.entity);
-                    stage.set_model_pose(entry.instance, &rest.unwrap_or_default());
-                }
-                entry.place(simulation, blender, stage);
-            }
-        });
-        self.animate(simulation, blender, camera, stage);
+            entry.place(simulation, blender, stage);
+        }
     }
 
     fn animate(
@@ -124,20 +108,15 @@ impl Instances {
                 continue;
             };
             entry.poses = is_posed(world, entity).then(|| entry.poses.take().unwrap_or_default());
-            if world.has::<Puppet>(entity) {
-                // Its bones are where bodies are drawn, which is known only for this frame.
+            if world.has::<Puppet>(entity) || world.has::<Ik>(entity) {
+                // Its bones follow where other things are drawn, which is known only for this frame.
                 let pose = Scene::from(blender.viewpoint(game)).model_pose(entity);
                 stage.set_model_pose(entry.instance, &pose.unwrap_or_default());
                 entry.poses = Some(ModelPoses::default());
             } else if let Some((poses, pose)) =
                 entry.poses.as_mut().zip(Scene::from(blender.viewpoint(game)).pose(entity))
             {
-                let radius = *self.radii.entry(id).or_insert_with(|| {
-                    game.assets()
-                        .model(id)
-                        .map(|it| it.bounds())
-                        .map_or(1.0, |(a, b)| a.distance(b) / 2.0)
-                });
+                let radius = game.assets().bounds(id).map_or(1.0, |(a, b)| a.distance(b) / 2.0);
                 let radius = radius * entry.appearance.style.scale.abs().max_element();
                 let tick = blender.clocks()[blender.clock_of(world, entity)] as u64;
                 let stride = camera.animation_stride(pose.position, radius);
@@ -171,20 +150,13 @@ impl Instances {
         }
     }
 
-    pub fn gather_sheets(&mut self, own: &BTreeMap<String, Sheet>, assets: &Assets) {
-        let loaded = assets.ids().filter_map(|(name, id)| {
-            let mut sheet = Sheet::from(assets.sheet(id)?.clone());
-            let density =
-                assets.metadata(id, "pixels_per_metre").and_then(|text| text.parse().ok());
-            sheet.pixels_per_metre = density.unwrap_or(sheet.pixels_per_metre);
-            Some((name.to_owned(), sheet))
-        });
-        self.sheets.get_or_insert_with(|| loaded.chain(own.clone()).collect());
-    }
-
     /// Takes everything off the stage.
     pub fn clear(&mut self, stage: &mut dyn Stage) {
-        std::mem::take(self).meshes.into_values().for_each(|mesh| stage.remove_mesh(mesh));
+        std::mem::take(self).meshes.clear(stage);
+    }
+
+    pub fn instance_of(&self, entity: Entity) -> Option<InstanceId> {
+        Some(self.shown.get(&entity.index()).filter(|it| it.appearance.entity == entity)?.instance)
     }
 
     pub fn entity_of(&self, instance: InstanceId) -> Option<Entity> {
@@ -210,12 +182,10 @@ impl Instances {
         }
         if let Some(entry) = self.shown.remove(&index) {
             stage.remove_instance(entry.instance);
-            if let form @ Form::Custom(..) = entry.appearance.form {
-                self.meshes.remove(&form).into_iter().for_each(|mesh| stage.remove_mesh(mesh));
-            }
+            self.meshes.give_back(entry.appearance.form, stage);
         }
         if let Some(appearance) = appearance
-            && let Some(mesh) = self.mesh(appearance, simulation, stage)
+            && let Some(mesh) = self.meshes.take(&appearance, simulation, stage)
         {
             self.shown.insert(
                 index,
@@ -228,87 +198,10 @@ impl Instances {
             );
         }
     }
-
-    fn mesh(
-        &mut self,
-        Appearance { entity, form, .. }: Appearance,
-        simulation: &Simulation,
-        stage: &mut dyn Stage,
-    ) -> Option<MeshId> {
-        let assets = simulation.observer().assets();
-        if let Some(&mesh) = self.meshes.get(&form) {
-            return Some(mesh);
-        }
-        let mesh = match form {
-            Form::Sphere => stage.add_mesh(&primitives::sphere(1.0)),
-            Form::Cube => stage.add_mesh(&primitives::cuboid(Vec3::ONE)),
-            Form::Cylinder => stage.add_mesh(&primitives::cylinder(1.0, 1.0)),
-            Form::Cone => stage.add_mesh(&primitives::cone(1.0, 1.0)),
-            Form::Capsule(steps) => {
-                stage.add_mesh(&primitives::capsule(1.0, f32::from(steps) / CAPSULE_STEPS))
-            }
-            Form::Model(id) => stage.add_model(assets.model(id)?),
-            Form::Custom(..) => {
-                let shape = simulation.world().get::<Geometry>(entity)?.shape(assets).ok()?;
-                stage.add_mesh(&faceted(&shape.triangles()))
-            }
-        };
-        self.meshes.insert(form, mesh);
-        Some(mesh)
-    }
 }
 
 fn is_posed(world: &World, entity: Entity) -> bool {
-    world.has::<Animator>(entity) || world.has::<Puppet>(entity)
-}
-
-pub(crate) fn faceted(triangles: &[[Vec3; 3]]) -> Mesh {
-    let indices = (0..triangles.len() as u32).map(|at| [3 * at, 3 * at + 1, 3 * at + 2]);
-    let mut mesh =
-        Mesh { positions: triangles.concat(), triangles: indices.collect(), ..Mesh::default() };
-    mesh.shade_flat();
-    mesh
-}
-
-impl Appearance {
-    fn of(world: &World, entity: Entity, assets: &Assets) -> Option<Self> {
-        let look = world.get::<Look>(entity).map(|look| *look);
-        let figure = world.get::<Figure>(entity).map(|figure| *figure);
-        let figure = figure.filter(|figure| assets.model(figure.prefab).is_some());
-        let look =
-            look.or(figure.map(|_| Look::new(0xffffff))).filter(|_| world.has::<Pose>(entity))?;
-        let character = world.get::<Character>(entity).map(|character| {
-            (
-                Collider::Capsule(character.radius, character.height / 2.0 - character.radius),
-                character.height / 2.0,
-            )
-        });
-        let body = || world.get::<Body>(entity).map(|body| (body.collider, 0.0));
-        let own = figure.map(|figure| Collider::Model(figure.prefab)).or(look.shape);
-        let (shape, lift) = own.map(|shape| (shape, 0.0)).or(character).or_else(body)?;
-        let (form, scale) = match shape {
-            Collider::Sphere(radius) => (Form::Sphere, Vec3::splat(radius)),
-            Collider::Box(half) => (Form::Cube, half),
-            Collider::Cylinder(radius, half) => (Form::Cylinder, vec3(radius, half, radius)),
-            Collider::Cone(radius, half) => (Form::Cone, vec3(radius, half, radius)),
-            Collider::Capsule(radius, half) => {
-                (Form::Capsule((half / radius * CAPSULE_STEPS).round() as u16), Vec3::splat(radius))
-            }
-            Collider::Model(id) => {
-                (Form::Model(id), figure.map_or(Vec3::ONE, |figure| figure.scale))
-            }
-            Collider::Custom => {
-                (Form::Custom(entity.index(), world.get::<Geometry>(entity)?.digest()), Vec3::ONE)
-            }
-            _ => return None,
-        };
-        Some(Self {
-            entity,
-            form,
-            style: Style::new(look.color()).scale(scale).finish(look.surface()),
-            lift: lift.into(),
-        })
-    }
+    world.has::<Animator>(entity) || world.has::<Puppet>(entity) || world.has::<Ik>(entity)
 }
 
 impl Shown {

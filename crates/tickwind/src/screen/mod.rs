@@ -1,5 +1,6 @@
 //! What a player sees and touches: the frame, from devices to stage.
 
+mod appearance;
 mod cameras;
 mod capture;
 mod connection;
@@ -9,6 +10,9 @@ mod figures;
 mod frame;
 mod identity;
 mod instances;
+mod lamps;
+pub(crate) mod looks;
+mod meshes;
 mod outlines;
 mod overlay;
 pub(crate) mod page;
@@ -20,12 +24,12 @@ mod sprites;
 mod viewer;
 mod widgets;
 
+#[cfg(feature = "mechanics")]
+pub(crate) use appearance::faceted;
 pub use capture::Capture;
 pub use connection::{ConnectionState, Destination};
 pub(crate) use connection::{Launcher, Match, Starting, at_once, without_query};
 pub use frame::Frame;
-#[cfg(feature = "mechanics")]
-pub(crate) use instances::faceted;
 pub(crate) use presets::Presets;
 pub(crate) use solo::{Sink, Solo};
 
@@ -76,6 +80,7 @@ pub struct Screen {
     widgets_had_keys: bool,
     pub(crate) script: Option<Script>,
     pub(crate) data: FrameData,
+    pub(crate) looks: looks::Looks,
     instances: Instances,
     sprites: Sprites,
     overlay: Overlay,
@@ -90,7 +95,7 @@ impl Screen {
         launcher: Box<dyn Launcher>,
         store: Box<dyn Store>,
     ) -> Self {
-        let (tick_devices, frame_devices, instances, overlay) = Default::default();
+        let (tick_devices, frame_devices, looks, instances, overlay) = Default::default();
         let (mut data, presets) = (FrameData::default(), &game.shell.presets);
         (data.bindings, data.touch) = (presets.bindings.clone(), presets.touch.clone());
         data.interface.set_theme(presets.theme);
@@ -107,6 +112,7 @@ impl Screen {
             widgets_had_keys: false,
             script: None,
             data,
+            looks,
             instances,
             sprites: Sprites::default(),
             overlay,
@@ -327,14 +333,23 @@ impl Screen {
 
     fn update_stage(&mut self, stage: &mut dyn Stage, view: &mut View) {
         let hidden = std::mem::take(&mut self.data.hidden);
+        let highlighted = std::mem::take(&mut self.data.highlighted);
         self.data.props.update(stage);
         if let Some((simulation, blender)) = self.source.scene() {
-            self.instances.update(simulation, blender, &view.camera, stage);
+            let (looks, sheets) = (&mut self.looks, &self.game.shell.presets.sheets);
+            looks.begin_frame(simulation.observer().assets());
+            self.instances.update(simulation, blender, (looks, view), stage);
             self.instances.hide(hidden, stage);
-            self.instances
-                .gather_sheets(&self.game.shell.presets.sheets, simulation.observer().assets());
-            let sheets = self.instances.sheets.get_or_insert_default();
-            self.sprites.update(sheets, (simulation, blender), &self.instances.changed, stage);
+            let instance = |(entity, color)| Some((self.instances.instance_of(entity)?, color));
+            view.highlights.extend(highlighted.into_iter().filter_map(instance));
+            self.sprites.update(
+                (sheets, looks),
+                (simulation, blender),
+                &self.instances.changed,
+                stage,
+            );
+            looks.warnings.drain(..).for_each(|text| self.data.warn(text));
+            lamps::light(blender.viewpoint(simulation.observer()), view);
             // A stage counts ticks in 32 bits.
             view.clocks = blender.clocks().map(|time| time.rem_euclid(f64::from(u32::MAX) + 1.0));
         }

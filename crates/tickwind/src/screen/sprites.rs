@@ -1,5 +1,6 @@
 //! Keeps a stage's sprites equal to the entities that have a [`Sprite`].
 
+use super::looks::Looks;
 use crate::Sprite;
 use std::collections::{BTreeMap, BTreeSet};
 use tickwind_assets::SpriteSheet;
@@ -18,7 +19,10 @@ struct Shown {
 
 #[derive(Default)]
 pub(super) struct Sprites {
-    sheets: BTreeMap<String, MeshId>,
+    /// Those that sprites have named.
+    sheets: BTreeMap<String, (MeshId, SpriteSheet)>,
+    /// The sprites whose sheets are on their way.
+    pub waiting: BTreeSet<u32>,
     shown: BTreeMap<u32, Shown>,
     /// Those that play a clip.
     playing: BTreeSet<u32>,
@@ -30,15 +34,17 @@ impl Sprites {
     /// `changed` has each index whose motion may have changed, and whether its sprite may have.
     pub fn update(
         &mut self,
-        sheets: &BTreeMap<String, Sheet>,
+        (sheets, looks): (&BTreeMap<String, Sheet>, &mut Looks),
         (simulation, blender): (&Simulation, &Blender),
         changed: &[(u32, bool)],
         stage: &mut dyn Stage,
     ) {
         let world = simulation.world();
-        for &(index, restyled) in changed.iter().filter(|_| !sheets.is_empty()) {
+        let has_any = !self.shown.is_empty() || world.query::<&Sprite>().iter().next().is_some();
+        let waited = std::mem::take(&mut self.waiting).into_iter().map(|index| (index, true));
+        for (index, restyled) in waited.chain(if has_any { changed } else { &[] }.iter().copied()) {
             if restyled || !self.shown.contains_key(&index) {
-                self.set_appearance(index, world, sheets, stage);
+                self.set_appearance(index, world, (sheets, looks), stage);
             }
             if let Some(shown) = self.shown.get_mut(&index) {
                 shown.place(world, blender, stage);
@@ -50,7 +56,7 @@ impl Sprites {
             let start = shown.sprite.once_from.map_or(0, |tick| tick.0);
             let ticks = blender.clocks()[clock.unwrap_or(0)] - start as f64;
             let seconds = ticks * f64::from(simulation.rules().dt());
-            match frame_of(&shown.sprite, &sheets[&shown.sprite.sheet].art, seconds) {
+            match frame_of(&shown.sprite, &self.sheets[&shown.sprite.sheet].1, seconds) {
                 Ok(frame) if frame != shown.style.frame => {
                     shown.style.frame = frame;
                     stage.set_sprite(shown.instance, shown.style);
@@ -63,7 +69,7 @@ impl Sprites {
 
     /// Takes every sprite off the stage.
     pub fn clear(&mut self, stage: &mut dyn Stage) {
-        std::mem::take(self).sheets.into_values().for_each(|sheet| stage.remove_mesh(sheet));
+        std::mem::take(self).sheets.into_values().for_each(|sheet| stage.remove_mesh(sheet.0));
     }
 
     pub fn entity_of(&self, instance: InstanceId) -> Option<Entity> {
@@ -74,7 +80,7 @@ impl Sprites {
         &mut self,
         index: u32,
         world: &World,
-        sheets: &BTreeMap<String, Sheet>,
+        (sheets, looks): (&BTreeMap<String, Sheet>, &mut Looks),
         stage: &mut dyn Stage,
     ) {
         let entity = world.entity_at(index).filter(|&it| world.has::<tickwind_math::Pose>(it));
@@ -92,18 +98,26 @@ impl Sprites {
         });
         self.playing.remove(&index);
         let Some((entity, sprite)) = wanted else { return };
-        let Some(sheet) = sheets.get(&sprite.sheet) else {
-            self.missing.insert(format!("sprite sheet {:?}", sprite.sheet));
-            return;
-        };
+        if !self.sheets.contains_key(&sprite.sheet) {
+            let own = sheets.get(&sprite.sheet).cloned();
+            match own.map_or_else(|| looks.sheet(&sprite.sheet), |own| Ok(Some(own))) {
+                Ok(Some(it)) => {
+                    _ = self.sheets.insert(sprite.sheet.clone(), (stage.add_sheet(&it), it.art))
+                }
+                Ok(None) => {
+                    self.waiting.insert(index);
+                    return;
+                }
+                Err(()) => {
+                    self.missing.insert(format!("sprite sheet {:?}", sprite.sheet));
+                    return;
+                }
+            }
+        }
         self.playing.extend(sprite.clip.is_some().then_some(index));
         let style = sprite.style();
         let (instance, motion) = kept.map_or_else(
-            || {
-                let known = self.sheets.entry(sprite.sheet.clone());
-                let sheet = *known.or_insert_with(|| stage.add_sheet(sheet));
-                (stage.add_sprite(sheet, style), Motion::default())
-            },
+            || (stage.add_sprite(self.sheets[&sprite.sheet].0, style), Motion::default()),
             |kept| (kept.instance, kept.motion),
         );
         stage.set_sprite(instance, style);

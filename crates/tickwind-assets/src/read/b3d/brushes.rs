@@ -4,7 +4,7 @@ use super::chunk::Chunk;
 use crate::error::Result;
 use crate::files::guesses;
 use crate::read::{context::Context, picture};
-use crate::{AlphaMode, Image, Material, Model, Texture, UvTransform, Wrap};
+use crate::{AlphaMode, Material, Model, Texture, UvTransform, Wrap};
 use std::collections::{BTreeMap, BTreeSet};
 use tickwind_math::{Vec4, portable};
 
@@ -14,6 +14,11 @@ const BLACK_IS_CLEAR: i32 = 4;
 const CLAMP_U: i32 = 16;
 const CLAMP_V: i32 = 32;
 const SECOND_UVS: i32 = 65536;
+
+/// How a layer is laid over those before it: multiplied, and the product doubled.
+const MULTIPLY_TWICE: i32 = 5;
+/// What doubling in sRGB comes to in linear light.
+const DOUBLED: f32 = 4.595;
 
 // A brush's effects.
 const FULL_BRIGHT: i32 = 1;
@@ -33,14 +38,15 @@ pub(super) struct Brushes {
 struct Layer {
     file: String,
     flags: i32,
+    blend: i32,
     transform: UvTransform,
 }
 
 struct Brush {
     material: Material,
     vertex_colors: bool,
-    /// The one layer that is kept, as the colour texture.
-    layer: Option<usize>,
+    /// The layers that are kept: the colour texture, and the light map.
+    layers: [Option<usize>; 2],
 }
 
 /// Blitz3D's colours are what the screen shows, that is sRGB.
@@ -63,10 +69,10 @@ impl Brushes {
 
     pub fn read_textures(&mut self, chunk: &mut Chunk) -> Result<()> {
         while chunk.left() > 0 {
-            let (file, flags, _blend) = (chunk.text()?, chunk.int()?, chunk.int()?);
+            let (file, flags, blend) = (chunk.text()?, chunk.int()?, chunk.int()?);
             let (offset, scale) = (chunk.floats()?.into(), chunk.floats()?.into());
             let transform = UvTransform { offset, scale, rotation: chunk.floats::<1>()?[0] };
-            self.layers.push(Layer { file, flags, transform });
+            self.layers.push(Layer { file, flags, blend, transform });
         }
         Ok(())
     }
@@ -83,12 +89,17 @@ impl Brushes {
                 layers.extend(chunk.reference("texture", self.layers.len())?);
             }
             layers.retain(|&layer| !self.layers[layer].file.is_empty());
-            if layers.len() > 1 {
-                context.warn(format_args!("brush {name:?} keeps one of its texture layers"));
-            }
             // A layer on the second set of coordinates is a light map.
-            let layer =
-                layers.into_iter().min_by_key(|&layer| self.layers[layer].flags & SECOND_UVS);
+            let first_on =
+                |set| layers.iter().copied().find(|&it| self.layers[it].flags & SECOND_UVS == set);
+            let (layer, light_map) = (first_on(0), first_on(SECOND_UVS));
+            if layers.len() > layer.iter().chain(&light_map).count() {
+                context.warn(format_args!(
+                    "brush {name:?} keeps one texture layer, and one light map"
+                ));
+            }
+            let doubles =
+                layer.iter().chain(&light_map).any(|&it| self.layers[it].blend == MULTIPLY_TWICE);
             let flags = layer.map_or(0, |layer| self.layers[layer].flags);
             let vertex_colors = effects & VERTEX_COLORS != 0;
             let alpha = if flags & BLACK_IS_CLEAR != 0 {
@@ -106,28 +117,32 @@ impl Brushes {
                 alpha,
                 double_sided: effects & BOTH_SIDES != 0,
                 unlit: effects & FULL_BRIGHT != 0,
+                light_map_strength: if doubles { DOUBLED } else { 1.0 },
                 ..Material::default()
             };
-            self.brushes.push(Brush { material, vertex_colors, layer });
+            self.brushes.push(Brush { material, vertex_colors, layers: [layer, light_map] });
         }
         Ok(())
     }
 
     pub fn references(&self, context: &Context) -> Vec<String> {
-        let used: BTreeSet<_> = self.brushes.iter().filter_map(|brush| brush.layer).collect();
+        let used: BTreeSet<_> =
+            self.brushes.iter().flat_map(|brush| brush.layers).flatten().collect();
         used.into_iter().flat_map(|layer| guesses(context.path, &self.layers[layer].file)).collect()
     }
 
     pub fn assemble(self, model: &mut Model, context: &Context) -> Result<()> {
         let mut decoded = BTreeMap::new();
-        for Brush { mut material, layer, .. } in self.brushes {
-            if let Some(layer) = layer.map(|layer| &self.layers[layer]) {
+        for Brush { mut material, layers, .. } in self.brushes {
+            let slots = [&mut material.color_texture, &mut material.light_map];
+            for (slot, layer) in slots.into_iter().zip(layers) {
+                let Some(layer) = layer.map(|layer| &self.layers[layer]) else { continue };
                 let key = (&layer.file, layer.flags & BLACK_IS_CLEAR);
                 let image = *decoded.entry(key).or_insert(model.images.len());
                 if image == model.images.len() {
-                    model.images.push(layer.image(context)?);
+                    layer.add_image(model, context)?;
                 }
-                material.color_texture = Some(layer.texture(image));
+                *slot = Some(layer.texture(image));
             }
             model.materials.push(material);
         }
@@ -136,13 +151,17 @@ impl Brushes {
 }
 
 impl Layer {
-    fn image(&self, context: &Context) -> Result<Image> {
-        let mut image = picture::find(&self.file, &guesses(context.path, &self.file), context)?;
-        if let Some(image) = image.as_mut().filter(|_| self.flags & BLACK_IS_CLEAR != 0) {
-            let pixels = image.rgba.as_chunks_mut().0.iter_mut();
-            pixels.filter(|pixel| matches!(pixel, [0, 0, 0, _])).for_each(|pixel| *pixel = [0; 4]);
+    fn add_image(&self, model: &mut Model, context: &Context) -> Result<()> {
+        let found = picture::find(&self.file, &guesses(context.path, &self.file), context);
+        let (name, file) = found.as_ref().map_or((&self.file, None), |it| (&it.0, Some(&it.1[..])));
+        if self.flags & BLACK_IS_CLEAR == 0 {
+            return picture::add(model, name, file, context).map(drop);
         }
-        picture::or_placeholder(image, &self.file, context)
+        let mut image =
+            file.map(|it| picture::decode_used(name, it, context)).transpose()?.flatten();
+        let pixels = image.iter_mut().flat_map(|image| image.rgba.as_chunks_mut().0);
+        pixels.filter(|pixel| matches!(pixel, [0, 0, 0, _])).for_each(|pixel| *pixel = [0; 4]);
+        picture::or_placeholder(image, name, context).map(|image| model.images.push(image))
     }
 
     fn texture(&self, image: usize) -> Texture {

@@ -2,6 +2,7 @@
 
 use super::{Gltf, buffers::slice, schema::Accessor};
 use crate::error::{Error, Place, Result, ensure, entry};
+use crate::read::context::Context;
 use tickwind_math::portable;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,10 +98,21 @@ impl Accessor {
     }
 }
 
-pub(super) fn require_finite(numbers: &[f32], width: usize) -> Result<()> {
-    match numbers.iter().position(|number| !number.is_finite()) {
-        Some(at) => Err(Error::new(format_args!("element {} is infinite or NaN", at / width))),
-        None => Ok(()),
+/// An element with a NaN or an infinity takes the values of its neighbour, which keeps a vertex
+/// near its mesh and a clip's times in order.
+pub(super) fn mend(numbers: &mut [f32], width: usize, accessor: usize, context: &Context) {
+    let is_sound = |element: &[f32]| element.iter().all(|number| number.is_finite());
+    if is_sound(numbers) {
+        return;
+    }
+    context.warn(format_args!("accessors[{accessor}] has an infinity or a NaN, which is replaced"));
+    let first = numbers.chunks(width).find(|element| is_sound(element));
+    let mut last = first.map_or(vec![0.0; width], <[f32]>::to_vec);
+    for element in numbers.chunks_exact_mut(width) {
+        match is_sound(element) {
+            true => last.copy_from_slice(element),
+            false => element.copy_from_slice(&last),
+        }
     }
 }
 
@@ -114,11 +126,13 @@ impl Gltf<'_> {
         let accessor = self.accessor(index)?;
         let read = || {
             let component = Component::parse(accessor.component_type)?;
-            let numbers = self.elements(accessor, width, |bytes| match accessor.normalized {
-                true => component.normalize(component.number(bytes)),
-                false => component.number(bytes),
-            })?;
-            require_finite(&numbers, width).map(|()| numbers)
+            let mut numbers =
+                self.elements(accessor, width, |bytes| match accessor.normalized {
+                    true => component.normalize(component.number(bytes)),
+                    false => component.number(bytes),
+                })?;
+            mend(&mut numbers, width, index, self.context);
+            Ok(numbers)
         };
         read().at(format_args!("accessors[{index}]"))
     }

@@ -1,6 +1,6 @@
 //! `KHR_draco_mesh_compression`.
 
-use super::accessors::{Component, require_finite};
+use super::accessors::{Component, mend};
 use super::{Gltf, schema};
 use crate::error::{Error, Result, ensure};
 use draco_core::{DecodeLimits, DecoderBuffer, MeshDecoder};
@@ -40,13 +40,13 @@ impl<'a> Unpacked<'a> {
         &self,
         gltf: &Gltf,
         name: &str,
-        accessor: usize,
+        index: usize,
         width: usize,
     ) -> Result<Option<Vec<f32>>> {
         let Some(&id) = self.extension.attributes.get(name) else { return Ok(None) };
         let attribute = self.mesh.attribute_by_unique_id(id);
         let attribute = attribute.ok_or_else(|| Error::new("the Draco data lacks it"))?;
-        let accessor = gltf.accessor(accessor)?;
+        let accessor = gltf.accessor(index)?;
         accessor.require_width(width)?;
         ensure!(
             usize::from(attribute.num_components()) == width,
@@ -59,6 +59,7 @@ impl<'a> Unpacked<'a> {
             let component = Component::parse(accessor.component_type)?;
             numbers.iter_mut().for_each(|number| *number = component.normalize(*number));
         }
-        require_finite(&numbers, width).map(|()| Some(numbers))
+        mend(&mut numbers, width, index, gltf.context);
+        Ok(Some(numbers))
     }
 }

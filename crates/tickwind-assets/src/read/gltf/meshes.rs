@@ -1,4 +1,4 @@
-//! Each primitive of triangles becomes a [`Mesh`].
+//! Each primitive becomes a [`Mesh`].
 
 use super::{Gltf, each, schema};
 use crate::error::{Error, Place, Result, ensure, entry};
@@ -7,6 +7,9 @@ use crate::{Mesh, Model, MorphTarget};
 use std::{collections::BTreeMap, ops::Range};
 use tickwind_math::{Vec2, Vec3, Vec4};
 
+const POINTS: u32 = 0;
+const LINES: u32 = 1;
+const LINE_LOOP: u32 = 2;
 const TRIANGLES: u32 = 4;
 const STRIP: u32 = 5;
 const FAN: u32 = 6;
@@ -45,8 +48,8 @@ fn primitive(
 ) -> Result<Option<Mesh>> {
     let mode = source.mode.unwrap_or(TRIANGLES);
     ensure!(mode <= FAN, "{mode} is not a mode");
-    if mode < TRIANGLES || !source.attributes.contains_key("POSITION") {
-        gltf.context.warn("points, lines and primitives without positions are left out");
+    if !source.attributes.contains_key("POSITION") {
+        gltf.context.warn("a primitive without positions is left out");
         return Ok(None);
     }
     if let Some(material) = source.material {
@@ -56,13 +59,14 @@ fn primitive(
     let mut mesh = Mesh {
         positions: vertices.attribute("POSITION", Vec3::from_array)?,
         normals: vertices.attribute("NORMAL", |xyz| Vec3::from_array(xyz).normalize_or(Vec3::Y))?,
+        tangents: vertices.attribute("TANGENT", Vec4::from_array)?,
         uvs: vertices.attribute("TEXCOORD_0", Vec2::from_array)?,
         second_uvs: vertices.attribute("TEXCOORD_1", Vec2::from_array)?,
         colors: vertices.colors()?,
-        triangles: vertices.triangles(mode)?,
         material: source.material,
         ..Mesh::default()
     };
+    vertices.connect(mode, &mut mesh)?;
     (mesh.joints, mesh.weights) = vertices.influences()?;
     mesh.morph_targets = each(&source.targets, "targets", |target| vertices.morph_target(target))?;
     // The names are a convention of exporters, not part of the specification.
@@ -71,12 +75,13 @@ fn primitive(
         gltf.context.charge(name.len(), 1)?;
         name.clone_into(&mut target.name);
     }
-    if mesh.normals.is_empty() {
+    if mesh.normals.is_empty() && mode >= TRIANGLES {
         let corner = VERTEX_BYTES + mesh.morph_targets.len() * size_of::<Vec3>();
         gltf.context.charge(mesh.triangles.len(), 3 * corner)?;
         mesh.shade_flat();
     }
-    Ok((!mesh.triangles.is_empty()).then_some(mesh))
+    mesh.normals.resize(mesh.positions.len(), Vec3::ZERO);
+    Ok((mesh.triangles.len() + mesh.lines.len() + mesh.points.len() > 0).then_some(mesh))
 }
 
 /// A primitive's attributes, from accessors or from Draco, all of one length.
@@ -194,7 +199,7 @@ impl<'a> Vertices<'a> {
         }
     }
 
-    fn triangles(&self, mode: u32) -> Result<Vec<[u32; 3]>> {
+    fn connect(&self, mode: u32, mesh: &mut Mesh) -> Result<()> {
         let count = self.count.unwrap_or(0);
         let indices = self.indices(count).at("indices")?;
         if let Some(at) = indices.iter().position(|&index| index as usize >= count) {
@@ -203,15 +208,26 @@ impl<'a> Vertices<'a> {
         }
         // Draco gives a list of triangles even for a strip.
         let is_unpacked = cfg!(feature = "draco") && self.source.extensions.draco.is_some();
-        if mode == TRIANGLES || is_unpacked {
-            return Ok(indices.as_chunks().0.to_vec());
+        let mode = if is_unpacked { TRIANGLES } else { mode };
+        if mode != TRIANGLES {
+            self.gltf.context.charge(indices.len(), size_of::<[u32; 3]>())?;
         }
-        self.gltf.context.charge(indices.len(), size_of::<[u32; 3]>())?;
         let triangle = |(at, three): (usize, &[u32])| match (mode, at % 2) {
             (STRIP, 0) => [three[0], three[1], three[2]],
             (STRIP, _) => [three[0], three[2], three[1]],
             _ => [three[1], three[2], indices[0]],
         };
-        Ok(indices.windows(3).enumerate().map(triangle).collect())
+        match mode {
+            POINTS => mesh.points = indices,
+            LINES => mesh.lines = indices.as_chunks().0.to_vec(),
+            TRIANGLES => mesh.triangles = indices.as_chunks().0.to_vec(),
+            STRIP | FAN => mesh.triangles = indices.windows(3).enumerate().map(triangle).collect(),
+            _ => {
+                let back = indices.first().filter(|_| mode == LINE_LOOP);
+                let ends = indices.iter().skip(1).chain(back);
+                mesh.lines = indices.iter().zip(ends).map(|(&from, &to)| [from, to]).collect();
+            }
+        }
+        Ok(())
     }
 }

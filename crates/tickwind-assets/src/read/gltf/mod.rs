@@ -5,6 +5,8 @@ mod buffers;
 mod clips;
 #[cfg(feature = "draco")]
 mod draco;
+mod extensions;
+mod instancing;
 mod materials;
 mod meshes;
 mod nodes;
@@ -16,20 +18,9 @@ use crate::Model;
 use crate::error::{Place, Result, ensure};
 use buffers::{Uri, Views};
 use schema::{Document, Header};
+use serde_json::Value;
 
 pub(super) const GLB_MAGIC: &[u8] = b"glTF";
-
-/// Each extension that is read, with the cargo feature that it needs but this build lacks.
-const EXTENSIONS: [(&str, Option<&str>); 8] = [
-    ("EXT_meshopt_compression", if cfg!(feature = "meshopt") { None } else { Some("meshopt") }),
-    ("EXT_texture_webp", if cfg!(feature = "webp") { None } else { Some("webp") }),
-    ("KHR_draco_mesh_compression", if cfg!(feature = "draco") { None } else { Some("draco") }),
-    ("KHR_lights_punctual", None),
-    ("KHR_materials_emissive_strength", None),
-    ("KHR_materials_unlit", None),
-    ("KHR_mesh_quantization", None),
-    ("KHR_texture_transform", None),
-];
 
 /// An object of two bytes, `{}`, becomes a structure of up to this many.
 const BYTES_PER_OBJECT: usize = size_of::<schema::Material>();
@@ -51,6 +42,7 @@ pub(super) fn read(bytes: &[u8], context: &Context) -> Result<Model> {
     materials::read(&gltf, &mut model)?;
     let groups = meshes::read(&gltf, &mut model)?;
     let places = nodes::read(&gltf, &groups, &mut model)?;
+    instancing::expand(&gltf, &places, &mut model)?;
     model.clips =
         each(&document.animations, "animations", |clip| clips::read(&gltf, clip, &places))?;
     Ok(model)
@@ -75,7 +67,36 @@ fn parse<'a>(bytes: &'a [u8], context: &Context) -> Result<(Document, Option<&'a
     context.charge(text.bytes().filter(|&byte| byte == b'{').count(), BYTES_PER_OBJECT)?;
     // The header goes first, since another version or extension may not fit the schema at all.
     check_header(&json::parse(&text)?, context)?;
-    Ok((json::parse(&text)?, binary))
+    let document = json::parse(&text).or_else(|refusal| {
+        let mut whole = json::parse(&text)?;
+        drop_missing_numbers(&mut whole, "", context);
+        json::parse(&whole.to_string()).map_err(|_| refusal)
+    });
+    Ok((document?, binary))
+}
+
+/// JSON has no NaN, so an exporter that has one writes `null`. What holds one takes its default.
+fn drop_missing_numbers(value: &mut Value, place: &str, context: &Context) {
+    const INDICES: [&str; 3] = ["children", "joints", "nodes"];
+    match value {
+        Value::Array(items) => items.iter_mut().enumerate().for_each(|(index, item)| {
+            drop_missing_numbers(item, &format!("{place}[{index}]"), context)
+        }),
+        Value::Object(members) => members.retain(|key, member| {
+            let place = if place.is_empty() { key.clone() } else { format!("{place}.{key}") };
+            let items = member.as_array().filter(|_| !INDICES.contains(&&**key));
+            let is_damaged = member.is_null() || items.is_some_and(|it| it.contains(&Value::Null));
+            match key.as_str() {
+                "extras" => return true,
+                _ if is_damaged => {
+                    context.warn(format_args!("{place} has a null or a NaN, and takes its default"))
+                }
+                _ => drop_missing_numbers(member, &place, context),
+            }
+            !is_damaged
+        }),
+        _ => {}
+    }
 }
 
 fn check_header(header: &Header, context: &Context) -> Result<()> {
@@ -84,19 +105,7 @@ fn check_header(header: &Header, context: &Context) -> Result<()> {
         version.split('.').next() == Some("2"),
         "asset.version is {version:?}; export it as glTF 2.0"
     );
-    let known = |name: &str| EXTENSIONS.into_iter().find(|(known, _)| *known == name);
-    for name in &header.extensions_required {
-        ensure!(
-            known(name).is_some(),
-            "it requires the extension {name}, which is not supported; export it without"
-        );
-        let lacking = known(name).and_then(|(_, feature)| feature).unwrap_or_default();
-        ensure!(lacking.is_empty(), "it requires {name}; turn on the `{lacking}` cargo feature");
-    }
-    for name in header.extensions_used.iter().filter(|name| known(name).is_none()) {
-        context.warn(format_args!("the optional extension {name} is ignored"));
-    }
-    Ok(())
+    extensions::check(header, context)
 }
 
 /// Reads each entry of one of the file's lists, naming the entry in an error.

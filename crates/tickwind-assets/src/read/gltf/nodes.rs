@@ -1,8 +1,8 @@
-//! The node tree, with its skins and lights.
+//! The node tree, with its skins, lights, cameras and custom properties.
 
 use super::{Gltf, each, finite, meshes::Group, schema};
 use crate::error::{Error, Place, Result, ensure, entry};
-use crate::{Light, LightKind, Model, Node, Skin, Transform};
+use crate::{Light, LightKind, Model, Node, Projection, Skin, Transform};
 use std::f32::consts::FRAC_PI_4;
 use tickwind_math::{Mat3, Mat4, Quat, Vec3, Vec4};
 
@@ -24,17 +24,50 @@ pub(super) fn read(gltf: &Gltf, groups: &[Group], model: &mut Model) -> Result<V
     for (place, index) in order.into_iter().enumerate() {
         let parent = parents[index].map(|parent| places[parent]);
         shown[place] |= parent.is_some_and(|parent| shown[parent]);
-        let node = node(gltf, &document.nodes[index], groups, model);
-        model.nodes.push(Node {
-            parent,
-            hidden: !shown[place],
-            ..node.at(format_args!("nodes[{index}]"))?
-        });
+        let source = &document.nodes[index];
+        shown[place] &= source.extensions.visibility.visible != Some(false);
+        let node = node(gltf, source, groups, model).at(format_args!("nodes[{index}]"))?;
+        model.nodes.push(Node { parent, hidden: !shown[place], ..node });
+        keep_notes(gltf, source, place, model)?;
+    }
+    if !model.physics.nodes.is_empty() {
+        let (own, shared) = (&mut model.physics, &document.extensions);
+        (own.shared, own.shapes) = (shared.physics.clone(), shared.shapes.clone());
+        own.places.clone_from(&places);
     }
     for &joint in model.skins.iter().flat_map(|skin| &skin.joints) {
         model.nodes[joint].bone = true;
     }
     Ok(places)
+}
+
+/// Keeps what the file says of a node that only a level has a use for.
+fn keep_notes(gltf: &Gltf, source: &schema::Node, place: usize, model: &mut Model) -> Result<()> {
+    let of_mesh = source.mesh.and_then(|mesh| gltf.document.meshes[mesh].extras.as_object());
+    let of_mesh = of_mesh.into_iter().flatten().filter(|(key, _)| *key != "targetNames");
+    for (key, value) in of_mesh.chain(source.extras.as_object().into_iter().flatten()) {
+        // A mesh's are copied to each node that shows it.
+        gltf.context.charge(key.len() + value.to_string().len(), size_of_val(value))?;
+        model.extras.entry(place).or_default().insert(key.clone(), value.clone());
+    }
+    if !source.extensions.physics.is_null() {
+        model.physics.nodes.insert(place, source.extensions.physics.clone());
+    }
+    Ok(())
+}
+
+fn camera(gltf: &Gltf, index: usize) -> Result<Projection> {
+    match entry(&gltf.document.cameras, index, "camera")? {
+        schema::Camera { perspective: Some(lens), .. } => {
+            Ok(Projection::Perspective(finite([lens.yfov])?[0]))
+        }
+        schema::Camera { orthographic: Some(lens), .. } => {
+            Ok(Projection::Orthographic(finite([2.0 * lens.ymag.abs()])?[0]))
+        }
+        _ => Err(Error::new(format_args!(
+            "cameras[{index}] is neither perspective nor orthographic"
+        ))),
+    }
 }
 
 fn parents(nodes: &[schema::Node]) -> Result<Vec<Option<usize>>> {
@@ -74,6 +107,9 @@ fn node(gltf: &Gltf, source: &schema::Node, groups: &[Group], model: &Model) -> 
         transform: transform(source)?,
         skin: source.skin,
         light: source.extensions.punctual.light,
+        camera: source.camera.and_then(|index| {
+            camera(gltf, index).inspect_err(|cause| gltf.context.warn(cause)).ok()
+        }),
         ..Node::default()
     };
     node.light.map(|light| entry(&model.lights, light, "light")).transpose()?;

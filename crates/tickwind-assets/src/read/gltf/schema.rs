@@ -1,6 +1,7 @@
 //! The parts of glTF's JSON that are read, under the specification's names. Indices are unchecked.
 
 use serde::Deserialize;
+use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// Declares objects whose absent keys take their types' defaults.
@@ -24,6 +25,7 @@ objects! {
         animations: Vec<Animation>,
         buffers: Vec<Buffer>,
         buffer_views: Vec<View>,
+        cameras: Vec<Camera>,
         images: Vec<Image>,
         materials: Vec<Material>,
         meshes: Vec<Mesh>,
@@ -33,7 +35,7 @@ objects! {
         scenes: Vec<Scene>,
         skins: Vec<Skin>,
         textures: Vec<Texture>,
-        extensions: LightExtension,
+        extensions: SceneExtensions,
     }
 
     Buffer { uri: Option<String>, byte_length: usize, extensions: MeshoptExtension, }
@@ -44,7 +46,10 @@ objects! {
         byte_stride: usize,
         extensions: MeshoptExtension,
     }
-    MeshoptExtension { #[serde(rename = "EXT_meshopt_compression")] meshopt: Option<Meshopt>, }
+    MeshoptExtension {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
+        meshopt: Option<Meshopt>,
+    }
     Meshopt {
         fallback: bool,
         buffer: usize,
@@ -67,7 +72,7 @@ objects! {
     Sparse { count: usize, indices: SparsePart, values: SparsePart, }
     SparsePart { buffer_view: usize, byte_offset: usize, component_type: u32, }
 
-    Mesh { primitives: Vec<Primitive>, weights: Vec<f32>, extras: serde_json::Value, }
+    Mesh { primitives: Vec<Primitive>, weights: Vec<f32>, extras: Value, }
     Primitive {
         attributes: BTreeMap<String, usize>,
         indices: Option<usize>,
@@ -90,10 +95,22 @@ objects! {
         mesh: Option<usize>,
         skin: Option<usize>,
         weights: Option<Vec<f32>>,
-        extensions: LightExtension,
+        camera: Option<usize>,
+        extras: Value,
+        extensions: SceneExtensions,
     }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
-    LightExtension { #[serde(rename = "KHR_lights_punctual")] punctual: Punctual, }
+    Camera { perspective: Option<Lens>, orthographic: Option<Lens>, }
+    Lens { yfov: f32, ymag: f32, }
+    SceneExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+        #[serde(rename = "KHR_implicit_shapes")] shapes: Value,
+        #[serde(rename = "KHR_lights_punctual")] punctual: Punctual,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+        #[serde(rename = "KHR_physics_rigid_bodies")] physics: Value,
+    }
+    Instancing { attributes: BTreeMap<String, usize>, }
+    Visibility { visible: Option<bool>, }
     Punctual { lights: Vec<Light>, light: Option<usize>, }
     Light {
         name: Option<String>,
@@ -132,6 +149,47 @@ objects! {
     MaterialExtensions {
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<serde::de::IgnoredAny>,
         #[serde(rename = "KHR_materials_emissive_strength")] glow: Glow,
+        #[serde(rename = "KHR_materials_clearcoat")] coat: Coat,
+        #[serde(rename = "KHR_materials_ior")] refraction: Refraction,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<Box<Glossy>>,
+        #[serde(rename = "KHR_materials_sheen")] sheen: Sheen,
+        #[serde(rename = "KHR_materials_specular")] specular: Specular,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_volume")] volume: Volume,
+    }
+    Coat {
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<Box<TextureUse>>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<serde::de::IgnoredAny>,
+        clearcoat_normal_texture: Option<Box<TextureUse>>,
+    }
+    Refraction { ior: Option<f32>, }
+    Glossy {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
+    }
+    Sheen {
+        sheen_color_factor: [f32; 3],
+        sheen_color_texture: Option<Box<TextureUse>>,
+        sheen_roughness_factor: f32,
+        sheen_roughness_texture: Option<serde::de::IgnoredAny>,
+    }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_texture: Option<serde::de::IgnoredAny>,
+        specular_color_factor: Option<[f32; 3]>,
+        specular_color_texture: Option<serde::de::IgnoredAny>,
+    }
+    Transmission { transmission_factor: f32, transmission_texture: Option<Box<TextureUse>>, }
+    Volume {
+        thickness_factor: f32,
+        thickness_texture: Option<serde::de::IgnoredAny>,
+        attenuation_distance: Option<f32>,
+        attenuation_color: Option<[f32; 3]>,
     }
     Glow { emissive_strength: Option<f32>, }
     TextureUse {
@@ -148,9 +206,12 @@ objects! {
         scale: Option<[f32; 2]>,
         tex_coord: Option<u32>,
     }
-    Texture { sampler: Option<usize>, source: Option<usize>, extensions: WebpExtension, }
-    WebpExtension { #[serde(rename = "EXT_texture_webp")] webp: Webp, }
-    Webp { source: Option<usize>, }
+    Texture { sampler: Option<usize>, source: Option<usize>, extensions: OtherSources, }
+    OtherSources {
+        #[serde(rename = "EXT_texture_webp")] webp: Source,
+        #[serde(rename = "KHR_texture_basisu")] ktx2: Source,
+    }
+    Source { source: Option<usize>, }
     Sampler { mag_filter: u32, wrap_s: u32, wrap_t: u32, }
     Image { name: Option<String>, uri: Option<String>, buffer_view: Option<usize>, }
 }

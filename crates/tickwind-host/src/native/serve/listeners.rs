@@ -5,8 +5,10 @@ use crate::{Outcome, ServeOptions, raise_descriptor_limit};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
+use tickwind_net::MAIN_ROOM;
+use tickwind_sim::{Assets, PackId};
 use tickwind_store::Location;
-use tickwind_transport::{Host, HostLimits, HostOptions, Route, Tls};
+use tickwind_transport::{Host, HostLimits, HostOptions, PackRoute, Route, Tls};
 use tracing::warn;
 
 /// HTTP connections to the metrics port.
@@ -27,6 +29,7 @@ pub(super) fn bind_public(shared: &Arc<Shared>) -> Outcome<Host> {
         (origins(shared, options.site.is_some())?, vec![health_route(shared)]);
     (options.trusted_proxies, options.limits) = (flags.trusted_proxy.clone(), limits(flags)?);
     options.routes.extend(shared.handover.is_some().then(|| webgl_route(shared)));
+    options.packs = Some(pack_route(shared.worlds.assets_of(MAIN_ROOM)));
     options.tls = match flags.tls_cert.clone().zip(flags.tls_key.clone()) {
         Some((certificate, key)) => Tls::Files { certificate, key },
         None if flags.self_signed => Tls::SelfSigned,
@@ -34,6 +37,23 @@ pub(super) fn bind_public(shared: &Arc<Shared>) -> Outcome<Host> {
     };
     let address = SocketAddr::new(flags.host, flags.port);
     Host::bind_with(address, options).map_err(|error| error.to_string())
+}
+
+/// Cooks the packs now, so that no tick does.
+fn pack_route(assets: Assets) -> PackRoute {
+    struct Pack(Assets, PackId);
+
+    impl AsRef<[u8]> for Pack {
+        fn as_ref(&self) -> &[u8] {
+            self.0.packs().get(self.1).unwrap_or_default()
+        }
+    }
+
+    assets.packs();
+    PackRoute::new(move |name| {
+        let id = PackId(u128::from_str_radix(name, 16).ok()?.to_be_bytes());
+        assets.packs().get(id).map(|_| Pack(assets.clone(), id))
+    })
 }
 
 /// In a fleet, a page is sent to servers other than its own. Those on this machine's loopback need no setting.

@@ -1,5 +1,6 @@
 //! In a page: joins the server that the page came from, as its address says.
 
+pub(super) mod background;
 #[cfg(feature = "window")]
 mod page;
 mod shelf;
@@ -22,6 +23,10 @@ use web_sys::{Element, UrlSearchParams};
 const DOWNLOAD_TIME: Duration = Duration::from_secs(60);
 
 pub(crate) fn run(game: Game) -> ExitCode {
+    if web_sys::window().is_none() {
+        background::become_worker();
+        return ExitCode::SUCCESS;
+    }
     std::panic::set_hook(Box::new(|panic| show_failure(&format!("The game has crashed: {panic}"))));
     _ = screen(game).and_then(show).inspect_err(|error| show_failure(error));
     ExitCode::SUCCESS
@@ -83,12 +88,18 @@ struct PageLauncher {
 }
 
 impl Launcher for PageLauncher {
-    fn start(&mut self, game: &Definition, to: &Destination, settings: ClientSettings) -> Starting {
+    fn start(
+        &mut self,
+        game: &Definition,
+        to: &Destination,
+        mut settings: ClientSettings,
+    ) -> Starting {
         let (game, conditions) = (game.clone(), self.conditions);
         if to.is_solo {
             return start_alone(game, settings, conditions);
         }
         let (url, options) = (to.server.clone().unwrap_or_else(page_url), self.options.clone());
+        settings.fetch.get_or_insert_with(|| background::fetcher(url.clone()));
         let dial = move |server: Option<&str>| {
             connect_with(server.unwrap_or(&url), &options).map(|link| conditions.wrap(link, 0))
         };
@@ -125,7 +136,8 @@ fn start_alone(game: Definition, settings: ClientSettings, conditions: LinkCondi
         let paths: Vec<_> = rules.asset_paths().collect();
         let files = tickwind_assets::download("assets", &paths, DOWNLOAD_TIME).await;
         let assets = tickwind_sim::Assets::gather(&rules, &files);
-        assets.faults().for_each(|fault| web_sys::console::warn_1(&fault.into()));
+        let faults = assets.faults().map(String::from).chain(assets.warnings());
+        faults.for_each(|fault| web_sys::console::warn_1(&fault.into()));
         delivery.set(Some(assets));
     });
     Box::new(move |_| {

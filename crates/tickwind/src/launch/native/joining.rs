@@ -67,6 +67,9 @@ fn uplink_over(
     settings.token =
         remote.token.clone().or_else(|| option(&remote.url, "token")).or(settings.token);
     settings.room = remote.room.clone().or(settings.room);
+    settings
+        .fetch
+        .get_or_insert_with(|| super::packs::fetcher(remote.url.clone(), options(remote)));
     let breaker = Breaker::default();
     let link = remote.conditions.wrap(breaker.watch(link), seed);
     let dial = dialer(remote.clone(), seed, breaker.clone());
@@ -79,10 +82,14 @@ pub(super) fn option(url: &str, key: &str) -> Option<String> {
     pairs.find_map(|pair| Some(pair.strip_prefix(key)?.strip_prefix('=')?.into()))
 }
 
-fn connect(remote: &Remote) -> Outcome<NetworkLink> {
+fn options(remote: &Remote) -> ConnectOptions {
     let mut options = ConnectOptions::from(remote.transport);
     options.trust.clone_from(&remote.trust);
-    connect_with(&remote.url, &options).map_err(|error| error.to_string())
+    options
+}
+
+fn connect(remote: &Remote) -> Outcome<NetworkLink> {
+    connect_with(&remote.url, &options(remote)).map_err(|error| error.to_string())
 }
 
 /// Connects on a thread of its own, so that frames go on meanwhile.

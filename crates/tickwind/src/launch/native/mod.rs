@@ -4,6 +4,7 @@ mod arguments;
 mod bots;
 mod hosting;
 mod joining;
+mod packs;
 mod playing;
 mod preferences;
 mod store;
