@@ -14,14 +14,16 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod avoidance;
 mod batch;
 mod map;
 mod mesh;
 mod open;
 mod path;
 
+pub use avoidance::Mover;
 pub use map::{Area, Map, Outline};
-pub use mesh::{Agent, NavMesh};
+pub use mesh::{Agent, Baking, Link, LinkKind, NavMesh};
 pub use path::{NoPath, Path};
 
 /// Why a map, an obstacle or a mesh cannot be made.

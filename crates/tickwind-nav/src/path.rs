@@ -1,5 +1,6 @@
 //! What a query answers.
 
+use crate::Link;
 use tickwind_math::Point;
 
 /// A chain of straight lines from a start to a goal.
@@ -8,9 +9,15 @@ use tickwind_math::Point;
 pub struct Path<P> {
     /// The start, each turn, and the goal.
     pub points: Vec<P>,
+    /// Each link that it takes, with the number of the point at which that starts.
+    pub links: Vec<(usize, Link)>,
 }
 
 impl<P: Point> Path<P> {
+    pub(crate) fn through(points: Vec<P>) -> Self {
+        Self { points, links: Vec::new() }
+    }
+
     /// In metres.
     pub fn length(&self) -> f32 {
         self.points.windows(2).map(|ends| ends[0].widen().distance(ends[1].widen())).sum()

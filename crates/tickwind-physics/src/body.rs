@@ -480,6 +480,11 @@ impl<'a> BodyRef<'a> {
         self.0.def().kind
     }
 
+    /// Whether it only reports what overlaps it.
+    pub fn is_sensor(&self) -> bool {
+        self.0.def().sensor
+    }
+
     /// Whether it is a [`Character`](crate::Character)'s capsule. Between steps, the velocity of one is
     /// only the change that its next move has yet to take in.
     pub fn is_character(&self) -> bool {

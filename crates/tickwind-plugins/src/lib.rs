@@ -25,7 +25,9 @@ pub use athlete::{
 };
 pub use lamp::{Beam, Lamp, Viewfinder};
 pub use level::{Levels, SpawnPoint, level};
-pub use navigation::{Navigate, Obstacle, Plane};
+pub use navigation::{
+    AtLink, Crossing, NavAgent, NavLink, Navigate, Obstacle, Plane, Progress, bake_between_ticks,
+};
 pub use picking::Picked;
 pub use route::Route;
 pub use scene::{PastScene, PresentScene, Scene};

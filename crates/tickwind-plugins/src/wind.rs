@@ -5,7 +5,6 @@
 //! clients as a component, from which they predict the push exactly.
 
 use crate::PresentScene;
-use crate::navigation::scenery_digest;
 use tickwind_ecs::{Component, Entity};
 use tickwind_fluid::{Error, Settings, Source, Wind};
 use tickwind_math::{DVec3, Vec3};
@@ -131,7 +130,7 @@ impl Weather {
         };
         self.wind.follow(centre, is_solid);
         if self.steps.is_multiple_of(SURVEY_EVERY) {
-            let scenery = scenery_digest(game);
+            let scenery = game.scenery_version();
             if self.scenery.replace(scenery) != Some(scenery) {
                 self.wind.set_solids(is_solid);
             }

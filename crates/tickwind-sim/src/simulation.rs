@@ -92,13 +92,14 @@ impl Simulation {
         let physics = physics::World::new(settings);
         let past = Past::new(Log::new(rules.pose_blend));
         let (assets, states) = (assets.of(&rules), States::new(&rules));
-        let (awaited, outbox, caches, moved) = Default::default();
+        let (awaited, scenery, outbox, caches, moved) = Default::default();
         let observer = Observer {
             world,
             physics,
             rules,
             assets,
             awaited,
+            scenery,
             public_seed,
             in_server_code: false,
             role,
@@ -231,6 +232,7 @@ impl Simulation {
         game.physics.rewind(ticks).expect("the two histories are equally long");
         game.states.rewind_to(tick);
         game.awaited.rewound();
+        game.scenery.rewind_to(tick);
         past.poses.rewind_to(tick);
         past.forget_trails();
         Ok(())

@@ -38,7 +38,10 @@ pub mod math {
 
 /// Flat maps and navigation meshes.
 pub mod nav {
-    pub use tickwind_nav::{Agent, Area, Error, Map, NavMesh, NoPath, Outline, Path};
+    pub use tickwind_nav::{
+        Agent, Area, Baking, Error, Link, LinkKind, Map, Mover, NavMesh, NoPath, Outline, Path,
+    };
+    pub use tickwind_plugins::{AtLink, Crossing, NavAgent, NavLink, Progress};
 }
 
 /// Servers, clients, their settings and tokens.

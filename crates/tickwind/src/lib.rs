@@ -57,7 +57,9 @@ pub mod prelude {
     };
     pub use tickwind_plugins::{Abilities, Animated, Animation, Athlete, Figure, Gait, Moment};
     pub use tickwind_plugins::{Animate, Navigate, PastScene, PresentScene, Probe};
-    pub use tickwind_plugins::{Fan, Ik, Lamp, Levels, Obstacle, Plane, Route, Sail, SpawnPoint};
+    pub use tickwind_plugins::{
+        Fan, Ik, Lamp, Levels, NavAgent, NavLink, Obstacle, Plane, Route, Sail, SpawnPoint,
+    };
     pub use tickwind_sim::Filter;
     pub use tickwind_sim::blend::{Blend, BlendRule};
     pub use tickwind_sim::{Account, Broke, Force, Impact};

@@ -158,7 +158,7 @@ impl Map {
         // A goal that the agent does not fit at is approached as nearly as it can be.
         points.extend(self.is_free(to).then_some(to));
         points.dedup();
-        Ok(Path { points })
+        Ok(Path::through(points))
     }
 
     /// The [`path`](Self::path) for each pair, found on up to `threads` threads.

@@ -3,9 +3,9 @@
 use super::Agent;
 use std::collections::VecDeque;
 use std::ops::Range;
-use tickwind_math::glam::{DVec2, IVec2};
-use tickwind_math::portable::{max, min, tan};
-use tickwind_math::{Vec3, vec2};
+use tickwind_math::glam::IVec2;
+use tickwind_math::portable::{max, min};
+use tickwind_math::vec2;
 
 /// The four sides of a cell, each a quarter turn from the last. The second axis is the world's Z.
 pub(super) const SIDES: [IVec2; 4] = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
@@ -22,8 +22,8 @@ pub(super) struct Floor {
 
 #[derive(Clone, Debug)]
 pub(super) struct Floors {
-    pub origin: DVec2,
-    pub cell: f64,
+    /// The least cell of the rectangle that they are over.
+    pub low: IVec2,
     pub size: IVec2,
     /// Where each column's floors begin in `all`, and then their number.
     pub firsts: Vec<u32>,
@@ -31,43 +31,41 @@ pub(super) struct Floors {
 }
 
 impl Floors {
-    /// Links the floors, and drops those too near a wall or a drop for the agent's centre.
-    pub fn new(mut floors: Self, agent: &Agent) -> Self {
-        floors.link(agent);
-        let roomy = floors.roomy(agent.radius / agent.cell);
+    /// Drops those too near a wall or a drop for the agent's centre. They must be linked, and the
+    /// rest are linked again.
+    pub fn eroded(&self, agent: &Agent) -> Self {
+        let roomy = self.roomy(agent.radius / agent.cell);
         let mut before = vec![0];
         roomy.iter().for_each(|&kept| before.push(before[before.len() - 1] + u32::from(kept)));
-        floors.firsts.iter_mut().for_each(|first| *first = before[*first as usize]);
-        floors.all =
-            floors.all.iter().zip(roomy).filter(|kept| kept.1).map(|kept| *kept.0).collect();
-        floors.link(agent);
-        floors
+        let firsts = self.firsts.iter().map(|&first| before[first as usize]).collect();
+        let all = self.all.iter().zip(roomy).filter(|kept| kept.1).map(|kept| *kept.0).collect();
+        Self { firsts, all, ..*self }.linked(agent)
     }
 
-    pub fn in_cells(&self, point: Vec3) -> DVec2 {
-        (vec2(point.x, point.z).as_dvec2() - self.origin) / self.cell
+    /// The floors over a cell, from the bottom up.
+    pub fn over(&self, at: IVec2) -> Range<u32> {
+        let first = self.column(at).map(|column| self.firsts[column]..self.firsts[column + 1]);
+        first.unwrap_or_default()
     }
 
-    /// The floors of all the columns from `low` to `high`.
-    pub fn within(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = u32> + '_ {
-        let (low, high) = (low.max(IVec2::ZERO), high.min(self.size - 1));
-        (low.y..=high.y)
-            .filter(move |_| low.x <= high.x)
-            .flat_map(move |y| self.run(y, low.x, high.x))
+    /// How many floors are under this one. Every tile that has its cell gives the same number.
+    pub fn storey(&self, floor: u32) -> u32 {
+        floor - self.over(self.all[floor as usize].at).start
     }
 
-    fn run(&self, y: i32, first: i32, last: i32) -> Range<u32> {
-        let start = |x: i32| self.firsts[(y * self.size.x + x) as usize];
-        start(first)..start(last + 1)
+    fn column(&self, at: IVec2) -> Option<usize> {
+        let at = at - self.low;
+        let is_inside = at.cmpge(IVec2::ZERO).all() && at.cmplt(self.size).all();
+        is_inside.then(|| (at.y * self.size.x + at.x) as usize)
     }
 
-    fn link(&mut self, agent: &Agent) {
-        let rise = max(agent.step_height, agent.cell * tan(agent.max_climb)) + 1e-3;
+    pub fn linked(mut self, agent: &Agent) -> Self {
+        let rise = agent.rise();
         self.all.iter_mut().for_each(|floor| floor.links = [None; 4]);
         for index in 0..self.all.len() {
             for (side, &step) in SIDES[..2].iter().enumerate() {
                 let (floor, beyond) = (self.all[index], self.all[index].at + step);
-                let next = self.within(beyond, beyond).find(|&other| {
+                let next = self.over(beyond).find(|&other| {
                     let other = &self.all[other as usize];
                     let room = min(floor.ceiling, other.ceiling) - max(floor.height, other.height);
                     (floor.height - other.height).abs() <= rise
@@ -78,6 +76,7 @@ impl Floors {
                 next.inspect(|&next| self.all[next as usize].links[side + 2] = Some(index as u32));
             }
         }
+        self
     }
 
     /// Whether each floor's centre is `radius` cells from every edge that it cannot cross. The
@@ -87,7 +86,8 @@ impl Floors {
         let mut queue = VecDeque::new();
         for (index, floor) in self.all.iter().enumerate() {
             let shut = (0..4).filter(|&side| floor.links[side].is_none());
-            queue.extend(shut.map(|side| (index, floor.at + SIDES[side])));
+            let walls = shut.map(|side| floor.at + SIDES[side]);
+            queue.extend(walls.filter(|&at| self.column(at).is_some()).map(|wall| (index, wall)));
         }
         while let Some((index, wall)) = queue.pop_front() {
             let floor = &self.all[index];

@@ -1,12 +1,15 @@
 //! From triangles to the surfaces that have room to stand on, cell by cell. The method is that of
 //! Mikko Mononen's Recast, with exact heights.
+//!
+//! What a triangle leaves in a cell follows from those two alone, to the bit. So tiles whose borders
+//! overlap agree about them, and can be joined up with no tolerance.
 
 use super::Agent;
 use super::floors::{Floor, Floors};
 use crate::{Error, MAX_CELLS};
-use tickwind_math::glam::{DVec2, ivec2};
+use tickwind_math::Vec3;
+use tickwind_math::glam::{DVec3, IVec2, dvec3, ivec2};
 use tickwind_math::portable::{cos, max, min};
-use tickwind_math::{Vec3, vec2, vec3};
 
 /// Room for rounding when a slope's cosine is compared with the limit.
 const ANGLE_TOLERANCE: f32 = 1e-4;
@@ -20,88 +23,118 @@ struct Fragment {
     walkable: bool,
 }
 
-/// The floors of a level, not yet linked.
-pub(super) fn sample(triangles: &[[Vec3; 3]], agent: &Agent) -> Result<Floors, Error> {
-    let plan = || triangles.as_flattened().iter().map(|at| vec2(at.x, at.z).as_dvec2());
-    let (origin, cell) = (plan().reduce(DVec2::min).unwrap_or_default(), f64::from(agent.cell));
-    let size = ((plan().fold(origin, DVec2::max) - origin) / cell).floor() + 1.0;
-    if size.element_product() > MAX_CELLS as f64 {
-        return Err(Error::TooManyCells);
-    }
-    let mut floors =
-        Floors { origin, cell, size: size.as_ivec2(), firsts: Vec::new(), all: Vec::new() };
-    let mut fragments = Vec::new();
-    for &[a, b, c] in triangles {
-        let slope = (b - a).cross(c - a).normalize_or_zero().y.abs();
-        let corners = [a, b, c].map(|at| {
-            let level = floors.in_cells(at).as_vec2();
-            vec3(level.x, at.y, level.y)
-        });
-        slice(&floors, corners, slope >= cos(agent.max_climb) - ANGLE_TOLERANCE, &mut fragments);
-        if fragments.len() > 2 * MAX_CELLS {
-            return Err(Error::TooManyCells);
-        }
-    }
-    fragments.sort_by(|a, b| a.column.cmp(&b.column).then(a.low.total_cmp(&b.low)));
-    for column in fragments.chunk_by(|a, b| a.column == b.column) {
-        floors.firsts.resize(column[0].column as usize + 1, floors.all.len() as u32);
-        stack(column, agent, &mut floors);
-    }
-    floors.firsts.resize(size.element_product() as usize + 1, floors.all.len() as u32);
-    Ok(floors)
+/// What is solid over a rectangle of cells.
+pub(super) struct Voxels {
+    low: IVec2,
+    size: IVec2,
+    /// By column, and then from the bottom up.
+    fragments: Vec<Fragment>,
 }
 
-/// Adds a floor on top of each run of a column's fragments that has headroom.
-fn stack(column: &[Fragment], agent: &Agent, floors: &mut Floors) {
-    let index = column[0].column as i32;
-    let at = ivec2(index % floors.size.x, index / floors.size.x);
-    let (mut top, mut tread) = (f32::MIN, f32::MIN);
-    for (index, fragment) in column.iter().enumerate() {
-        top = max(top, fragment.high);
-        tread = if fragment.walkable { max(tread, fragment.high) } else { tread };
-        let ceiling = column.get(index + 1).map_or(f32::MAX, |next| next.low);
-        if ceiling - top >= agent.height && top - tread <= agent.step_height {
-            floors.all.push(Floor { at, height: top, ceiling, links: [None; 4] });
+impl Voxels {
+    pub fn sample(
+        triangles: impl Iterator<Item = [Vec3; 3]>,
+        agent: &Agent,
+        low: IVec2,
+        size: IVec2,
+    ) -> Result<Self, Error> {
+        let mut voxels = Self { low, size, fragments: Vec::new() };
+        let flattest_wall = cos(agent.max_climb) - ANGLE_TOLERANCE;
+        for [a, b, c] in triangles {
+            let slope = (b - a).cross(c - a).normalize_or_zero().y.abs();
+            let in_cells = |at: Vec3| {
+                let level = agent.in_cells(at);
+                dvec3(level.x, at.y.into(), level.y)
+            };
+            voxels.slice([a, b, c].map(in_cells), slope >= flattest_wall);
+            if voxels.fragments.len() > 2 * MAX_CELLS {
+                return Err(Error::TooManyCells);
+            }
+        }
+        voxels.fragments.sort_by(|a, b| a.column.cmp(&b.column).then(a.low.total_cmp(&b.low)));
+        Ok(voxels)
+    }
+
+    /// A floor on top of each run of a column's fragments that has headroom, not yet linked.
+    pub fn floors(&self, agent: &Agent) -> Floors {
+        let (mut firsts, mut all) = (Vec::new(), Vec::new());
+        for column in self.fragments.chunk_by(|a, b| a.column == b.column) {
+            let index = column[0].column as i32;
+            let at = self.low + ivec2(index % self.size.x, index / self.size.x);
+            firsts.resize(index as usize + 1, all.len() as u32);
+            let (mut top, mut tread) = (f32::MIN, f32::MIN);
+            for (index, fragment) in column.iter().enumerate() {
+                top = max(top, fragment.high);
+                tread = if fragment.walkable { max(tread, fragment.high) } else { tread };
+                let ceiling = column.get(index + 1).map_or(f32::MAX, |next| next.low);
+                if ceiling - top >= agent.height && top - tread <= agent.step_height {
+                    all.push(Floor { at, height: top, ceiling, links: [None; 4] });
+                }
+            }
+        }
+        firsts.resize(self.size.element_product() as usize + 1, all.len() as u32);
+        Floors { low: self.low, size: self.size, firsts, all }
+    }
+
+    /// Whether nothing is solid between two heights over a cell.
+    pub fn is_clear(&self, at: IVec2, low: f32, high: f32) -> bool {
+        let column = self.column(at);
+        let from = self.fragments.partition_point(|fragment| fragment.column < column);
+        let mut over = self.fragments[from..].iter().take_while(|it| it.column == column);
+        over.all(|fragment| fragment.high <= low || fragment.low >= high)
+    }
+
+    fn column(&self, at: IVec2) -> u32 {
+        ((at.y - self.low.y) * self.size.x + at.x - self.low.x) as u32
+    }
+
+    /// Cuts a triangle, given in cells, into rows and then into cells.
+    fn slice(&mut self, corners: [DVec3; 3], walkable: bool) {
+        let (last, is_level) =
+            (self.low + self.size - 1, corners.iter().all(|at| at.y == corners[0].y));
+        let cells = |(from, to): (f64, f64), low: i32, high: i32| {
+            max(from.floor() as i32, low)..=min(to.floor() as i32, high)
+        };
+        let (mut row, mut piece, mut spare) = (Vec::new(), Vec::new(), Vec::new());
+        for z in cells(span(&corners, 2), self.low.y, last.y) {
+            strip(&corners, 2, z, &mut row, &mut spare);
+            for x in cells(span(&row, 0), self.low.x, last.x) {
+                let (low, high) = if is_level {
+                    (corners[0].y, corners[0].y)
+                } else {
+                    strip(&row, 0, x, &mut piece, &mut spare);
+                    span(&piece, 1)
+                };
+                let fragment = Fragment {
+                    column: self.column(ivec2(x, z)),
+                    low: low as f32,
+                    high: high as f32,
+                    walkable,
+                };
+                self.fragments.extend((low <= high).then_some(fragment));
+            }
         }
     }
 }
 
-/// Cuts a triangle, given in cells, into rows and then into cells.
-fn slice(floors: &Floors, corners: [Vec3; 3], walkable: bool, fragments: &mut Vec<Fragment>) {
-    let span = |ring: &[Vec3], axis: usize| {
-        let values = || ring.iter().map(move |at| at[axis]);
-        (values().fold(f32::MAX, min), values().fold(f32::MIN, max))
-    };
-    let (mut rest, mut row, mut piece, mut spare) = (corners.to_vec(), vec![], vec![], vec![]);
-    let (near, far) = span(&corners, 2);
-    for z in near as i32..=min(far as i32, floors.size.y - 1) {
-        split(&mut rest, 2, (z + 1) as f32, &mut row, &mut spare);
-        let (left, right) = span(&row, 0);
-        for x in max(left as i32, 0)..=min(right as i32, floors.size.x - 1) {
-            split(&mut row, 0, (x + 1) as f32, &mut piece, &mut spare);
-            let ((low, high), column) = (span(&piece, 1), (z * floors.size.x + x) as u32);
-            fragments.extend((low <= high).then_some(Fragment { column, low, high, walkable }));
-        }
-    }
+fn span(ring: &[DVec3], axis: usize) -> (f64, f64) {
+    let values = || ring.iter().map(|at| at[axis]);
+    (values().fold(f64::MAX, min), values().fold(f64::MIN, max))
 }
 
-/// Moves the part of a convex `ring` that lies below `limit` on `axis` into `below`.
-fn split(
-    ring: &mut Vec<Vec3>,
-    axis: usize,
-    limit: f32,
-    below: &mut Vec<Vec3>,
-    spare: &mut Vec<Vec3>,
-) {
-    below.clear();
-    spare.clear();
-    for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
-        (if a[axis] < limit { &mut *below } else { &mut *spare }).push(a);
+/// Makes `part` the part of a convex `ring` that lies in one line of cells across `axis`.
+fn strip(ring: &[DVec3], axis: usize, line: i32, part: &mut Vec<DVec3>, spare: &mut Vec<DVec3>) {
+    clip(ring, axis, f64::from(line), false, spare);
+    clip(spare, axis, f64::from(line + 1), true, part);
+}
+
+fn clip(ring: &[DVec3], axis: usize, limit: f64, keeps_below: bool, kept: &mut Vec<DVec3>) {
+    kept.clear();
+    for (index, &a) in ring.iter().enumerate() {
+        let b = *ring.get(index + 1).unwrap_or(&ring[0]);
+        kept.extend(((a[axis] < limit) == keeps_below).then_some(a));
         if (a[axis] < limit) != (b[axis] < limit) {
-            let crossing = a + (b - a) * ((limit - a[axis]) / (b[axis] - a[axis]));
-            below.push(crossing);
-            spare.push(crossing);
+            kept.push(a + (b - a) * ((limit - a[axis]) / (b[axis] - a[axis])));
         }
     }
-    std::mem::swap(ring, spare);
 }

@@ -12,11 +12,12 @@ use tickwind_wire::{Data, Value, nearest_name};
 const OWN: [&str; 6] = ["Body", "Collider", "Joint", "Play", "Prefab", "Visible"];
 /// The engine's components that a designer would give. A name that is like any other, as a modeller's `Layer` is
 /// like `Player`, is left alone.
-const LIKELY: [&str; 12] = [
+const LIKELY: [&str; 13] = [
     "Buoyant",
     "Breakable",
     "Fan",
     "Lamp",
+    "NavAgent",
     "NavLink",
     "Obstacle",
     "Route",

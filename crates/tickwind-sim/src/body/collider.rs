@@ -69,8 +69,19 @@ impl Observer {
         collider: Collider,
         geometry: Option<&Geometry>,
     ) -> Result<Shape, String> {
+        self.assets.shape_of(collider, geometry)
+    }
+}
+
+impl Assets {
+    /// As [`Observer::shape_of`], for use on another thread.
+    pub fn shape_of(
+        &self,
+        collider: Collider,
+        geometry: Option<&Geometry>,
+    ) -> Result<Shape, String> {
         let custom = geometry.filter(|_| collider == Collider::Custom);
-        custom.map_or_else(|| collider.shape(&self.assets), |it| it.shape(&self.assets))
+        custom.map_or_else(|| collider.shape(self), |it| it.shape(self))
     }
 }
 

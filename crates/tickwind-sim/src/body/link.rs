@@ -43,11 +43,16 @@ pub(crate) fn push_changes(game: &mut Observer) {
     // What is left in the list are the bodies that were made or redefined.
     indices.retain(|&index| {
         let Some(entity) = game.world.entity_at(index) else { return false };
-        push(game, entity).unwrap_or_else(|cause| {
+        let was_static = is_static(&game.physics, body_id(entity));
+        let pushed = push(game, entity).unwrap_or_else(|cause| {
             game.fault(format!("entity {entity} has a bad body: {cause}"));
             pull(&mut game.world, &mut game.physics, entity);
             false
-        })
+        });
+        if was_static || is_static(&game.physics, body_id(entity)) {
+            game.scenery.change(game.world.tick() + 1);
+        }
+        pushed
     });
     joint::push_changes(game, &indices);
     indices.clear();
@@ -57,7 +62,7 @@ pub(crate) fn push_changes(game: &mut Observer) {
 /// Removes the bodies of despawned entities, and their events that have yet to be reported, since
 /// by then another entity may have the index.
 fn remove_despawned(game: &mut Observer) {
-    let Observer { world, physics, .. } = game;
+    let Observer { world, physics, scenery, .. } = game;
     let changed = world.take_own_changes::<Solid>();
     let is_gone = |&index: &u32| world.entity_at(index).is_none_or(|it| !world.has::<Solid>(it));
     let gone: SmallVec<[BodyId; 16]> =
@@ -67,6 +72,9 @@ fn remove_despawned(game: &mut Observer) {
     }
     let bodies: SmallVec<[BodyId; 16]> =
         gone.iter().copied().filter(|&id| physics.body(id).is_some()).collect();
+    if bodies.iter().any(|&id| is_static(physics, id)) {
+        scenery.change(world.tick() + 1);
+    }
     physics.remove_all(&bodies).expect("the bodies exist");
     physics
         .discard_pending_events(|it| it.bodies().iter().any(|id| gone.binary_search(id).is_ok()));
@@ -85,6 +93,7 @@ pub(crate) fn rebuild(game: &mut Observer) {
 
 /// Gives each body that is made of a model the shape which that model now has.
 pub(crate) fn refit_models(game: &mut Observer) {
+    game.scenery.change(game.world.tick() + 1);
     for (entity, body) in game.world.query::<(Entity, &Body)>().without::<Character>().iter() {
         let (id, Collider::Model(model)) = (body_id(entity), body.collider) else { continue };
         let Some(old) = game.physics.body(id).map(|body| body.shape().digest()) else { continue };
@@ -104,6 +113,10 @@ pub(crate) fn refit_models(game: &mut Observer) {
 /// `shape`, with the entity's [`Surfaces`] if it has any.
 fn covered(world: &World, entity: Entity, shape: physics::Shape) -> Result<physics::Shape, String> {
     world.get::<Surfaces>(entity).map(|surfaces| surfaces.cover(&shape)).unwrap_or(Ok(shape))
+}
+
+fn is_static(physics: &physics::World, id: BodyId) -> bool {
+    physics.body(id).is_some_and(|body| body.kind() == physics::BodyKind::Static)
 }
 
 fn remove_body(physics: &mut physics::World, id: BodyId) {

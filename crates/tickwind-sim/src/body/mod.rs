@@ -11,6 +11,7 @@ mod joint;
 mod link;
 mod queries;
 mod rigid;
+mod scenery;
 mod surface;
 
 pub(crate) use character::move_characters;
@@ -24,6 +25,7 @@ pub use joint::{Axis, Broke, Joint, JointTargets};
 pub(crate) use link::{Solid, push_changes, rebuild, refit_models, step};
 pub use queries::{Filter, Hit};
 pub use rigid::{Body, BodyKind, Combine};
+pub(crate) use scenery::SceneryChanges;
 pub(crate) use surface::ContactHook;
 pub use surface::{Contact, Surface, Surfaces};
 

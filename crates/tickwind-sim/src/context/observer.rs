@@ -1,5 +1,6 @@
 use crate::assets::Awaited;
 use crate::blend::{MAX_DEPTH, carrier};
+use crate::body::SceneryChanges;
 use crate::cache::Caches;
 use crate::state::States;
 use crate::{Assets, Filter, Hit, ModelId, Outgoing, PlayerId, Role, Rules, player};
@@ -24,6 +25,7 @@ pub struct Observer {
     pub(crate) rules: Arc<Rules>,
     pub(crate) assets: Assets,
     pub(crate) awaited: Awaited,
+    pub(crate) scenery: SceneryChanges,
     pub(crate) public_seed: u64,
     /// Whether what is running is something that no client runs.
     pub(crate) in_server_code: bool,

@@ -61,6 +61,7 @@ impl Lab {
     /// A server whose world is made by `start`, which may load a save or add models.
     pub fn with(game: Game, start: impl FnOnce(std::sync::Arc<Rules>) -> Simulation) -> Self {
         let game = game.define();
+        tickwind_plugins::bake_between_ticks(&game.rules);
         let simulation = start(game.rules.clone());
         let rng = Rng::new(simulation.seed());
         let (clock, store) = store::Clock::with_store();
