@@ -19,7 +19,7 @@ const ARENA: &str = "arena";
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  play [ARGS...]          `tickwind dev` for the arena; ARGS go to `arena serve`
+  play [GAME] [ARGS...]   `tickwind dev` for a game in games/, or else the arena; ARGS go to its `serve`
   web [--package NAME]    build a game for the browser, into target/web/NAME
       [--example NAME]    or one of that package's examples
   test                    install what the tests need and run them, but for the longest in browsers
@@ -47,6 +47,9 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
     let workspace = Workspace::find()?;
     let show = |site: PathBuf| println!("{}", site.display());
     match words[..] {
+        ["play", game, ..] if !game.starts_with('-') => {
+            dev::run(&Project::find(&workspace, Some(game), None)?, &arguments[2..])
+        }
         ["play", ..] => dev::run(&Project::find(&workspace, Some(ARENA), None)?, &arguments[1..]),
         ["web"] => web::build(&workspace, ARENA).map(show),
         ["web", "--package" | "-p", package] => web::build(&workspace, package).map(show),

@@ -5,8 +5,8 @@ use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
 
 /// Software Vulkan for the renderer's tests, an X server for the window's, and two browsers. Firefox
-/// draws WebGL with Mesa. The fonts and the clipboard are for the tests of text, and PostgreSQL for those
-/// of a fleet.
+/// draws WebGL with Mesa. The fonts and the clipboard are for the tests of text, PostgreSQL for those
+/// of a fleet, and Blender, whose exporter needs NumPy, for those of levels.
 const DEBIAN: &[&str] = &[
     "mesa-vulkan-drivers",
     "libvulkan1",
@@ -27,6 +27,8 @@ const DEBIAN: &[&str] = &[
     "fonts-wqy-microhei",
     "xclip",
     "postgresql",
+    "blender",
+    "python3-numpy",
 ];
 
 /// For running the simulation as an Arm machine would.

@@ -13,6 +13,7 @@ const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
 const NATIVE_EXAMPLES: &[(&str, &str)] = &[
     ("tickwind", "hotel"),
     ("tickwind", "market"),
+    ("tickwind", "room"),
     ("tickwind", "sumo"),
     ("tickwind-transport", "echo"),
     (ARENA, "same_bits_native"),
@@ -45,12 +46,14 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
 /// With those that take too long for every change.
 pub fn end_to_end(workspace: &Workspace) -> Result<()> {
     packages::install_system()?;
-    for package in [ARENA, "tickwind-cli"] {
+    for package in [ARENA, "movers", "tickwind-cli"] {
         workspace.cargo("build --package").arg(package).run()?;
     }
     for (package, name) in NATIVE_EXAMPLES {
         workspace.cargo("build --package").args([package, "--example", name]).run()?;
     }
+    web::build_example(workspace, "tickwind", "room")?;
+    web::build(workspace, "movers")?;
     drive_from_outside(workspace)?.env("LONG_TESTS", "1").run()
 }
 

@@ -144,7 +144,8 @@ fn wav_and_ogg_files_play_their_tone_and_no_damage_to_them_panics() {
     let samples: Vec<_> = tone.flat_map(|it| ((it * 16384.0) as i16).to_le_bytes()).collect();
     let header = b"RIFF\xc4\x0f\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x80\x3e\0\0\x02\0\x10\0data\xa0\x0f\0\0";
     let mut rng = Rng::new(2);
-    for file in [[&header[..], &samples].concat(), include_bytes!("tone.ogg").to_vec()] {
+    let odd_chunk = [&header[..36], b"LIST\x03\0\0\0abc\0", &header[36..], &samples].concat();
+    for file in [[&header[..], &samples].concat(), odd_chunk, include_bytes!("tone.ogg").to_vec()] {
         let (mut mixer, mut view) = (Mixer::offline(16_000, 4), View::default());
         view.sounds.add_clip("tone", SoundClip::file(&file));
         view.sounds.play("tone");

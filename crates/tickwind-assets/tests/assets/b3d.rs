@@ -140,6 +140,8 @@ fn a_brush_finds_its_texture_beside_the_model_whatever_path_it_names() {
         assert!(material.unlit && material.double_sided && material.alpha == AlphaMode::Mask(0.5));
         assert_eq!(material.color_texture.unwrap().wrap, [Wrap::Clamp, Wrap::Repeat]);
         assert_eq!(model.images[0].rgba, [0, 0, 0, 0, 200, 200, 200, 255]);
+        let light_map = material.light_map.unwrap();
+        assert!(light_map.second_uvs && model.images[light_map.image].name.contains("light.png"));
     }
 }
 

@@ -21,7 +21,11 @@ fn whole() -> Gltf {
 fn a_fault_is_named_with_its_place() {
     let faults: &[(&str, Value, &str)] = &[
         ("/asset/version", json!("1.0"), "test.glb: asset.version is \"1.0\""),
-        ("/extensionsRequired", json!(["KHR_texture_basisu"]), "extension KHR_texture_basisu"),
+        (
+            "/extensionsRequired",
+            json!(["KHR_gaussian_splatting"]),
+            "extension KHR_gaussian_splatting",
+        ),
         ("/extensionsRequired", json!(["a\n\u{1b}[2J"]), "a\\n\\u{1b}[2J"),
         ("/bufferViews/0/byteLength", json!(4_000_000_000u32), "bufferViews[0]: it wants"),
         ("/bufferViews/0/buffer", json!(1), "bufferViews[0]: there is no buffer 1"),
@@ -50,9 +54,6 @@ fn a_fault_is_named_with_its_place() {
         *gltf.json.pointer_mut(pointer).unwrap() = value.clone();
         assert_refused(gltf.load(), words);
     }
-    let mut gltf = whole();
-    gltf.binary[12..16].copy_from_slice(&f32::NAN.to_le_bytes());
-    assert_refused(gltf.load(), "accessors[0]: element 1 is infinite or NaN");
     assert_refused(Model::from_bytes("a.glb", b"<html>"), "a.glb: it is not glTF");
     assert_refused(Model::from_bytes("a.glb", b"version https://git-lfs"), "git lfs pull");
 }

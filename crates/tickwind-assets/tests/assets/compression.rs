@@ -53,6 +53,25 @@ fn meshopt_views_are_decoded() {
 }
 
 #[test]
+fn the_later_meshopt_stream_and_its_colour_filter_are_decoded() {
+    let mut gltf = Gltf::new(&TRIANGLE);
+    gltf.attribute("COLOR_0", "VEC4", U8, &[0.0; 12])["normalized"] = true.into();
+    // Luma, two differences, and an alpha whose top bit gives the precision.
+    let (filtered, encoding) = ([100, 50, 20, 255].repeat(3), VertexEncoding::new(1, 2).unwrap());
+    let stream = encode_vertex_buffer(&filtered, 3, 4, encoding, &mut Default::default());
+    let stored = gltf.view(&stream.unwrap());
+    let mut packed = gltf.json["bufferViews"][stored].clone();
+    (packed["mode"], packed["filter"]) = ("ATTRIBUTES".into(), "COLOR".into());
+    (packed["count"], packed["byteStride"]) = (3.into(), 4.into());
+    gltf.json["bufferViews"][1]["extensions"] = json!({"KHR_meshopt_compression": packed});
+    let color = gltf.load().unwrap().meshes[0].colors[2] * 255.0;
+    assert_eq!(
+        color.round(),
+        Vec4::new(100.0 + 50.0 - 20.0, 100.0 + 20.0, 100.0 - 50.0 - 20.0, 255.0)
+    );
+}
+
+#[test]
 fn draco_primitives_are_decoded_and_their_integers_normalised() {
     let mut mesh = draco_core::Mesh::new();
     for (kind, width, data, bytes) in [

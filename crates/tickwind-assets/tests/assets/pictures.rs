@@ -93,3 +93,15 @@ fn a_cut_or_oversized_picture_is_refused() {
     limits.image_side = 8;
     assert_refused(Asset::read(&files(&[("a", &picture)]), "a", &limits), "a: it is 9×9 pixels");
 }
+
+#[test]
+fn bmp_and_tga_are_read_from_the_bottom_row_up() {
+    // One column: red at the bottom, and blue above it.
+    let words = [62, 0, 54, 40, 1, 2, 1 | 24 << 16, 0, 8, 0, 0, 0, 0_u32].map(u32::to_le_bytes);
+    let bmp = [&b"BM"[..], words.as_flattened(), &[0, 0, 255, 0, 255, 0, 0, 0]].concat();
+    let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 2, 0, 32, 0];
+    let tga = [&header[..], &[0, 0, 255, 0, 255, 0, 0, 0]].concat();
+    for file in [bmp, tga] {
+        assert_eq!(decode(&file).unwrap().rgba, [0, 0, 255, 255, 255, 0, 0, 255]);
+    }
+}

@@ -129,3 +129,24 @@ fn a_tag_with_a_repeat_count_stops_after_it() {
     }
     assert_refused(repeated("forward", json!("many")), "\"many\" is not a repeat count");
 }
+
+#[test]
+fn phasers_pages_become_one_sheet() {
+    let page = |x| json!({"image": "hero.png", "frames": [cell(x)]});
+    let sheet = load(&json!({"textures": [page(0), page(3)]}).to_string()).unwrap();
+    let corners: Vec<_> = sheet.frames.iter().map(|frame| frame.corner.to_array()).collect();
+    assert_eq!((corners, sheet.size), (vec![[0, 0], [3, 5]], UVec2::new(8, 9)));
+}
+
+#[test]
+fn a_sheet_packed_at_half_size_is_shown_at_the_size_of_its_art() {
+    for scale in [json!(0.5), json!("0.5")] {
+        let sheet =
+            load(&json!({"frames": [cell(0)], "meta": {"scale": scale}}).to_string()).unwrap();
+        assert_eq!(sheet.quad(&sheet.frames[0])[0].0, vec2(-2.0, 2.0));
+    }
+    assert_refused(
+        load(r#"{"frames":[{"frame":{"w":1,"h":1}}],"meta":{"scale":0}}"#),
+        "is not a scale",
+    );
+}

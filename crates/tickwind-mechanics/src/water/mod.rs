@@ -10,8 +10,8 @@ use crate::Helm;
 use std::f64::consts::TAU;
 use tickwind_ecs::{Component, Entity};
 use tickwind_math::portable::{self, sin_cos};
-use tickwind_math::{DVec3, Quat, Vec2, Vec3, vec2};
-use tickwind_sim::{Audience, Observer, Phase, Predicted, Remote, Rules, Share};
+use tickwind_math::{DVec3, Pose, Quat, Vec2, Vec3, vec2};
+use tickwind_sim::{Audience, Authority, Observer, Phase, Predicted, Remote, Rules, Share};
 use tickwind_wire::Data;
 
 /// Of each of the three sines that make waves: its share of the height, its wavenumber and its frequency over the
@@ -30,6 +30,7 @@ pub fn water(rules: &mut Rules) {
         rules.share::<Water>(Share::to(Audience::Everyone));
         rules.share::<Swimmer>(Share::to(Audience::Predictors));
         rules.share::<Propeller>(Share::to(Audience::Predictors));
+        rules.on_server(Phase::BeforeCharacters, follow_poses);
         rules.predict(Phase::BeforeCharacters, swimming::swim);
         rules.predict(Phase::BeforeCharacters, propel);
         rules.predict(Phase::BeforeBodies, buoyancy::float);
@@ -41,7 +42,7 @@ pub fn water(rules: &mut Rules) {
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Water {
-    /// The middle of its surface, when that is still.
+    /// The middle of its surface, when that is still. If its entity has a [`Pose`], this follows that.
     pub surface: DVec3,
     /// Half its size along X and Z, in metres.
     pub half_size: Vec2,
@@ -95,6 +96,22 @@ impl Surface {
                 .map(|&(size, number, phase)| size * portable::sin(number.dot(offset) - phase))
                 .sum()
         })
+    }
+}
+
+/// A pond 10 m wide and 2 m deep.
+impl Default for Water {
+    fn default() -> Self {
+        Self::new(DVec3::ZERO, Vec2::splat(5.0), 2.0)
+    }
+}
+
+/// So that a level can place one.
+fn follow_poses(game: &mut Authority) {
+    for (pose, mut water) in game.query::<(&Pose, &mut Water)>().iter() {
+        if water.surface != pose.position {
+            water.surface = pose.position;
+        }
     }
 }
 

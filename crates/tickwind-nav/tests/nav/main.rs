@@ -1,8 +1,10 @@
 //! Paths, against brute force.
 
+mod links;
 mod maps;
 mod meshes;
 mod scatter;
+mod tiles;
 
 /// Dijkstra's algorithm from node 0 to node 1, over every pair that has a `length`.
 fn brute_force(nodes: usize, length: impl Fn(usize, usize) -> Option<f32>) -> Option<f32> {

@@ -6,14 +6,14 @@ fn quad([a, b, c, d]: [Vec3; 4]) -> Vec<[Vec3; 3]> {
     vec![[a, b, c], [a, c, d]]
 }
 
-fn block(low: Vec3, high: Vec3) -> Vec<[Vec3; 3]> {
+pub fn block(low: Vec3, high: Vec3) -> Vec<[Vec3; 3]> {
     let corner = |bits: u32| Vec3::select([1, 2, 4].map(|bit| bits & bit != 0).into(), high, low);
     let faces =
         [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
     faces.into_iter().flat_map(|face| quad(face.map(corner))).collect()
 }
 
-fn ground() -> Vec<[Vec3; 3]> {
+pub fn ground() -> Vec<[Vec3; 3]> {
     block(vec3(0.0, -1.0, 0.0), vec3(20.0, 0.0, 20.0))
 }
 
@@ -34,6 +34,9 @@ fn mesh_paths_are_as_short_as_brute_force() {
             ));
             blocks.push(((low + high) / 2.0, (high - low) / 2.0));
         }
+        // Every other level lies across the corner at which four tiles meet.
+        let shift = vec3(-10.0, 0.0, -10.0) * (seed % 2) as f32;
+        level.as_flattened_mut().iter_mut().for_each(|corner| *corner += shift);
         let mesh = NavMesh::bake(&level, &agent).unwrap();
         let clear = |a: Vec2, b: Vec2| {
             blocks.iter().all(|&(centre, half)| {
@@ -52,7 +55,7 @@ fn mesh_paths_are_as_short_as_brute_force() {
             let nodes: Vec<_> = ends.chain(corners.clone()).collect();
             let line =
                 |a: usize, b: usize| clear(nodes[a], nodes[b]).then(|| nodes[a].distance(nodes[b]));
-            let [from, to] = [0, 1].map(|end| vec3(nodes[end].x, 0.0, nodes[end].y));
+            let [from, to] = [0, 1].map(|end| vec3(nodes[end].x, 0.0, nodes[end].y) + shift);
             let length = mesh.path(from, to).map_or(0.0, |path| path.length());
             let best = brute_force(nodes.len(), line).unwrap_or(0.0);
             assert!((length - best).abs() < 0.03, "seed {seed}: {length} for {best}");

@@ -121,7 +121,7 @@ impl Client {
         let assets = world.assets().clone();
         if now >= self.downloads.next_survey || !self.assigned {
             self.downloads.next_survey = now + SURVEY_EVERY;
-            self.downloads.lacks_ground = want_shapes(world, &self.places());
+            self.downloads.lacks_ground = self.lacks_ground(world);
         }
         if let Some(cause) = assets.take_fetch_failure() {
             self.downloads.next_fetch = now + RETRY_AFTER;
@@ -141,7 +141,7 @@ impl Client {
     /// Whether all that the first ticks have asked for has arrived.
     pub(super) fn has_what_it_needs(&self) -> bool {
         self.simulation().map(Simulation::observer).is_some_and(|world| {
-            !want_shapes(world, &self.places()) && world.assets().fetched().needed_bytes == 0
+            !self.lacks_ground(world) && world.assets().fetched().needed_bytes == 0
         })
     }
 
@@ -154,6 +154,10 @@ impl Client {
                 .bundle
                 .map_or((0, 0), |all| (self.connection.bytes_received().min(all), all)),
         }
+    }
+
+    fn lacks_ground(&self, world: &Observer) -> bool {
+        world.awaited_bodies().next().is_some() && want_shapes(world, &self.places())
     }
 
     /// Where the player is, as the server last said, and then where some of their things are.

@@ -1,6 +1,7 @@
 //! Bodies from `KHR_physics_rigid_bodies` and `KHR_implicit_shapes`, as their review drafts stood on 2025-10-29.
 
 use super::bodies::merge_meshes;
+use super::joints;
 use super::plan::{Plan, PlannedNode};
 use super::shapes::{Fit, Shapes, Source, scale_and_rotation};
 use super::tree::Tree;
@@ -57,6 +58,8 @@ pub(super) fn add(tree: &Tree<'_>, plan: &mut Plan, shapes: &mut Shapes<'_, '_>)
         }
         motion(node).inspect(|_| _ = solids.entry(node).or_default());
     }
+    let is_dynamic = |node| motion(node).is_some_and(|it| it["isKinematic"] != true);
+    let welds = split_unlike(&mut solids, is_dynamic);
     let mut layers = Layers::default();
     let all =
         solids.into_iter().map(|it| (it, false)).chain(triggers.into_iter().map(|it| (it, true)));
@@ -72,7 +75,8 @@ pub(super) fn add(tree: &Tree<'_>, plan: &mut Plan, shapes: &mut Shapes<'_, '_>)
             shapes.pieces.warn(format!("node {key:?}: it is solid, so its trigger is left out"));
             continue;
         }
-        let motion = motion(owner).filter(|_| !is_trigger);
+        let weld = welds.get(&owner).filter(|_| !is_trigger);
+        let motion = motion(weld.map_or(owner, |weld| weld.whole)).filter(|_| !is_trigger);
         body.kind = match motion.map(|it| it["isKinematic"] == true) {
             None => BodyKind::Static,
             Some(true) => BodyKind::Kinematic,
@@ -102,9 +106,7 @@ pub(super) fn add(tree: &Tree<'_>, plan: &mut Plan, shapes: &mut Shapes<'_, '_>)
         let node = if plan.nodes[owner].has_body { &mut plan.nodes[owner] } else { continue };
         node.set::<Body>("sensor", &is_trigger);
         let first = parts.first().map_or(&Json::Null, |part| part.1);
-        if parts.iter().any(|(_, it)| {
-            ["physicsMaterial", "collisionFilter"].iter().any(|key| it[key] != first[key])
-        }) {
+        if parts.iter().any(|(_, it)| !is_alike(it, first)) {
             shapes.pieces.warn(format!(
                 "node {key:?}: all its colliders have the material and the filter of the first"
             ));
@@ -124,11 +126,67 @@ pub(super) fn add(tree: &Tree<'_>, plan: &mut Plan, shapes: &mut Shapes<'_, '_>)
                     .into(),
             );
         }
+        weld.zip(motion).inspect(|(weld, motion)| weld.apply(plan, owner, motion));
     }
     if layers.0.len() > Layers::MOST {
         shapes
             .pieces
             .warn(format!("collision systems after the first {} share one layer", Layers::MOST));
+    }
+}
+
+fn is_alike(collider: &Json, other: &Json) -> bool {
+    ["physicsMaterial", "collisionFilter"].iter().all(|key| collider[key] == other[key])
+}
+
+/// One of the bodies that a node's colliders have been split among.
+struct Weld {
+    /// That node.
+    whole: usize,
+    /// Of its colliders, and so of its mass.
+    share: f32,
+}
+
+/// A body has one material and one filter, so a dynamic one whose colliders differ in those becomes several, which
+/// are fixed together. Each is on the node of its first collider, but for the one that the whole keeps.
+fn split_unlike(
+    solids: &mut BTreeMap<usize, Vec<(usize, &Json)>>,
+    is_dynamic: impl Fn(usize) -> bool,
+) -> BTreeMap<usize, Weld> {
+    let mut welds = BTreeMap::new();
+    for (whole, mut parts) in solids.clone().into_iter().filter(|it| is_dynamic(it.0)) {
+        let count = parts.len();
+        while let Some(&(first, collider)) = parts.first() {
+            let owner = if parts.len() == count { whole } else { first };
+            let alike: Vec<_> = parts.extract_if(.., |it| is_alike(it.1, collider)).collect();
+            let share = alike.len() as f32 / count as f32;
+            welds.extend((share < 1.0).then_some((owner, Weld { whole, share })));
+            solids.insert(owner, alike);
+        }
+    }
+    welds
+}
+
+impl Weld {
+    fn apply(&self, plan: &mut Plan, index: usize, motion: &Json) {
+        let mass = number(&motion["mass"]).filter(|&mass| mass > 0.0);
+        plan.nodes[index].set::<Body>("mass", &mass.map(|mass| mass * self.share));
+        if index != self.whole {
+            let (here, whole) = (plan.nodes[index].pose, &plan.nodes[self.whole]);
+            let offset = (here.position - whole.pose.position).as_vec3();
+            let centre =
+                vector(&motion["centerOfMass"]).map(|it| here.to_local(whole.pose.to_world(it)));
+            plan.nodes[index].velocity = whole.velocity.map(|Velocity { linear, angular }| {
+                Velocity { linear: linear + angular.cross(offset), angular }
+            });
+            plan.nodes[index].set::<Body>("centre_of_mass", &centre);
+            joints::give(
+                plan,
+                index,
+                joints::blank(),
+                [(Some(self.whole), here), (Some(index), here)],
+            );
+        }
     }
 }
 

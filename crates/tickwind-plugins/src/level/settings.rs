@@ -13,7 +13,7 @@ const OWN: [&str; 6] = ["Body", "Collider", "Joint", "Play", "Prefab", "Visible"
 /// The engine's components that a designer would give. A name that is like any other, as a modeller's `Layer` is
 /// like `Player`, is left alone.
 const LIKELY: [&str; 13] = [
-    "Buoyant",
+    "Propeller",
     "Breakable",
     "Fan",
     "Lamp",

@@ -3,9 +3,9 @@ use tickwind_math::{DVec3, Pose, Quat, Vec3, dvec3, vec2, vec3};
 use tickwind_render::Quality;
 use tickwind_view::{Camera, Color, Finish, Motion, PointLight, Stage, Style, primitives};
 
-const GREY: Color = Color::hex(0xaaaaaa);
+pub const GREY: Color = Color::hex(0xaaaaaa);
 
-fn wall(top: &mut BenchTop, at: DVec3) {
+pub fn wall(top: &mut BenchTop, at: DVec3) {
     let mesh = top.stage.add_mesh(&square(400.0));
     top.put(mesh, Style::new(GREY), at);
 }

@@ -7,9 +7,12 @@
 
 mod bench_top;
 mod blending;
+mod cameras;
 mod code;
 mod crowds;
 mod instances;
+mod lamps;
+mod layers;
 mod light;
 mod materials;
 mod overlays;
@@ -17,3 +20,4 @@ mod particles;
 mod picking;
 mod poses;
 mod sprites;
+mod surroundings;

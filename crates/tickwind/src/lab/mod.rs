@@ -58,6 +58,23 @@ impl Lab {
         Self::with(game, |rules| Simulation::start(rules, assets, seed))
     }
 
+    /// As [`new`](Self::new), with a private room of this mode of the game's [lobbies](Game::lobbies) in place of
+    /// `main`. Players and bots go straight there.
+    ///
+    /// # Panics
+    /// If the game has no such mode.
+    pub fn in_match(game: Game, mode: &str, seed: u64) -> Self {
+        let Some((_, room)) =
+            game.shell.presets.match_rooms.iter().find(|it| it.0 == mode).cloned()
+        else {
+            panic!("the game's lobbies have no mode {mode:?}")
+        };
+        let assets = crate::launch::folder::assets(&game.rules).in_room(&room);
+        let game = game.client(|client| client.room = Some(room.clone()));
+        let game = game.open_rooms(move |asked| asked == room);
+        Self::with(game, |rules| Simulation::start(rules, assets, seed))
+    }
+
     /// A server whose world is made by `start`, which may load a save or add models.
     pub fn with(game: Game, start: impl FnOnce(std::sync::Arc<Rules>) -> Simulation) -> Self {
         let game = game.define();
@@ -65,8 +82,8 @@ impl Lab {
         let simulation = start(game.rules.clone());
         let rng = Rng::new(simulation.seed());
         let (clock, store) = store::Clock::with_store();
-        let keeper =
-            Keeper::open(&game.hosted(), MAIN_ROOM, &store).expect("a new store holds nothing");
+        let keeper = Keeper::open(&game.hosted(), simulation.observer().room(), &store)
+            .expect("a new store holds nothing");
         Self {
             assets: simulation.observer().assets().clone(),
             hubs: vec![Hub::new(game.hosted(), keeper, simulation, ENTROPY, Duration::ZERO)],

@@ -4,7 +4,7 @@ use super::Lab;
 use crate::Game;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-use tickwind_net::{MAIN_ROOM, reason};
+use tickwind_net::reason;
 use tickwind_store::{Error, Memory, Result, Settings, Shelf, Store};
 
 /// The lab's time, or `None` while the store is down.
@@ -63,8 +63,9 @@ impl Lab {
 
     /// The same as if it were killed: no `on_leave` runs, and nothing more is written.
     pub fn crash(&mut self) {
+        let first = self.server().room().to_owned();
         self.hubs.clear();
         self.seats.iter_mut().for_each(|seat| (seat.room, seat.peer) = (0, None));
-        self.open(MAIN_ROOM);
+        self.open(&first);
     }
 }

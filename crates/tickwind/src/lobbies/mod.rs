@@ -19,6 +19,7 @@ use std::time::Duration;
 
 type RoomHook = Box<dyn Fn(&mut Authority, &Round) + Send + Sync>;
 type RoundHook = Box<dyn Fn(&mut Authority, &[Entity]) + Send + Sync>;
+type Addition = Box<dyn Fn(&mut Frame, &Widget) + Send + Sync>;
 type Details = Box<dyn Fn(&Observer) -> Vec<(String, String)> + Send + Sync>;
 
 /// What a game's lobbies are like. Give it to [`Game::lobbies`].
@@ -33,6 +34,7 @@ pub struct Lobbies {
     on_open: Vec<RoomHook>,
     on_round_start: Vec<RoundHook>,
     on_round_end: Vec<RoundHook>,
+    in_screens: Vec<Addition>,
 }
 
 struct Mode {
@@ -44,7 +46,7 @@ impl Lobbies {
     /// With one mode, for so many players. Any more who come watch.
     pub fn new(mode: &str, players: RangeInclusive<u16>) -> Self {
         let [countdown, results, patience] = [3, 10, 30].map(Duration::from_secs);
-        let (modes, on_open, on_round_start, on_round_end) = Default::default();
+        let (modes, on_open, on_round_start, on_round_end, in_screens) = Default::default();
         let details = Box::new(|_: &Observer| Vec::new());
         let has_screens = true;
         Self {
@@ -57,6 +59,7 @@ impl Lobbies {
             on_open,
             on_round_start,
             on_round_end,
+            in_screens,
         }
         .mode(mode, players)
     }
@@ -131,6 +134,13 @@ impl Lobbies {
         self
     }
 
+    /// Adds a function that puts widgets of the game's own, such as a shop's button, in the ready-made screens of
+    /// the hall, of gathering and of results. [`round`](Rounds::round) tells which it is.
+    pub fn in_screens(mut self, add: impl Fn(&mut Frame, &Widget) + Send + Sync + 'static) -> Self {
+        self.in_screens.push(Box::new(add));
+        self
+    }
+
     /// Leaves out the ready-made screens, for a game that has its own.
     pub fn without_screens(self) -> Self {
         Self { has_screens: false, ..self }
@@ -141,6 +151,10 @@ impl Game {
     /// Has players find each other from a hall, and play rounds in rooms of their own.
     pub fn lobbies(mut self, lobbies: Lobbies) -> Self {
         self.shell.needs_store = true;
+        let rooms = lobbies.modes.iter().enumerate().map(|(number, mode)| {
+            (mode.name.clone(), code::Code::draw(number, true, &mut Rng::new(0)).room())
+        });
+        self.shell.presets.match_rooms = rooms.collect();
         let lobbies = Arc::new(lobbies);
         let game = round::plugin(hall::plugin(self, &lobbies), &lobbies)
             .on_screen(screens::forget_invitation)

@@ -169,8 +169,12 @@ fn advance(game: &mut Authority, lobbies: &Lobbies) {
     let [waiting, ready, playing] =
         [Participation::Waiting, Participation::Ready, Participation::Playing]
             .map(|it| game.find(&it));
-    let (is_enough, is_over) =
-        (ready.len() >= round.fewest.into(), round.until.is_some_and(|until| now >= until));
+    // Bots do not start without the people whom they are there for.
+    let is_wanted = waiting.is_empty() || ready.iter().any(|&it| game.has::<Account>(it));
+    let (is_enough, is_over) = (
+        is_wanted && ready.len() >= round.fewest.into(),
+        round.until.is_some_and(|until| now >= until),
+    );
     (round.stage, round.until) = match stage {
         Stage::Gathering | Stage::Countdown if !is_enough => (Stage::Gathering, None),
         Stage::Gathering if waiting.is_empty() || is_over => {

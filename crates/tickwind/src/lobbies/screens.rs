@@ -36,7 +36,7 @@ pub(super) fn plugin(game: Game, lobbies: Arc<Lobbies>) -> Game {
             (frame.round().map(|it| it.clone()), frame.me().and_then(|me| Some(*frame.get(me)?)));
         match round.zip(own) {
             _ if !is_in => {}
-            Some((round, own)) => show_round(frame, &round, own),
+            Some((round, own)) => show_round(frame, &lobbies, &round, own),
             None if is_entrance(frame.room()) && frame.destination().code.is_none() => {
                 show_hall(frame, &lobbies)
             }
@@ -109,6 +109,7 @@ fn show_hall(frame: &mut Frame, lobbies: &Lobbies) {
             .for_each(|room| offer(add_room(&list, room), FindRoom::Code(room.code.clone())));
         wish = wish.or(field.submitted().then(|| FindRoom::Code(form.code.clone())));
     }
+    lobbies.in_screens.iter().for_each(|add| add(frame, &panel));
     if let Some(wish) = wish {
         (form.refusal, form.is_searching) = (None, true);
         frame.send(wish);
@@ -130,22 +131,28 @@ fn add_room<'a>(list: &Widget<'a>, room: &OpenRoom) -> Widget<'a> {
     row.button(format!("{verb} {}", room.code)).rigid()
 }
 
-fn show_round(frame: &mut Frame, round: &Round, own: Participation) {
+fn show_round(frame: &mut Frame, lobbies: &Lobbies, round: &Round, own: Participation) {
     let seconds_left =
         round.until.map(|until| (until.since(frame.tick()) as f32 * frame.world().dt()).ceil());
     match round.stage {
-        Stage::Gathering => show_gathering(frame, round, own, seconds_left),
+        Stage::Gathering => show_gathering(frame, lobbies, round, own, seconds_left),
         Stage::Countdown => {
             let count = seconds_left.unwrap_or(1.0).clamp(1.0, f32::MAX).to_string();
             frame.ui().column(Anchor::Center).text(count).text_size(COUNTDOWN_SIZE).bold();
         }
         Stage::Playing if own == Participation::Watching => watch(frame),
         Stage::Playing => {}
-        Stage::Results => show_results(frame, round, own),
+        Stage::Results => show_results(frame, lobbies, round, own),
     }
 }
 
-fn show_gathering(frame: &mut Frame, round: &Round, own: Participation, seconds_left: Option<f32>) {
+fn show_gathering(
+    frame: &mut Frame,
+    lobbies: &Lobbies,
+    round: &Round,
+    own: Participation,
+    seconds_left: Option<f32>,
+) {
     let panel = frame.ui().panel(Anchor::Center).width(WIDTH);
     let head = panel.row();
     head.heading(&round.mode).grow().one_line();
@@ -169,10 +176,11 @@ fn show_gathering(frame: &mut Frame, round: &Round, own: Participation, seconds_
     }
     seconds_left
         .inspect(|left| _ = panel.text(format!("Starting in {left} s with those who are ready.")));
+    lobbies.in_screens.iter().for_each(|add| add(frame, &panel));
     add_buttons(frame, &panel, own, "Ready");
 }
 
-fn show_results(frame: &mut Frame, round: &Round, own: Participation) {
+fn show_results(frame: &mut Frame, lobbies: &Lobbies, round: &Round, own: Participation) {
     let dialog = frame.ui().dialog("Results");
     let list = dialog.list("Results", LIST_HEIGHT);
     for (place, (name, points)) in round.results.iter().enumerate() {
@@ -181,6 +189,7 @@ fn show_results(frame: &mut Frame, round: &Round, own: Participation) {
         row.text(name).grow().one_line();
         row.text(points.to_string()).bold().rigid();
     }
+    lobbies.in_screens.iter().for_each(|add| add(frame, &dialog));
     add_buttons(frame, &dialog, own, "Again");
 }
 

@@ -51,7 +51,10 @@ fn show(frame: &mut Frame, title: &str) {
         // A pasted invitation holds a code.
         online.code = form.server.split_once("code=").map(|(_, code)| code.into());
     }
-    fields.push(panel.text_field("Room", &mut form.room).max_chars(ROOM_CHARS).hint("Any"));
+    // Lobbies have their own ways to a room.
+    if !frame.has_lobbies() {
+        fields.push(panel.text_field("Room", &mut form.room).max_chars(ROOM_CHARS).hint("Any"));
+    }
     online = online.room(&form.room);
     let is_bad_room = online.room.as_deref().is_some_and(|room| check_room_name(room).is_err());
     if is_bad_room {

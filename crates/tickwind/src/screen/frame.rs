@@ -103,6 +103,11 @@ impl<'a> Frame<'a> {
         self.devices
     }
 
+    /// Whether the game has [lobbies](crate::Game::lobbies).
+    pub fn has_lobbies(&self) -> bool {
+        !self.presets.match_rooms.is_empty()
+    }
+
     /// Seconds since the last frame.
     pub fn seconds(&self) -> f32 {
         self.data.dt

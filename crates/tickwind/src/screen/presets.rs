@@ -14,4 +14,6 @@ pub(crate) struct Presets {
     pub sheets: BTreeMap<String, Sheet>,
     pub emitters: Vec<Arc<Emitter>>,
     pub sounds: BTreeMap<String, (Sound, SoundClip)>,
+    /// Each mode of the lobbies, with the name of a room of that mode.
+    pub match_rooms: Vec<(String, String)>,
 }

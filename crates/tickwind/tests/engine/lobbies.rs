@@ -153,3 +153,21 @@ fn a_public_room_starts_without_one_who_never_gets_ready() {
     lab.run(33.0);
     sees(&mut lab, 2, "Next");
 }
+
+#[test]
+fn bots_start_no_round_while_the_only_person_is_not_ready() {
+    let mut lab = Lab::new(sumo::game(), 1);
+    let seat = lab.join(link(60, 0.0));
+    lab.run_until_playing();
+    lab.seat(seat).frame(|frame| frame.send(tickwind::lobbies::FindRoom::Public("Brawl".into())));
+    lab.run(2.0);
+    let room = lab.seat(seat).frame(|frame| frame.room().to_owned());
+    for name in ["One", "Two"] {
+        let think = |_: &Observer, _| tickwind::sim::Packed::of(&sumo::Controls::default());
+        lab.room(&room).unwrap().add_bot(name, think);
+    }
+    lab.run(40.0);
+    assert_eq!(stage(&mut lab, seat), Stage::Gathering);
+    press(&mut lab, &[seat], "Ready");
+    assert_eq!(stage(&mut lab, seat), Stage::Countdown);
+}

@@ -121,11 +121,10 @@ fn a_gamepad_alone_gets_from_the_title_into_play_and_its_press_is_no_jump() {
 
 #[test]
 fn loading_shows_how_much_of_the_files_has_come() {
-    let mut assets = tickwind::sim::Assets::default();
-    let padded =
-        format!(r#"{{"asset":{{"version":"2.0","copyright":"{}"}}}}"#, "x".repeat(1_500_000));
-    assets.add_model("level", "level.gltf", padded.into_bytes().into()).unwrap();
-    let mut lab = Lab::with(game(), |rules| tickwind::sim::Simulation::start(rules, assets, 1));
+    let mut lab = crate::levels::files::lab(
+        game().starts_in("level.gltf"),
+        &crate::levels::files::rubble(1, 20_000),
+    );
     lab.join(Conditions::new(Duration::from_millis(100), 0.0));
     let mut shares = Vec::new();
     lab.run_watching(10.0, |lab, _| {

@@ -135,13 +135,28 @@ impl<'a> Views<'a> {
 
 #[cfg(feature = "meshopt")]
 fn unpack(packed: &super::schema::Meshopt, source: &[u8], context: &Context) -> Result<Vec<u8>> {
-    use meshoptimizer_rs::codec::{Filter, Mode, decode_buffer_view};
+    use meshoptimizer_rs::codec::{self, Filter, Mode};
     let (count, stride) = (packed.count, packed.byte_stride);
     context.charge(count, stride)?;
     let decode = || {
-        let mode = Mode::parse(&packed.mode)?;
-        let filter = Filter::parse(packed.filter.as_deref().unwrap_or("NONE"))?;
-        decode_buffer_view(mode, filter, count, stride, source, &mut Default::default())
+        let (mode, work) = (Mode::parse(&packed.mode)?, &mut Default::default());
+        let filter = packed.filter.as_deref().unwrap_or("NONE");
+        if mode != Mode::Attributes {
+            let filter = Filter::parse(filter)?;
+            return codec::decode_buffer_view(mode, filter, count, stride, source, work);
+        }
+        // The library's call for a whole view lacks what the KHR extension adds: a later stream, and a colour filter.
+        let mut bytes = codec::decode_vertex_buffer(count, stride, source, work)?;
+        let unfilter = match filter {
+            "COLOR" => codec::decode_filter_color,
+            other => match Filter::parse(other)? {
+                Filter::Octahedral => codec::decode_filter_oct,
+                Filter::Quaternion => codec::decode_filter_quat,
+                Filter::Exponential => codec::decode_filter_exp,
+                Filter::None => return Ok(bytes),
+            },
+        };
+        unfilter(&mut bytes, count, stride, work).map(|()| bytes)
     };
     decode().map_err(|cause| Error::new(format_args!("its meshopt data is corrupt: {cause}")))
 }

@@ -94,7 +94,10 @@ pub(super) fn ktx2(bytes: &[u8], context: &Context) -> Result<Image> {
 pub(super) fn bmp(bytes: &[u8], context: &Context) -> Result<Image> {
     use zune_bmp::zune_core::bytestream::ZCursor;
     let refused = |cause| broken(format_args!("{cause:?}"));
-    let mut decoder = zune_bmp::BmpDecoder::new(ZCursor::new(bytes));
+    // The decoder reads this far for masks that a file need not have, which is past the end of one with a pixel or two.
+    const HEADER: usize = 66;
+    let padded = [bytes, &[0; HEADER][bytes.len().min(HEADER)..]].concat();
+    let mut decoder = zune_bmp::BmpDecoder::new(ZCursor::new(&padded));
     decoder.decode_headers().map_err(refused)?;
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let image = admit(width as u32, height as u32, context)?;
