@@ -16,7 +16,7 @@ import { launch, scratch } from "./examples.mjs";
 import { rig } from "./rig.mjs";
 import { needs, testNeeding } from "./needs.mjs";
 
-const test = testNeeding("chromium");
+const test = testNeeding("chromium", "time");
 
 const [ROOT, CACHE] = [process.cwd(), join(process.env.EXAMPLES_BIN, "../..")];
 const [FROM_PACKAGES, AS_USER] = [process.env.INSTALL_FROM === "packages", process.env.INSTALL_AS === "user"];

@@ -14,7 +14,7 @@ const test = testNeeding("chromium", "unix", "time");
 
 const [WIDTH, HEIGHT] = [640, 360];
 /** Few pixels are quick to draw in software. */
-const SCREEN = { viewport: { width: WIDTH, height: HEIGHT }, deviceScaleFactor: 0.25 };
+const SCREEN = { viewport: { width: WIDTH, height: HEIGHT }, deviceScaleFactor: process.env.SCREENSHOTS ? 0.6 : 0.25 };
 
 /** Holds the keys that are nearest to a direction on the screen, in which +Y is up. */
 function keyboardOf(page) {
@@ -52,7 +52,7 @@ async function thumbsOf(page) {
 async function player(browser, url, name, isPhone) {
   const context = await browser.newContext({ ...SCREEN, hasTouch: isPhone, isMobile: isPhone });
   const { page, fact, errors } = await open({ newPage: () => context.newPage() }, url, "connection");
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 120_000));
   const hands = isPhone ? await thumbsOf(page) : keyboardOf(page);
   const isTold = async (words) => (await page.evaluate(visibleTexts)).some(({ text }) => text.includes(words));
   const sees = (words) => until(`${name} to see "${words}"`, () => isTold(words));
@@ -61,13 +61,17 @@ async function player(browser, url, name, isPhone) {
     if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `movers-${name}-${screen}.png`) });
     assert.deepEqual(await page.evaluate(layoutFaults, []), [], `${name}: ${screen}`);
   }
+  /** Goes in short steps and looks after each, since frames may be few. */
   async function followArrowUntil(words) {
     await until(`${name} to be told "${words}"`, async () => {
+      if (await isTold("picks it up")) return hands.use("grab").then(() => page.evaluate(frames, 4)).then(() => false);
       const [x, z] = (await fact("arrow")).split(",").map(Number);
       await hands.push(x / Math.hypot(x, z) || 0, -z / Math.hypot(x, z) || 0);
+      await Promise.all([page.evaluate(frames, 1), page.waitForTimeout(150)]);
+      await hands.push(0, 0);
+      await page.evaluate(frames, 3);
       return isTold(words);
     });
-    await hands.push(0, 0);
   }
   await hands.press("textbox", "Name");
   await page.keyboard.insertText(name);
@@ -92,8 +96,6 @@ test("a keyboard and a phone play a job at 150 ms and 2% loss, shop, and have th
 
   for (const [count, each] of [ann, bo].entries()) {
     await each.sees("Walk to the arrow");
-    await each.followArrowUntil("picks it up");
-    await each.use("grab");
     await each.followArrowUntil("puts it down");
     await each.isTidy("work");
     await each.use("grab");

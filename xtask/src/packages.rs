@@ -4,8 +4,8 @@ use crate::command::Run;
 use anyhow::{Context, Result, ensure};
 use std::{fs, path::Path, process::Command};
 
-/// Software Vulkan for the renderer's tests, an X server for the window's, and two browsers. Firefox
-/// draws WebGL with Mesa. The fonts and the clipboard are for the tests of text, PostgreSQL for those
+/// Software Vulkan for the renderer's tests, an X server for the window's, and a browser.
+/// The fonts and the clipboard are for the tests of text, PostgreSQL for those
 /// of a fleet, and Blender, whose exporter needs NumPy, for those of levels.
 const DEBIAN: &[&str] = &[
     "mesa-vulkan-drivers",
@@ -17,11 +17,6 @@ const DEBIAN: &[&str] = &[
     "libxcursor1",
     "libxi6",
     "chromium",
-    "firefox-esr",
-    "libgl1-mesa-dri",
-    "libegl1",
-    "libgl1",
-    "libpci3",
     "fonts-dejavu-core",
     "fonts-noto-color-emoji",
     "fonts-wqy-microhei",
@@ -31,8 +26,14 @@ const DEBIAN: &[&str] = &[
     "python3-numpy",
 ];
 
+/// A second browser, for the long tests. It draws WebGL with Mesa.
+pub const FIREFOX: &[&str] = &["firefox-esr", "libgl1-mesa-dri", "libegl1", "libgl1", "libpci3"];
+
 /// For running the simulation as an Arm machine would.
-const DEBIAN_ARM: &[&str] = &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"];
+pub const ARM: &[&str] = match cfg!(target_arch = "x86_64") {
+    true => &["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
+    false => &[],
+};
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
@@ -40,18 +41,16 @@ pub fn has(program: &str) -> bool {
     Command::new(program).arg("--version").works()
 }
 
-/// Installs what is missing where apt is there and may be used, and otherwise names it.
-pub fn install_system() -> Result<()> {
+/// Installs what is missing of those and of `more`, where apt is there and may be used, and otherwise names it.
+pub fn install_system(more: &[&[&'static str]]) -> Result<()> {
+    let mut missing = [DEBIAN, &more.concat()].concat();
     if !has("apt-get") {
         if cfg!(target_os = "linux") {
-            eprintln!("The tests need node, npm and your system's form of: {}", DEBIAN.join(" "));
+            eprintln!("The tests need node, npm and your system's form of: {}", missing.join(" "));
         }
         return Ok(());
     }
-    let mut missing: Vec<_> = DEBIAN.iter().copied().filter(|name| !installed(name)).collect();
-    if cfg!(target_arch = "x86_64") {
-        missing.extend(DEBIAN_ARM.iter().filter(|name| !installed(name)));
-    }
+    missing.retain(|name| !installed(name));
     missing.extend(missing_for_node());
     install_with_apt(&missing)
 }

@@ -31,7 +31,7 @@ pub const WEB_EXAMPLES: &[(&str, &str)] = &[
 ];
 
 pub fn everything(workspace: &Workspace) -> Result<()> {
-    packages::install_system()?;
+    packages::install_system(&[])?;
     // With the tests among the targets, programs and tests share one build of each dependency.
     workspace.cargo("build --all-targets").args(PRODUCT).run()?;
     workspace.cargo("test --no-fail-fast").args(PRODUCT).run()?;
@@ -45,7 +45,7 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
 
 /// With those that take too long for every change.
 pub fn end_to_end(workspace: &Workspace) -> Result<()> {
-    packages::install_system()?;
+    packages::install_system(&[packages::FIREFOX, packages::ARM])?;
     for package in [ARENA, "movers", "tickwind-cli"] {
         workspace.cargo("build --package").arg(package).run()?;
     }
@@ -91,7 +91,7 @@ fn drive_from_outside(workspace: &Workspace) -> Result<Command> {
 
 /// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.
 pub fn machines(workspace: &Workspace) -> Result<()> {
-    packages::install_system()?;
+    packages::install_system(&[packages::ARM])?;
     workspace.cargo("build --all-targets").args(PRODUCT).run()?;
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;

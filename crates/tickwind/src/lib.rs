@@ -33,7 +33,7 @@ pub use lab::{Lab, Seat};
 #[cfg(feature = "window")]
 pub use launch::plain_loop::{Step, run_loop};
 pub use look::Look;
-pub use screen::{Capture, ConnectionState, Destination, Frame, Screen};
+pub use screen::{Capture, ConnectionState, Destination, Frame, Press, Screen};
 pub use sprite::Sprite;
 pub use tickwind_host::{Answer, Keep, Travel};
 
@@ -44,7 +44,7 @@ pub mod prelude {
     pub use crate::lobbies::{EndRound, Lobbies, Rounds};
     pub use crate::{ConnectionState, Destination, Keep};
     pub use crate::{Cue, Reach, SendCues, Sprite};
-    pub use crate::{Frame, Game, Lab, Look, Travel};
+    pub use crate::{Frame, Game, Lab, Look, Press, Travel};
     pub use std::process::ExitCode;
     pub use tickwind_assets::{Hitbox, Part, Prefab, Volume};
     pub use tickwind_ecs::wire::{Data, Value};

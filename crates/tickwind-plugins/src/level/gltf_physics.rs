@@ -113,7 +113,7 @@ pub(super) fn add(tree: &Tree<'_>, plan: &mut Plan, shapes: &mut Shapes<'_, '_>)
         }
         let shared = &tree.model.physics.shared;
         listed(&shared["physicsMaterials"], &first["physicsMaterial"])
-            .inspect(|it| set_material(node, it));
+            .inspect(|it| set_material(node, it, &shared["physicsMaterials"]));
         let filter =
             listed(&shared["collisionFilters"], &first["collisionFilter"]).map(|it| layers.of(it));
         if let Some((layers, mask)) = filter.or(is_bare.then_some((0, 0))) {
@@ -255,8 +255,11 @@ fn implicit(json: &Json, matrix: Mat4) -> Result<Source, String> {
         .map_err(|cause| format!("its {kind} is bad: {cause}"))
 }
 
-fn set_material(node: &mut PlannedNode, material: &Json) {
-    let rule = |key: &str| match material[key].as_str()? {
+fn set_material(node: &mut PlannedNode, material: &Json, all: &Json) {
+    // Two that give no rule are averaged. Here that rule would win over the other's "maximum".
+    let usual =
+        |key: &str| all.as_array()?.iter().all(|it| it[key] != "maximum").then_some("average");
+    let rule = |key: &str| match material[key].as_str().or(usual(key))? {
         "average" => Some(Combine::Average),
         "minimum" => Some(Combine::Min),
         "maximum" => Some(Combine::Max),

@@ -34,6 +34,9 @@ pub(super) fn plugin(game: Game, lobbies: Arc<Lobbies>) -> Game {
         let is_in = *frame.connection() == ConnectionState::Playing && !frame.is_replay();
         let (round, own) =
             (frame.round().map(|it| it.clone()), frame.me().and_then(|me| Some(*frame.get(me)?)));
+        if frame.me().is_none_or(|me| !frame.has::<Pose>(me)) && !frame.is_in_round() {
+            frame.hide_touch_controls();
+        }
         match round.zip(own) {
             _ if !is_in => {}
             Some((round, own)) => show_round(frame, &lobbies, &round, own),

@@ -53,6 +53,11 @@ impl Frame<'_> {
         bindings.copied().find(|it| !it.is_on_pad()).map(|it| it.name()).unwrap_or_default()
     }
 
+    /// Leaves the on-screen controls out of this frame, and gives their room to widgets.
+    pub fn hide_touch_controls(&mut self) {
+        self.data.hides_touch = true;
+    }
+
     /// Whether the player is playing by touch, with the on-screen controls shown.
     pub fn is_touch(&self) -> bool {
         self.data.touch.is_shown()

@@ -24,7 +24,11 @@ pub(crate) struct FrameData {
     pub quit: bool,
     pub weather: Option<Box<Weather>>,
     pub bindings: Bindings,
+    /// The tick of each action's recent press.
+    pub(super) presses: std::collections::BTreeMap<String, tickwind_ecs::Tick>,
     pub touch: TouchControls,
+    /// For this frame.
+    pub hides_touch: bool,
     /// Whether a frame has asked what is under the cursor, and the last answer.
     pub pointing: bool,
     pub pointed: Option<Entity>,

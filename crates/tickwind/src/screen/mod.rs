@@ -18,6 +18,7 @@ mod overlay;
 pub(crate) mod page;
 pub(crate) mod preferences;
 mod presets;
+mod presses;
 mod props;
 mod solo;
 mod sprites;
@@ -31,6 +32,7 @@ pub use connection::{ConnectionState, Destination};
 pub(crate) use connection::{Launcher, Match, Starting, at_once, without_query};
 pub use frame::Frame;
 pub(crate) use presets::Presets;
+pub use presses::Press;
 pub(crate) use solo::{Sink, Solo};
 
 use crate::game::Definition;
@@ -387,7 +389,8 @@ impl Screen {
     }
 
     fn draw_overlays(&mut self, now: Duration, view: &mut View) {
-        if !self.data.interface.is_menu && !self.data.interface.is_modal() {
+        let is_hidden = std::mem::take(&mut self.data.hides_touch);
+        if !is_hidden && !self.data.interface.is_menu && !self.data.interface.is_modal() {
             self.data.touch.show(&mut view.hud);
         }
         let banner = match &self.source {

@@ -56,7 +56,8 @@ impl Screen {
         let interface = &mut data.interface;
         interface.entry_buttons =
             ENTRY_BUTTONS.into_iter().filter(|it| is_menu || !is_bound(it)).collect();
-        interface.reserved = if is_menu { Default::default() } else { data.touch.footprints() };
+        interface.reserved =
+            if is_menu || data.hides_touch { Default::default() } else { data.touch.footprints() };
         (interface.is_menu, interface.viewport) = (is_menu, view.viewport);
         interface.finish(|point| view.camera.world_to_screen(point, view.viewport));
 

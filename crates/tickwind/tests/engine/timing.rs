@@ -319,3 +319,39 @@ fn a_claimed_rewind_of_five_seconds_is_clamped() {
     let answers = [0, 1].map(|hit| Outgoing::Send(To::All, Message::new(&Note(hit))));
     assert_eq!(simulation.drain_outgoing().collect::<Vec<_>>(), answers);
 }
+
+#[test]
+fn each_press_is_taken_once_however_late_its_input_comes() {
+    #[derive(Component, Clone, Copy, Default)]
+    struct Switch(Press);
+    #[derive(Component, Clone, Copy, Default)]
+    struct Flips(u32, Press);
+
+    let game = Game::new("switch")
+        .replicate::<Flips>()
+        .on_join(|game, player| game.insert(player, Flips::default()))
+        .bind("flip", Key::F)
+        .input(|frame| Switch(frame.press("flip")))
+        .predict(|game| {
+            for (switch, mut flips) in game.query::<(&Switch, &mut Flips)>().iter() {
+                flips.0 += u32::from(switch.0.take(&mut flips.1));
+            }
+        });
+    let mut lab = Lab::new(game, 1);
+    let seat = lab.join(link(150, 0.1));
+    lab.run_until_playing();
+    for count in 0..20 {
+        if count % 2 == 0 {
+            lab.seat(seat).cut();
+        }
+        lab.seat(seat).input(tickwind::view::InputEvent::Pressed(Key::F.into()));
+        lab.run(0.05);
+        lab.seat(seat).input(tickwind::view::InputEvent::Released(Key::F.into()));
+        lab.run(0.5);
+        lab.seat(seat).mend();
+        lab.run(1.0);
+    }
+    let me = lab.seat(seat).me();
+    assert_eq!(lab.world().get::<Flips>(me).unwrap().0, 20);
+    assert!(lab.server().stats(PlayerId(0)).unwrap().late_inputs > 100);
+}

@@ -1,0 +1,4 @@
+//! The game, played in a lab by bots and through its screens.
+
+mod bots;
+mod people;
