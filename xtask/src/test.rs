@@ -30,6 +30,9 @@ pub const WEB_EXAMPLES: &[(&str, &str)] = &[
     ("tickwind-assets", "prefabs"),
 ];
 
+/// Scripts that draw nothing and mostly wait for servers, so they run together.
+const WAITING: [&str; 5] = ["agones", "connections", "hosting", "storage", "store"];
+
 pub fn everything(workspace: &Workspace) -> Result<()> {
     packages::install_system(&[])?;
     // With the tests among the targets, programs and tests share one build of each dependency.
@@ -40,7 +43,7 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
         eprintln!("Not run on this machine: all of tests/e2e, which needs Node.js 20 and npm.");
         return Ok(());
     }
-    drive_from_outside(workspace)?.run()
+    drive_from_outside(workspace, false)
 }
 
 /// With those that take too long for every change.
@@ -54,7 +57,7 @@ pub fn end_to_end(workspace: &Workspace) -> Result<()> {
     }
     web::build_example(workspace, "tickwind", "room")?;
     web::build(workspace, "movers")?;
-    drive_from_outside(workspace)?.env("LONG_TESTS", "1").run()
+    drive_from_outside(workspace, true)
 }
 
 /// Keeps a server of many rooms busy, for half an hour unless given the minutes.
@@ -66,8 +69,8 @@ pub fn soak(workspace: &Workspace, minutes: &[&str]) -> Result<()> {
     node.env("EXAMPLES_BIN", workspace.target.join("debug/examples")).run()
 }
 
-/// Builds the pages, and gives the command that tests them.
-fn drive_from_outside(workspace: &Workspace) -> Result<Command> {
+/// Builds the pages, and runs the scripts.
+fn drive_from_outside(workspace: &Workspace, has_time: bool) -> Result<()> {
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
     let mut scripts: Vec<_> = fs::read_dir(&folder)?.flatten().map(|file| file.path()).collect();
@@ -78,15 +81,20 @@ fn drive_from_outside(workspace: &Workspace) -> Result<Command> {
         web::build_example(workspace, package, name)?;
     }
 
-    let mut node = run_tests(workspace, scripts);
-    node.env("EXAMPLES_WEB", workspace.target.join("web"))
-        .env("ARENA_BIN", workspace.program("debug", ARENA))
-        .env("ARENA_WEB", web::build(workspace, ARENA)?)
-        .env(
-            "SAME_BITS_WASM",
-            web::compile_example(workspace, ARENA, "same_bits", Profile::Quick)?,
-        );
-    Ok(node)
+    let built = [
+        ("EXAMPLES_WEB", workspace.target.join("web")),
+        ("ARENA_BIN", workspace.program("debug", ARENA)),
+        ("ARENA_WEB", web::build(workspace, ARENA)?),
+        ("SAME_BITS_WASM", web::compile_example(workspace, ARENA, "same_bits", Profile::Quick)?),
+    ];
+    let waits =
+        |path: &PathBuf| WAITING.iter().any(|name| path.ends_with(format!("{name}.test.mjs")));
+    let (waiting, busy) = scripts.into_iter().partition(waits);
+    let [first, second] = [(waiting, WAITING.len()), (busy, 1)].map(|(scripts, at_once)| {
+        let mut node = run_tests(workspace, scripts, at_once);
+        node.envs(built.clone()).envs(has_time.then_some(("LONG_TESTS", "1"))).run()
+    });
+    first.and(second)
 }
 
 /// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.
@@ -95,7 +103,7 @@ pub fn machines(workspace: &Workspace) -> Result<()> {
     workspace.cargo("build --all-targets").args(PRODUCT).run()?;
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
-    run_tests(workspace, vec![folder.join("machines.mjs")])
+    run_tests(workspace, vec![folder.join("machines.mjs")], 1)
         .env(
             "SAME_BITS_WASM",
             web::compile_example(workspace, ARENA, "same_bits", Profile::Release)?,
@@ -104,10 +112,10 @@ pub fn machines(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
-fn run_tests(workspace: &Workspace, scripts: Vec<PathBuf>) -> Command {
+fn run_tests(workspace: &Workspace, scripts: Vec<PathBuf>, at_once: usize) -> Command {
     let mut node = Command::new("node");
     node.current_dir(&workspace.root)
-        .args(["--test", "--test-concurrency=1"])
+        .args(["--test", &format!("--test-concurrency={at_once}")])
         .args(["spec", "./tests/e2e/skipped.mjs"].map(|name| format!("--test-reporter={name}")))
         .args(["--test-reporter-destination=stdout"; 2])
         .args(scripts)

@@ -83,7 +83,7 @@ impl Bench<'_> {
 
     /// The script starts a PostgreSQL for the program.
     fn store(&mut self) -> Result<()> {
-        packages::install_system()?;
+        packages::install_system(&[])?;
         let build = "build --release --package tickwind --no-default-features --features fleet --example store_bench";
         self.workspace.cargo(build).run()?;
         let mut node = Command::new("node");
@@ -103,7 +103,7 @@ impl Bench<'_> {
     /// Its baseline is the first release's first build, on the same machine.
     fn edit_loop(&mut self, baseline: &[OsString]) -> Result<()> {
         Target::wasm()?;
-        packages::install_system()?;
+        packages::install_system(&[])?;
         let scripts = self.workspace.root.join("tests/e2e");
         packages::install_npm(&scripts)?;
         self.workspace.cargo("build --package tickwind-cli --no-default-features").run()?;
