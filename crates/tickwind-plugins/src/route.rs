@@ -1,7 +1,7 @@
 //! Things that follow a curve.
 
 use tickwind_assets::Repeat;
-use tickwind_ecs::Component;
+use tickwind_ecs::{Component, Entity};
 use tickwind_math::{DVec3, Pose, Quat, Spline, Vec3, portable};
 use tickwind_sim::{Audience, Body, BodyKind, Phase, Predicted, Remote, Rules, Share, Velocity};
 
@@ -74,18 +74,21 @@ fn follow_routes(game: &mut Predicted) {
         // One that is not on its route, or whose open route starts again, jumps there.
         let jumps =
             from.position.distance(to.position) as f32 > 2.0 * route.speed.abs() * dt + 0.01;
-        let driven = game.get::<Body>(entity).is_some_and(|body| body.kind == BodyKind::Kinematic);
         drop(route);
-        if driven {
-            game.insert(
-                entity,
-                if jumps { Velocity::default() } else { Velocity::between(from, to, dt) },
-            );
-        }
-        match (jumps, driven) {
-            (true, _) => game.teleport(entity, to),
-            (false, false) if from != to => game.insert(entity, to),
-            _ => {}
-        }
+        lead(game, entity, [from, to], jumps);
+    }
+}
+
+/// Moves an entity in this tick. A kinematic body is driven there, unless it `jumps`.
+pub(crate) fn lead(game: &mut Predicted, entity: Entity, [from, to]: [Pose; 2], jumps: bool) {
+    let driven = game.get::<Body>(entity).is_some_and(|body| body.kind == BodyKind::Kinematic);
+    if driven {
+        let velocity = (!jumps).then(|| Velocity::between(from, to, game.dt()));
+        game.insert(entity, velocity.unwrap_or_default());
+    }
+    match (jumps, driven) {
+        (true, _) => game.teleport(entity, to),
+        (false, false) if from != to => game.insert(entity, to),
+        _ => {}
     }
 }

@@ -82,6 +82,13 @@ fn interpret(shape: &Shape, typed: &Value, lookup: &mut Lookup<'_>) -> Value {
             };
             Some(Value::Record(fields.iter().map(&mut field).collect()))
         }
+        (Shape::Record(members), _)
+            if let Some(bytes) = text.and_then(color)
+                && (3..=4).contains(&members.len())
+                && members.iter().all(|it| matches!(it.shape, Shape::Integer(_))) =>
+        {
+            Some(Value::List(bytes[..members.len()].iter().map(|&it| it.into()).collect()))
+        }
         (Shape::Record(members), _) => {
             items(typed).filter(|it| it.len() == members.len()).map(|items| {
                 Value::List(
@@ -107,6 +114,17 @@ fn number(text: &str) -> Option<Value> {
         None => {
             text.parse().map(Value::Integer).ok().or_else(|| text.parse().map(Value::Float).ok())
         }
+    }
+}
+
+/// `#ff8800` as red, green, blue and alpha, which is full unless there are eight digits.
+fn color(text: &str) -> Option<[u8; 4]> {
+    let digits = text.strip_prefix("0x").or(text.strip_prefix('#'))?;
+    let number = u32::from_str_radix(digits, 16).ok()?;
+    match digits.len() {
+        6 => Some((number << 8 | 0xff).to_be_bytes()),
+        8 => Some(number.to_be_bytes()),
+        _ => None,
     }
 }
 

@@ -20,7 +20,7 @@ use std::{collections::BTreeMap, path::Path};
 
 /// What a file turned out to hold. Its content decides, not its name.
 #[derive(Clone, Debug, PartialEq)]
-#[expect(
+#[allow(
     clippy::large_enum_variant,
     reason = "there is one to a file, and it is taken apart at once"
 )]

@@ -1,5 +1,6 @@
 //! The entities of a level or of a part, and keeping them as the file says.
 
+use super::keyframes::Keyframes;
 use super::plan::WORLD;
 use super::settings::{Level, Setting, report};
 use crate::{Animate, Animation};
@@ -173,7 +174,7 @@ impl Writer<'_> {
                     Some(parent) => game.insert(entity, Parent(parent)),
                     None => _ = game.remove::<Parent>(entity),
                 }
-                if node.moves {
+                if node.moves && node.has_body {
                     let Velocity { linear, angular } = node.velocity.unwrap_or_default();
                     let turn = self.origin.rotation;
                     game.insert(
@@ -198,6 +199,9 @@ impl Writer<'_> {
             self.level.settings[index].iter().chain(&always).collect(),
             spawned,
         );
+        if game.get::<Keyframes>(entity).is_some_and(|keys| keys.base != pose) {
+            game.get_mut::<Keyframes>(entity).into_iter().for_each(|mut keys| keys.base = pose);
+        }
         if std::mem::replace(&mut spawned.clip, digest(&node.clip)) != spawned.clip {
             game.play(entity, node.clip.as_deref().map_or(Animation::none(), Animation::new));
         }

@@ -3,7 +3,7 @@
 use super::plan::{Plan, PlannedNode};
 use super::shapes::Shapes;
 use super::tree::Tree;
-use super::{bodies, gltf_joints, gltf_physics, joints};
+use super::{bodies, gltf_joints, gltf_physics, joints, keyframes};
 use crate::{Beam, Figure, Lamp, Viewfinder};
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -22,6 +22,7 @@ const FAINTEST: f32 = 0.004;
 pub(super) fn divide(model: &Model, pieces: &mut Pieces<'_>) -> Arc<dyn Any + Send + Sync> {
     let tree = Tree::new(model);
     let mut plan = tree.plan();
+    warn_of_slips(&tree, &plan, pieces);
     add_rigs(&tree, &mut plan, pieces);
     add_meshes(&tree, &mut plan, pieces);
     add_markers(&tree, &mut plan);
@@ -33,7 +34,25 @@ pub(super) fn divide(model: &Model, pieces: &mut Pieces<'_>) -> Arc<dyn Any + Se
     Arc::new(plan)
 }
 
-/// What clips or bones move is one entity with all that is below it, and has one model.
+/// What may be meant, and so is no fault, but is more often why a level does nothing.
+fn warn_of_slips(tree: &Tree<'_>, plan: &Plan, pieces: &mut Pieces<'_>) {
+    if tree.model.extras.is_empty() && tree.model.physics.nodes.is_empty() {
+        pieces.warn(
+            "no node has a custom property; in Blender's export, tick Include › Custom Properties"
+                .into(),
+        );
+    }
+    for (small, own) in [("body", "Body"), ("collider", "Collider"), ("joint", "Joint")] {
+        if let Some(PlannedNode { key, .. }) = plan.nodes.iter().find(|node| node.mentions(small)) {
+            pieces.warn(format!(
+                "node {key:?}: `{small}` is taken for another tool's; the level's own is `{own}`"
+            ));
+        }
+    }
+}
+
+/// What clips or bones move is one entity with all that is below it, and has one model, unless it
+/// [suits](keyframes::suits) keyframes.
 fn add_rigs(tree: &Tree<'_>, plan: &mut Plan, pieces: &mut Pieces<'_>) {
     let model = tree.model;
     let mut is_top = vec![false; model.nodes.len()];
@@ -52,41 +71,65 @@ fn add_rigs(tree: &Tree<'_>, plan: &mut Plan, pieces: &mut Pieces<'_>) {
     }
     for top in (0..model.nodes.len()).filter(|&node| is_top[node]) {
         let nodes = if plan.nodes[top].is_spawned { tree.below(top) } else { continue };
-        let (mut rig, node) = (Model::default(), &mut plan.nodes[top]);
-        // Its clips move it in its parent's frame, and the entity is where it is at rest.
-        let above = model.nodes[top].parent.map(|parent| tree.relative(parent, node.pose));
-        let back =
-            Mat4::from_rotation_translation(node.pose.rotation, node.pose.position.as_vec3())
-                .inverse();
-        let (scale, rotation, translation) = above.unwrap_or(back).to_scale_rotation_translation();
-        let transform =
-            Some(Transform { translation, rotation, scale }).filter(|it| it.matrix().is_finite());
-        rig.graft("", &model.subset(&nodes), transform.unwrap_or_default());
-        node.clip = rig.clips.first().map(|clip| clip.name.clone());
-        match plan.take::<String>(top, "Play") {
-            Some(name)
-                if let Err(cause) = rig.clip(&name)
-                    && name != "None" =>
-            {
-                plan.fault(top, cause)
+        if keyframes::suits(tree, plan, top) {
+            let alone = model.subset(&[top]);
+            let name = played(plan, top, &alone);
+            match alone.clips.iter().find(|clip| Some(&clip.name) == name.as_ref()) {
+                Some(clip) => keyframes::add(tree, plan, top, clip),
+                None => plan.nodes[top].is_keyed = true,
             }
-            Some(name) => plan.nodes[top].clip = Some(name).filter(|name| name != "None"),
-            None => {}
+        } else {
+            add_rig(tree, plan, pieces, &nodes);
         }
-        let node = &mut plan.nodes[top];
-        let id = pieces.add(&node.key, Piece::Model(rig.into()), node.pose.position.as_vec3());
-        show(node, id, Vec3::ONE);
-        for &below in &nodes[1..] {
-            let own = &model.nodes[below];
-            if !plan.nodes[below].properties.is_empty()
-                || own.light.is_some()
-                || model.physics.nodes.contains_key(&below)
-            {
-                let (key, top) = (&plan.nodes[below].key, &plan.nodes[top].key);
-                pieces.warn(format!("node {key:?} is animated as a part of {top:?}, so it has no properties, light or physics"));
-            }
-            plan.nodes[below].is_spawned = false;
+    }
+}
+
+/// The clip of `model` that a node loops.
+fn played(plan: &mut Plan, node: usize, model: &Model) -> Option<String> {
+    let first = model.clips.first().map(|clip| clip.name.clone());
+    let Some(name) = plan.take::<String>(node, "Play") else { return first };
+    match model.clip(&name) {
+        _ if name == "None" => None,
+        Ok(_) => Some(name),
+        Err(cause) => {
+            plan.fault(node, cause);
+            first
         }
+    }
+}
+
+/// `nodes` are one and all that is below it.
+fn add_rig(tree: &Tree<'_>, plan: &mut Plan, pieces: &mut Pieces<'_>, nodes: &[usize]) {
+    let (model, top) = (tree.model, nodes[0]);
+    let mut part = model.subset(nodes);
+    for (node, &index) in part.nodes.iter_mut().zip(nodes) {
+        node.meshes.retain(|_| plan.nodes[index].is_visible);
+    }
+    // Its clips move it in its parent's frame, and the entity is where it is at rest.
+    let pose = plan.nodes[top].pose;
+    let above = model.nodes[top].parent.map(|parent| tree.relative(parent, pose));
+    let back = Mat4::from_rotation_translation(pose.rotation, pose.position.as_vec3()).inverse();
+    let (scale, rotation, translation) = above.unwrap_or(back).to_scale_rotation_translation();
+    let transform =
+        Some(Transform { translation, rotation, scale }).filter(|it| it.matrix().is_finite());
+    let mut rig = Model::default();
+    rig.graft("", &part, transform.unwrap_or_default());
+    plan.nodes[top].clip = played(plan, top, &rig);
+    let node = &mut plan.nodes[top];
+    let (key, id) = (
+        node.key.clone(),
+        pieces.add(&node.key, Piece::Model(rig.into()), pose.position.as_vec3()),
+    );
+    show(node, id, Vec3::ONE);
+    if node.clip.is_some() && (node.mentions("Body") || node.mentions("Collider")) {
+        pieces.warn(format!("node {key:?} is animated in ways that its collider does not follow"));
+    }
+    for &below in &nodes[1..] {
+        if keyframes::is_more_than_seen(tree, plan, below) {
+            let part = &plan.nodes[below].key;
+            pieces.warn(format!("node {part:?} is animated as a part of {key:?}, so it has no properties, light or physics"));
+        }
+        plan.nodes[below].is_spawned = false;
     }
 }
 
@@ -98,12 +141,10 @@ fn show(node: &mut PlannedNode, prefab: ModelId, scale: Vec3) {
 
 /// Nodes that show the same meshes share a prefab, and so are drawn as instances.
 fn add_meshes(tree: &Tree<'_>, plan: &mut Plan, pieces: &mut Pieces<'_>) {
-    let (mut known, mut is_visible) = (BTreeMap::new(), Vec::<bool>::new());
+    let mut known = BTreeMap::new();
     for (index, source) in tree.model.nodes.iter().enumerate() {
-        let inherited = source.parent.is_none_or(|parent| is_visible[parent]);
-        is_visible.push(plan.take(index, "Visible").unwrap_or(inherited));
         let node = &mut plan.nodes[index];
-        if source.meshes.is_empty() || !node.is_spawned || node.is_seen || !is_visible[index] {
+        if source.meshes.is_empty() || !node.is_spawned || node.is_seen || !node.is_visible {
             continue;
         }
         let stretch = Mat3::from_mat4(tree.relative(index, node.pose));
@@ -149,7 +190,7 @@ fn shear(mesh: &mut Mesh, by: Mat3) {
 fn add_markers(tree: &Tree<'_>, plan: &mut Plan) {
     for (index, node) in plan.nodes.iter_mut().enumerate() {
         let (source, bearer) = (&tree.model.nodes[index], &tree.model.nodes[tree.bearer(index)]);
-        if let Some(light) = bearer.light {
+        if let Some(light) = bearer.light.filter(|_| node.is_visible) {
             let Lamp { beam, color, strength, range, .. } = lamp_of(&tree.model.lights[light]);
             node.set::<Lamp>("beam", &beam);
             node.set::<Lamp>("color", &color);

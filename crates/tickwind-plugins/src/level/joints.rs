@@ -16,7 +16,7 @@ const SPRING_LAG: f32 = 0.3;
 /// What a motor can exert, in N or N·m, unless `Joint.force` says.
 const MOTOR_FORCE: f32 = 1000.0;
 
-#[derive(Data, Clone, Copy, PartialEq)]
+#[derive(Data, Clone, Copy, Debug, PartialEq)]
 enum Kind {
     Hinge,
     Slider,
@@ -50,16 +50,26 @@ pub(super) fn add(tree: &Tree<'_>, plan: &mut Plan) {
 }
 
 fn add_one(plan: &mut Plan, index: usize) -> Result<(), String> {
-    let kind = plan.take(index, "Joint").or(plan.take(index, "Joint.kind"));
-    let kind: Kind = kind.ok_or("`Joint` must be Hinge, Slider, Ball, Fixed or Rope")?;
+    let node = &mut plan.nodes[index];
+    let typed = node.take("Joint").or(node.take("Joint.kind"));
+    let kind = typed.and_then(|it| Kind::layout().interpret("", &it, &mut |_, _| None).to().ok());
+    let kind: Kind = kind.ok_or("`Joint` must be the text Hinge, Slider, Ball, Fixed or Rope")?;
+    check_settings(node, kind)?;
     let own = body_of(plan, index).ok_or("it has a `Joint`, but is no part of a body")?;
     let to = plan.take::<String>(index, "Joint.to").map(|name| plan.find(&name)).transpose()?;
     let other = to.or(plan.nodes[own].parent).and_then(|node| body_of(plan, node));
+
+    if other == Some(own) {
+        return Err("`Joint.to` is its own body; name the object at the other end".into());
+    }
 
     let unit = if kind == Kind::Hinge { PI / 180.0 } else { 1.0 };
     let mut number = |key, unit| plan.take::<f32>(index, key).map(|number| number * unit);
     let (low, high, speed) =
         (number("Joint.min", unit), number("Joint.max", unit), number("Joint.motor", unit));
+    if low.zip(high).is_some_and(|(low, high)| low > high) {
+        return Err("`Joint.min` is above `Joint.max`".into());
+    }
     let (spring, force) = (number("Joint.spring", 1.0), number("Joint.force", 1.0));
     let widest = if kind == Kind::Hinge { PI } else { ENDLESS };
     let axis = low
@@ -89,6 +99,30 @@ fn add_one(plan: &mut Plan, index: usize) -> Result<(), String> {
     };
     give(plan, index, joint, [(other, frames[0]), (Some(own), frames[1])]);
     Ok(())
+}
+
+/// Each `Joint.` property must be one that this kind reads, or a field of [`Joint`].
+fn check_settings(node: &PlannedNode, kind: Kind) -> Result<(), String> {
+    const SETTINGS: [&str; 7] = ["to", "min", "max", "axis", "spring", "motor", "force"];
+    const FIELDS: [&str; 8] =
+        ["collide", "strength", "linear", "angular", "cone", "distance", "frames", "entities"];
+    let read = match kind {
+        Kind::Hinge | Kind::Slider => &SETTINGS[..],
+        Kind::Rope => &SETTINGS[..3],
+        Kind::Ball | Kind::Fixed => &SETTINGS[..1],
+    };
+    let paths = node.properties.iter().filter_map(|(key, _)| key.strip_prefix("Joint."));
+    let mut names = paths.filter_map(|path| path.split('.').next());
+    match names.find(|name| !read.contains(name) && !FIELDS.contains(name)) {
+        None => Ok(()),
+        Some(name) if SETTINGS.contains(&name) => {
+            Err(format!("a {kind:?} joint has no `Joint.{name}`"))
+        }
+        Some(name) => {
+            let known = SETTINGS.into_iter().chain(FIELDS);
+            Err(tickwind_assets::Error::unknown("setting of a joint", name, known).to_string())
+        }
+    }
 }
 
 /// With all its axes locked, and no entities yet.

@@ -10,6 +10,7 @@ mod divide;
 mod gltf_joints;
 mod gltf_physics;
 mod joints;
+mod keyframes;
 mod plan;
 mod settings;
 mod shapes;
@@ -20,7 +21,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use tickwind_assets::Prefab;
 use tickwind_ecs::{Component, Entity};
 use tickwind_math::{Pose, Quat, Vec3, portable};
-use tickwind_sim::{Authority, Phase, Player, Rules};
+use tickwind_sim::{Audience, Authority, Phase, Player, Rules, Share};
 
 /// Declares the level `name`, which is read from the glTF file at `path`.
 ///
@@ -36,6 +37,8 @@ pub fn level(rules: &mut Rules, name: &str, path: &str) {
         rules.register::<LevelMember>();
         rules.register::<LevelsSeen>();
         rules.register::<Arriving>();
+        rules.share::<keyframes::Keyframes>(Share::to(Audience::Predictors));
+        rules.predict(Phase::BeforeCharacters, keyframes::follow);
         rules.on_join(|game, player| game.insert(player, Arriving));
         rules.on_server(Phase::Early, copies::follow_exports);
         rules.on_server(Phase::Early, place_arrivals);

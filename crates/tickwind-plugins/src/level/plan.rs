@@ -26,8 +26,11 @@ pub(super) struct PlannedNode {
     pub is_prefab: bool,
     /// Whether an entity is made for it. None is for what another's model shows.
     pub is_spawned: bool,
+    pub is_visible: bool,
     pub has_body: bool,
-    /// Whether its body moves, and so takes its descendants along.
+    /// Whether its entity follows its keyframes.
+    pub is_keyed: bool,
+    /// Whether it moves, and so takes its descendants along.
     pub moves: bool,
     /// Whether it has something to see: a mesh or a light.
     pub is_seen: bool,
@@ -55,6 +58,12 @@ impl PlannedNode {
     pub fn take(&mut self, key: &str) -> Option<Value> {
         let at = self.properties.iter().position(|property| property.0 == key)?;
         Some(self.properties.remove(at).1)
+    }
+
+    /// What a custom property says, if it says yes or no.
+    pub fn switch(&self, key: &str) -> Option<bool> {
+        let (_, typed) = self.properties.iter().find(|property| property.0 == key)?;
+        bool::layout().interpret("", typed, &mut |_, _| None).to().ok()
     }
 
     /// Whether it has the custom property `key`, or one for a field of that.

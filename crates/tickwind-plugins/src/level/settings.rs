@@ -196,7 +196,9 @@ fn component_of(registry: &Registry, key: &str) -> Result<Option<Descriptor>, St
         .iter()
         .map(|it| &it.descriptor)
         .filter(|it| !it.id().starts_with("tickwind::") || LIKELY.contains(&it.name()));
-    let Some((nearest, slips)) = nearest_name(name, games.map(Descriptor::name).chain(OWN)) else {
+    let joined = name.replace(['_', ' '], "");
+    let Some((nearest, slips)) = nearest_name(&joined, games.map(Descriptor::name).chain(OWN))
+    else {
         return Ok(None);
     };
     // Components are capitalised, and most tools' properties are not. Those may well be `visible` or `body`.

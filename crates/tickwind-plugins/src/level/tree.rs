@@ -78,12 +78,14 @@ impl<'a> Tree<'a> {
                 ..PlannedNode::default()
             });
             plan.nodes[index].is_prefab = plan.take(index, "Prefab").unwrap_or(false);
+            let inherited = node.parent.is_none_or(|parent| plan.nodes[parent].is_visible);
+            plan.nodes[index].is_visible = plan.take(index, "Visible").unwrap_or(inherited);
         }
         plan
     }
 }
 
-fn rigid_part(matrix: Mat4) -> Pose {
+pub(super) fn rigid_part(matrix: Mat4) -> Pose {
     let sign = if matrix.determinant() < 0.0 { -1.0 } else { 1.0 };
     let x = (matrix.x_axis.truncate() * sign).normalize_or_zero();
     let z = x.cross(matrix.y_axis.truncate()).normalize_or_zero();

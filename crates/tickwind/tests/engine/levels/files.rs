@@ -33,6 +33,28 @@ pub fn document(mut json: Value, more: Vec<Vec<Vec3>>) -> Files {
     [("level.gltf".into(), json.to_string().into_bytes()), ("level.bin".into(), bytes)].into()
 }
 
+/// A level with one clip, which has its first node at these places at these times.
+pub fn keyed(nodes: Value, keys: &[(f32, Vec3)]) -> Files {
+    let mut files = level(nodes);
+    let mut json: Value = serde_json::from_slice(&files["level.gltf"]).unwrap();
+    let numbers = keys.iter().map(|key| key.0).chain(keys.iter().flat_map(|key| key.1.to_array()));
+    let count = keys.len();
+    let mut push = |list: &str, item: Value| json[list].as_array_mut().unwrap().push(item);
+    push("buffers", json!({"uri": "keys.bin", "byteLength": 16 * count}));
+    push("bufferViews", json!({"buffer": 1, "byteLength": 16 * count}));
+    for (offset, kind) in [(0, "SCALAR"), (4 * count, "VEC3")] {
+        push(
+            "accessors",
+            json!({"bufferView": 1, "byteOffset": offset, "componentType": 5126, "count": count, "type": kind}),
+        );
+    }
+    let channel = json!({"sampler": 0, "target": {"node": 0, "path": "translation"}});
+    json["animations"] = json!([{"samplers": [{"input": 1, "output": 2}], "channels": [channel]}]);
+    files.insert("keys.bin".into(), numbers.flat_map(f32::to_le_bytes).collect());
+    files.insert("level.gltf".into(), json.to_string().into_bytes());
+    files
+}
+
 /// A slab whose top is at 0.
 pub fn floor() -> Value {
     json!({"name": "Floor", "mesh": 0, "translation": [0, -0.5, 0], "scale": [40, 1, 40]})

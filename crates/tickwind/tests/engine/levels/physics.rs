@@ -1,5 +1,5 @@
 use super::files::*;
-use crate::yard::{faults, position, void};
+use crate::yard::{faults, link, position, void};
 use serde_json::{Value, json};
 use tickwind::prelude::*;
 use tickwind::sim::{Assets, BodyKind, Simulation};
@@ -25,6 +25,63 @@ fn each_collider_rests_on_the_floor_at_its_meshs_size() {
         let mass = lab.server().simulation().observer().body(prop).unwrap().mass();
         assert!((mass - 12.0).abs() < 0.01 && faults(&mut lab).is_empty(), "{fit}: {mass}");
     }
+}
+
+#[test]
+fn a_crate_lands_on_what_is_solid_and_falls_through_what_is_not() {
+    for (scale, extras, is_solid) in [
+        ([4, 0, 4], json!({}), true),
+        ([4, 1, 4], json!({"Body.sensor": 0}), true),
+        ([4, 1, 4], json!({"Visible": 0}), true),
+        ([4, 1, 4], json!({"Body.sensor": 1}), false),
+        ([4, 1, 4], json!({"Body": 0}), false),
+    ] {
+        let prop = json!({"mesh": 0, "translation": [0, 2, 0], "extras": {"Body.mass": 5}});
+        let nodes = json!([{"mesh": 0, "scale": scale, "extras": extras}, prop]);
+        let mut lab = lab(with_level(void()), &level(nodes));
+        lab.run(1.5);
+        let prop = only_dynamic(&mut lab);
+        let has_landed = position(lab.world(), prop).y > 0.4;
+        assert_eq!((has_landed, faults(&mut lab)), (is_solid, vec![]), "{scale:?} {extras}");
+    }
+}
+
+#[test]
+fn a_part_with_a_field_of_its_own_stays_on_its_body() {
+    let nodes = json!([
+        {"name": "Table", "mesh": 0, "children": [1], "extras": {"Body.mass": 5}},
+        {"name": "Foot", "mesh": 0, "translation": [0, -1, 0], "extras": {"Body.friction": 2}},
+    ]);
+    let mut lab = lab(with_level(void()), &level(nodes));
+    lab.run(0.1);
+    let faults = faults(&mut lab);
+    assert!(faults.len() == 1 && faults[0].contains("a part of \"Table\""), "{faults:?}");
+    assert_eq!(lab.world().query::<&Body>().entities().len(), 1);
+}
+
+#[test]
+fn a_keyframed_lift_carries_its_load_and_its_children_on_server_and_client() {
+    let nodes = json!([
+        {"name": "Lift", "translation": [5, 0, 0], "children": [1, 2]},
+        {"mesh": 0, "scale": [4, 1, 4], "extras": {"Collider": "Box"}},
+        {"name": "Sign", "translation": [0, 3, 0]},
+        {"mesh": 0, "translation": [5, 1, 0], "extras": {"Body.mass": 5}},
+    ]);
+    // Half a minute up and down, which is as many samples as there can be.
+    let keys = [(0.0, 0.0), (0.5, 0.0), (15.0, 14.5), (30.0, 0.0)];
+    let files = keyed(nodes, &keys.map(|(time, height)| (time, vec3(5.0, height, 0.0))));
+    let mut lab = lab(with_level(void()), &files);
+    let seat = lab.join(link(100, 0.0));
+    lab.run(4.5);
+    let (load, sign) = (only_dynamic(&mut lab), tagged(&mut lab, "Sign"));
+    let sign = lab.server().simulation().observer().scene().pose(sign).unwrap().position;
+    let load = position(lab.world(), load);
+    assert!(load.distance(dvec3(5.0, 5.0, 0.0)) < 0.06, "{load}");
+    assert!(sign.distance(dvec3(5.0, 7.0, 0.0)) < 0.06, "{sign}");
+    let mut seen: Vec<_> = lab.seat(seat).picture().map(|(_, pose)| pose.position.y).collect();
+    seen.sort_by(f64::total_cmp);
+    assert!(seen.len() == 2 && (seen[0] - 4.0).abs() < 0.4, "{seen:?}");
+    assert!((seen[1] - seen[0] - 1.0).abs() < 0.05 && faults(&mut lab).is_empty(), "{seen:?}");
 }
 
 #[test]

@@ -69,6 +69,13 @@ fn a_mistake_names_its_node_and_the_nearest_match_and_the_rest_is_made() {
         (json!({"Colider": "Box"}), "did you mean \"Collider\"?"),
         (json!({"Body": "Dynamc"}), "Dynamic"),
         (json!({"Joint": "Hinge", "Joint.mx": 90}), "mx"),
+        (json!({"Joint": "Hinge", "Joint.mix": 90}), "did you mean \"m"),
+        (json!({"Joint": 1}), "Hinge, Slider"),
+        (json!({"Joint": "Hinge", "Joint.min": 9, "Joint.max": -9}), "is above"),
+        (json!({"Joint": "Hinge", "Joint.to": "Chest"}), "its own body"),
+        (json!({"Joint": "Ball", "Joint.max": 30}), "a Ball joint has no `Joint.max`"),
+        (json!({"Body.mass": 0}), "above 0"),
+        (json!({"spawn_point": 1}), "did you mean \"SpawnPoint\"?"),
         (json!({"SpawnPiont": 1}), "did you mean \"SpawnPoint\"?"),
     ] {
         let chest = json!({"name": "Chest", "mesh": 0, "extras": extras});
@@ -119,4 +126,24 @@ fn lights_cameras_and_empties_come_along_and_repeated_meshes_share_one_prefab() 
     assert_eq!(*world.get::<Viewfinder>(eye).unwrap(), Viewfinder::Perspective(0.7));
     let figures: Vec<_> = world.query::<&Figure>().iter().map(|it| (it.prefab, it.scale)).collect();
     assert_eq!(figures, [(figures[0].0, vec3(1.0, 2.0, 1.0)), (figures[0].0, Vec3::ONE)]);
+}
+
+#[test]
+fn a_colour_is_typed_in_hexadecimal() {
+    let nodes = json!([{"mesh": 0, "extras": {"Look.color": "#ff8800"}}]);
+    let mut lab = lab(game(), &level(nodes));
+    let looks: Vec<_> = lab.world().query::<&Look>().iter().copied().collect();
+    assert_eq!((looks, faults(&mut lab)), (vec![Look::new(0xff8800)], vec![]));
+}
+
+#[test]
+fn a_level_that_may_have_lost_its_properties_says_why() {
+    for (node, words) in [
+        (json!({"mesh": 0}), "tick Include › Custom Properties"),
+        (json!({"mesh": 0, "extras": {"collider": "Box"}}), "the level's own is `Collider`"),
+    ] {
+        let warnings: Vec<_> =
+            assets(&game().into_rules(), &level(json!([node]))).warnings().collect();
+        assert!(warnings.len() == 1 && warnings[0].contains(words), "{warnings:?}");
+    }
 }
