@@ -261,7 +261,7 @@ impl Assets {
         if let Look::Sheet(sheet) = self.look(id)? { Some(sheet) } else { None }
     }
 
-    /// What was noted with [`Prefab::with`].
+    /// What was noted with [`Prefab::with`](tickwind_assets::Prefab::with).
     pub fn metadata(&self, id: ModelId, key: &str) -> Option<&str> {
         self.entry(id).prefab.metadata(key)
     }
