@@ -30,7 +30,11 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
     workspace.cargo("clippy --workspace --all-targets").args(DENY_WARNINGS).run()?;
     let mut wasm = Target::wasm()?.cargo(workspace, "clippy --workspace --lib --bins");
     let examples = WEB_EXAMPLES.iter().flat_map(|(_, name)| ["--example", name]);
-    wasm.args(NATIVE_ONLY).args(examples).args(DENY_WARNINGS).run()?;
+    wasm.arg("--features=tickwind/inspector")
+        .args(NATIVE_ONLY)
+        .args(examples)
+        .args(DENY_WARNINGS)
+        .run()?;
     workspace.cargo("doc --workspace --lib --no-deps").env("RUSTDOCFLAGS", "-D warnings").run()
 }
 

@@ -1,6 +1,7 @@
 //! The project's own commands. Each sets up what it needs, so a fresh machine needs only Rust.
 
 mod bench;
+mod docs;
 mod fuzz;
 mod lint;
 mod packages;
@@ -27,6 +28,7 @@ Usage: cargo xtask COMMAND
   machines                compare the bits on Arm, on an old x86-64 and in a release build as wasm
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
   lint                    check formatting, clippy, rustdoc, ESLint and the dependency rules
+  docs                    write the docs as llms.txt, into target/docs
   ports                   check that everything compiles for Windows and macOS
   bench SUITE [ARGS...]   run a benchmark beside its peers, into target/bench/SUITE.json and .svg
   fuzz TARGET [ARGS...]   fuzz a parser for a minute; ARGS are folders of samples or libFuzzer's flags";
@@ -60,6 +62,7 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
         ["test", "e2e"] => test::end_to_end(&workspace),
         ["machines"] => test::machines(&workspace),
         ["soak"] | ["soak", _] => test::soak(&workspace, &words[1..]),
+        ["docs"] => docs::build(&workspace).map(show),
         ["ports"] => ports::check(&workspace),
         ["lint"] => lint::everything(&workspace),
         ["bench", suite, ..] => bench::run(&workspace, suite, &arguments[2..]),

@@ -36,7 +36,7 @@ const WAITING: [&str; 5] = ["agones", "connections", "hosting", "storage", "stor
 pub fn everything(workspace: &Workspace) -> Result<()> {
     packages::install_system(&[])?;
     // With the tests among the targets, programs and tests share one build of each dependency.
-    workspace.cargo("build --all-targets").args(PRODUCT).run()?;
+    workspace.cargo("build --bins --examples --tests").args(PRODUCT).run()?;
     workspace.cargo("test --no-fail-fast").args(PRODUCT).run()?;
     workspace.cargo("test --package xtask").run()?;
     if !cfg!(target_os = "linux") && !packages::missing_for_node().is_empty() {
@@ -100,7 +100,7 @@ fn drive_from_outside(workspace: &Workspace, has_time: bool) -> Result<()> {
 /// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.
 pub fn machines(workspace: &Workspace) -> Result<()> {
     packages::install_system(&[packages::ARM])?;
-    workspace.cargo("build --all-targets").args(PRODUCT).run()?;
+    workspace.cargo("build --bins --examples --tests").args(PRODUCT).run()?;
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
     run_tests(workspace, vec![folder.join("machines.mjs")], 1)

@@ -46,6 +46,6 @@ pub use model::{
 pub use prefabs::download;
 #[cfg(feature = "prefabs")]
 pub use prefabs::{Hitbox, Loaded, Look, Part, Prefab, PrefabId, Prefabs, Progress, Volume};
-pub use read::{Asset, Limits};
+pub use read::{Asset, Limits, read_json};
 pub use sheet::{Grid, SpriteClip, SpriteFrame, SpriteSheet};
 pub use transform::Transform;

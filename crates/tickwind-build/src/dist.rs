@@ -29,7 +29,7 @@ pub fn build(project: &Project<'_>, out: &Path, quick: bool, target: Option<&str
     eprintln!("Building the web client (1 of 2). The first time takes a few minutes.");
     let site = web::build(project, if quick { Purpose::Preview } else { Purpose::Release })?;
     eprintln!("Building the server (2 of 2).");
-    let server = project.build_server(!quick, true, cross.as_ref())?;
+    let server = project.build_server(!quick, &["fleet"], cross.as_ref())?;
 
     let program = out.join("server").with_extension(server.extension().unwrap_or_default());
     let write = || {

@@ -95,26 +95,34 @@ impl<'a> Project<'a> {
     }
 
     /// Builds the server, for this machine or another system, and gives its file.
-    /// One that `is_for_fleet` can use PostgreSQL, which takes longer to build.
+    /// It has these `features` of the engine's.
     pub(crate) fn build_server(
         &self,
         release: bool,
-        is_for_fleet: bool,
+        features: &[&str],
         cross: Option<&Cross>,
     ) -> Result<PathBuf> {
         let mut build = match cross {
             Some(cross) => cross.build(self.workspace, "--no-default-features"),
             None => self.workspace.cargo("build --no-default-features"),
         };
-        if let Some(engine) = self.engine.as_ref().filter(|_| is_for_fleet) {
-            build.arg(format!("--features={engine}/fleet"));
-        }
+        build.args(features.iter().filter_map(|name| self.feature_flag(name)));
         self.compile(build.args(release.then_some("--release")), false)?;
         let profile = Path::new(if release { "release" } else { "debug" });
         Ok(match cross {
             Some(cross) => self.output(&Path::new(&cross.target.triple).join(profile), ""),
             None => self.output(profile, env::consts::EXE_SUFFIX),
         })
+    }
+
+    /// What has cargo turn on one of the engine's features.
+    pub(crate) fn feature_flag(&self, name: &str) -> Option<String> {
+        Some(format!("--features={}/{name}", self.engine.as_ref()?))
+    }
+
+    /// Where `tickwind dev` keeps what lasts between its servers.
+    pub fn dev_folder(&self) -> PathBuf {
+        self.workspace.target.join("dev").join(&self.name)
     }
 
     pub(crate) fn assets(&self) -> PathBuf {

@@ -110,6 +110,7 @@ pub fn compile(
     if let Some(features) = features {
         build.args(["--no-default-features", "--features", &features.join(",")]);
     }
+    build.args(project.feature_flag("inspector").filter(|_| profile == Profile::Quick));
     project.compile(&mut build, true)?;
     Ok(compiled(project, profile))
 }

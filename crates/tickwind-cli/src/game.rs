@@ -6,7 +6,7 @@ use tickwind_build::workspace::Workspace;
 use tickwind_build::{Project, dev, dist};
 
 #[derive(clap::Args)]
-struct Choice {
+pub struct Choice {
     /// The game's package, in a workspace of several [default: the one in this folder]
     #[arg(short, long, value_name = "NAME")]
     package: Option<String>,
@@ -16,7 +16,7 @@ struct Choice {
 }
 
 impl Choice {
-    fn with(&self, work: impl FnOnce(&Project<'_>) -> Result<()>) -> Result<()> {
+    pub fn with<T>(&self, work: impl FnOnce(&Project<'_>) -> Result<T>) -> Result<T> {
         work(&Project::find(&Workspace::find()?, self.package.as_deref(), self.example.as_deref())?)
     }
 }

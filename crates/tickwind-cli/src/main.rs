@@ -2,6 +2,7 @@
 
 mod game;
 mod inspect;
+mod mcp;
 mod new;
 mod sim;
 #[cfg(feature = "view")]
@@ -20,6 +21,8 @@ enum Command {
     Dev(game::Dev),
     /// Builds a game into a folder to deploy: a server and its web client.
     Build(game::Build),
+    /// Offers the running game to an AI assistant, as a Model Context Protocol server on standard input and output.
+    Mcp(mcp::Args),
     /// Lists what is in a model, sprite sheet or picture.
     Inspect(inspect::Args),
     /// Runs a physics scene, and prints the named bodies as JSON.
@@ -34,6 +37,7 @@ fn main() -> ExitCode {
         Command::New(args) => new::run(&args),
         Command::Dev(args) => game::dev(&args),
         Command::Build(args) => game::build(&args),
+        Command::Mcp(args) => mcp::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Sim(args) => sim::run(&args),
         #[cfg(feature = "view")]

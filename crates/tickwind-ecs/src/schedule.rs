@@ -52,6 +52,11 @@ impl<Context> Schedule<Context> {
         self.systems.iter().map(|system| system.0)
     }
 
+    /// The systems, in order, for a caller that [begins](World::begin_system) each itself.
+    pub fn systems(&self) -> impl Iterator<Item = &(dyn Fn(&mut Context) + Send + Sync)> {
+        self.systems.iter().map(|system| &*system.1)
+    }
+
     /// Runs every system once, leaving the tick open.
     pub fn run(&self, context: &mut Context, world_of: impl Fn(&mut Context) -> &mut World) {
         for (_, system) in &self.systems {

@@ -161,6 +161,15 @@ impl Hub {
         Ok(())
     }
 
+    /// Call it often in place of [`tick`](Self::tick), to [pause](Server::hold) with its links and its lease kept.
+    pub fn hold(&mut self, now: Duration) {
+        self.poll(now, None);
+        self.keeper.before_tick(&mut self.server, now, &mut self.events);
+        self.keeper.write_if_due(&mut self.server, now);
+        self.server.hold(now);
+        self.transmit(now);
+    }
+
     /// Why the room can write nothing more to the store, if so. Its players have been sent away, and it
     /// must be dropped, since its world disagrees with what is stored.
     pub fn lease_loss(&self) -> Option<&str> {

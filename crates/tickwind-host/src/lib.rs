@@ -5,12 +5,14 @@
 //! | [`Hub`] | one room's server joined to its links; solo play and tests use it too | every target |
 //! | [`Keeper`] | that room's dealings with the store: profiles, its save, and what the game asks by [`Keep`] | every target |
 //! | `serve` | a server of many rooms, with saves, recordings, metrics and Agones | native |
+//! | `tools` | what the inspector and `tickwind mcp` ask of a server | native |
 //! | `log` | the subscriber that writes `tracing` events as text or JSON | native |
 //!
 //! Games use this crate through `tickwind`. `docs/hosting.md` describes running a server.
 
 mod game;
 mod hub;
+mod json;
 mod keeping;
 #[cfg(not(target_arch = "wasm32"))]
 mod native;
@@ -18,6 +20,7 @@ mod travel;
 
 pub use game::{BotInput, HostedGame, ServerHook};
 pub use hub::{Hub, Opener};
+pub use json::{from_json, to_json};
 pub use keeping::stored::describe as describe_profile;
 pub use keeping::{Answer, Keep, Keeper, KeptRooms, Unopened, read_profile, read_value};
 #[cfg(not(target_arch = "wasm32"))]
@@ -28,4 +31,6 @@ pub use travel::Travel;
 pub fn register(rules: &mut tickwind_sim::Rules) {
     rules.register_component::<Travel>();
     keeping::register(rules);
+    #[cfg(not(target_arch = "wasm32"))]
+    tools::register(rules);
 }

@@ -40,7 +40,7 @@ fn serve_briefly(
     game.bot_input = Some(Arc::new(|_, _| Packed::of(&Idle)));
     let files = ["--save", save.to_str().unwrap(), "--record", replay.to_str().unwrap()];
     let flags = Flags::parse_from(["serve", "--port", "0", "--seconds", "2"].iter().chain(&files));
-    let outcome = serve(game.clone(), Assets::default(), flags.options, None);
+    let outcome = serve(game.clone(), Assets::default(), flags.options, None, ());
     let world = Simulation::load(game.rules, &std::fs::read(save).unwrap()).unwrap();
     (outcome, world, Replay::open(std::fs::read(replay).unwrap()).unwrap())
 }

@@ -1,6 +1,6 @@
 //! Named actions, and what the player has to press for each.
 
-use super::{Button, Devices, Key, MouseButton, PadButton, PadStick};
+use super::{Button, Devices, Key, PadButton, PadStick};
 use std::collections::BTreeMap;
 use std::fmt;
 use tickwind_math::{Vec2, vec2};
@@ -78,10 +78,7 @@ impl Binding {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let keys = Key::ALL.iter().map(|&key| Button::Key(key));
-        let mouse = MouseButton::ALL.iter().map(|&button| Button::Mouse(button));
-        let all = keys.chain(mouse).chain(PadButton::ALL.iter().map(|&button| Button::Pad(button)));
-        let button = |name| all.clone().find(|button| button.to_string() == name);
+        let button = |name| Button::all().find(|button| button.to_string() == name);
         match text.split('/').map(button).collect::<Option<Vec<_>>>().as_deref() {
             Some(&[button]) => Some(Self::Button(button)),
             Some(&[up, left, down, right]) => Some(Self::Cross([up, left, down, right])),
@@ -228,6 +225,7 @@ pub struct BindingsError {
 mod tests {
     use super::*;
     use crate::InputEvent::{self, Pressed, Released, Tilted};
+    use crate::MouseButton;
 
     fn bindings() -> Bindings {
         let mut bindings = Bindings::default();

@@ -28,6 +28,15 @@ pub enum Button {
     Pad(PadButton),
 }
 
+impl Button {
+    /// Every key and button.
+    pub fn all() -> impl Iterator<Item = Self> {
+        let keys = Key::ALL.iter().map(|&key| Self::Key(key));
+        let mouse = MouseButton::ALL.iter().map(|&button| Self::Mouse(button));
+        keys.chain(mouse).chain(PadButton::ALL.iter().map(|&button| Self::Pad(button)))
+    }
+}
+
 impl fmt::Display for Button {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -154,6 +154,8 @@ pub(crate) enum ToClient {
     Effect(Entity, Message),
     /// From whoever runs the server.
     Notice(String),
+    /// Whether the server's time stands still.
+    Paused(bool),
 }
 
 /// A reliable message from a client.

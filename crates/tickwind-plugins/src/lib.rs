@@ -24,7 +24,7 @@ pub use athlete::{
     Abilities, Athlete, Crouch, Gait, Jump, Leap, Mantle, Probe, Probes, Slide, WallJump, WallRun,
 };
 pub use lamp::{Beam, Lamp, Viewfinder};
-pub use level::{Levels, SpawnPoint, level};
+pub use level::{LevelNode, Levels, SpawnPoint, level, level_nodes};
 pub use navigation::{
     AtLink, Crossing, NavAgent, NavLink, Navigate, Obstacle, Plane, Progress, bake_between_ticks,
 };

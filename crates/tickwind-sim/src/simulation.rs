@@ -128,23 +128,33 @@ impl Simulation {
     pub fn step(&mut self, orders: &[Order]) -> Result<(), Desync> {
         // A rewind would undo edits made between ticks too, so a tick that has any is not repeated.
         let repeat = self.sync_test && !self.world().has_open_edits();
-        self.run_tick(orders);
+        self.step_watching(orders, &mut |_, _| {});
         if repeat { self.repeat_tick(orders) } else { Ok(()) }
     }
 
-    fn run_tick(&mut self, orders: &[Order]) {
-        let rules = self.game.rules.clone();
-        self.game.settle_bodies();
-        self.run_system(|game| game.run_server_code(|game| carry_out(orders, &rules, game)));
-        self.run_phase(&rules, Phase::Early);
-        self.run_phase(&rules, Phase::Update);
-        self.run_phase(&rules, Phase::BeforeCharacters);
-        self.run_system(|game| body::move_characters(&mut game.predicted.0));
-        self.run_phase(&rules, Phase::BeforeBodies);
-        self.run_system(|game| body::step(game));
-        self.run_phase(&rules, Phase::AfterBodies);
-        self.run_phase(&rules, Phase::Late);
+    /// Runs one tick, with no sync test, and shows `watch` the world as each of its
+    /// [`systems`](Self::systems) has left it, with that system's number.
+    pub fn step_watching(&mut self, orders: &[Order], watch: &mut dyn FnMut(usize, &Observer)) {
+        let (rules, game, mut begun) = (self.game.rules.clone(), &mut self.game, 0_usize);
+        game.settle_bodies();
+        let mut run = |system: &dyn Fn(&mut Authority)| {
+            // This does what the last system left for later.
+            game.world_mut().begin_system();
+            begun.checked_sub(1).inspect(|&ended| watch(ended, game));
+            begun += 1;
+            system(game);
+        };
+        run(&|game| game.run_server_code(|game| carry_out(orders, &rules, game)));
+        for (number, phase) in rules.phases.iter().enumerate() {
+            if number == Phase::BeforeBodies as usize {
+                run(&|game| body::move_characters(&mut game.predicted.0));
+            } else if number == Phase::AfterBodies as usize {
+                run(&|game| body::step(game));
+            }
+            phase.systems().for_each(|system| run(system));
+        }
         self.commit();
+        watch(begun - 1, &self.game);
     }
 
     /// The orders that [plugins](Rules::before_tick) have for the next tick. A server asks once
@@ -162,15 +172,6 @@ impl Simulation {
             names.extend(phase.names());
         }
         names
-    }
-
-    fn run_system(&mut self, system: impl FnOnce(&mut Authority)) {
-        self.game.world_mut().begin_system();
-        system(&mut self.game);
-    }
-
-    fn run_phase(&mut self, rules: &Rules, phase: Phase) {
-        rules.phases[phase as usize].run(&mut self.game, Authority::world_mut);
     }
 
     /// Makes a tick of the edits since the last, and runs no system.
@@ -196,7 +197,7 @@ impl Simulation {
         let (tick, hash, image) = (self.tick(), self.hash(), self.world().image());
         let said = std::mem::take(self.game.predicted.0.outbox.get_mut());
         self.rewind_to(tick - 1).expect("the sync test keeps a history");
-        self.run_tick(orders);
+        self.step_watching(orders, &mut |_, _| {});
         self.game.outbox.replace(said);
         if self.hash() == hash { Ok(()) } else { Err(self.desync_from(&image)) }
     }

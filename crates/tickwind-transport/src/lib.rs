@@ -48,7 +48,7 @@ pub use address::{host_of, url_beside};
 pub use browser::{NetworkLink, connect_with, page_url};
 pub use error::{Closed, Error};
 #[cfg(all(feature = "server", not(target_arch = "wasm32")))]
-pub use host::{Host, HostLimits, HostOptions, PackRoute, Route, Tls, address_group};
+pub use host::{Host, HostLimits, HostOptions, LocalRoute, PackRoute, Route, Tls, address_group};
 pub use link::{Link, MAX_PACKET_BYTES, QUEUE_PACKETS};
 pub use memory::{MemoryLink, memory_pair};
 #[cfg(not(target_arch = "wasm32"))]

@@ -37,6 +37,8 @@
 mod governor;
 mod keys;
 mod mouse;
+#[cfg(not(target_family = "wasm"))]
+mod offscreen;
 mod pads;
 #[cfg(target_family = "wasm")]
 pub mod page;
@@ -45,6 +47,9 @@ pub mod page;
 mod platform;
 mod shell;
 mod widgets;
+
+#[cfg(not(target_family = "wasm"))]
+pub use offscreen::Offscreen;
 
 use std::ops::ControlFlow;
 use std::time::Duration;

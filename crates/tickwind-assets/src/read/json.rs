@@ -20,6 +20,14 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// Reads JSON in any encoding that an editor gives it.
+///
+/// # Errors
+/// With the line and column.
+pub fn read_json<T: serde::de::DeserializeOwned>(file: &[u8]) -> Result<T> {
+    parse(&text(file))
+}
+
 /// Errors give the line and column. Some exporters pad with zeros, and DOS ended text with Ctrl-Z.
 pub(super) fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     let text = text.trim_end_matches(['\0', '\x1a']);

@@ -10,6 +10,7 @@ mod picture;
 mod sheet;
 
 pub use context::Limits;
+pub use json::read_json;
 
 use crate::error::{Error, Place, Result, ensure};
 use crate::files::resolve;

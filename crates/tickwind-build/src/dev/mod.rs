@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use server::Server;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc;
 use std::time::{Duration, SystemTime};
@@ -23,6 +23,13 @@ const POLL: Duration = Duration::from_millis(60);
 const OUTPUT_FLAGS: [&str; 2] = ["--record", "--save"];
 /// The file that the server leaves in its handover folder when a page has no WebGPU.
 const WEBGL_WANTED: &str = "webgl";
+/// The same when a tool has asked for a picture.
+const RENDERER_WANTED: &str = "renderer";
+/// The file there that has the address of the server's tools.
+pub const TOOLS: &str = "tools";
+/// The file there, and in the site, that says how the build is going.
+pub const STATE: &str = "dev.json";
+const LOCK: &str = "lock";
 /// What pages show during a build.
 const BUILDING: &str = "Building…";
 
@@ -38,7 +45,9 @@ pub fn run(project: &Project<'_>, arguments: &[OsString]) -> Result<()> {
     let (mut code, built) = session.build();
     let mut files = Snapshot::of(&assets);
     built.and_then(|()| session.restart(true))?;
-    eprintln!("Watching for changes. Enter starts the match afresh, and Ctrl-C stops.");
+    eprintln!(
+        "Watching for changes. F8 in the page opens the inspector, Enter here starts the match afresh, and Ctrl-C stops."
+    );
     let (pressed, presses) = mpsc::channel();
     thread::spawn(move || {
         std::io::stdin().lines().map_while(Result::ok).try_for_each(|_| pressed.send(()))
@@ -54,9 +63,14 @@ pub fn run(project: &Project<'_>, arguments: &[OsString]) -> Result<()> {
             None => {}
         }
         let needs_webgl = !session.has_webgl && session.is_webgl_wanted();
-        let outcome = if needs_webgl || Snapshot::of(&session.sources()) != code {
+        let needs_renderer = !session.has_renderer && session.folder.join(RENDERER_WANTED).exists();
+        let outcome = if needs_webgl || needs_renderer || Snapshot::of(&session.sources()) != code {
             settled(&session.sources());
-            let cause = if needs_webgl { "A page needs WebGL2" } else { "The code has changed" };
+            let cause = match (needs_webgl, needs_renderer) {
+                (true, _) => "A page needs WebGL2",
+                (_, true) => "A tool needs a renderer",
+                _ => "The code has changed",
+            };
             eprintln!("{cause}; building.");
             session.tell_pages(BUILDING)?;
             let built;
@@ -84,6 +98,11 @@ pub fn run(project: &Project<'_>, arguments: &[OsString]) -> Result<()> {
             ))?;
         }
     }
+}
+
+/// Whether a `tickwind dev` has this [folder](Project::dev_folder).
+pub fn is_running(folder: &Path) -> bool {
+    fs::File::open(folder.join(LOCK)).is_ok_and(|lock| lock.try_lock_shared().is_err())
 }
 
 /// Waits for a file that is still being written.
@@ -116,6 +135,7 @@ struct Session<'a> {
     /// The server's program, and the site.
     built: Option<(PathBuf, Site)>,
     has_webgl: bool,
+    has_renderer: bool,
     server: Option<Server>,
     /// The client that the running server goes with, and when that server started.
     serving: (String, u128),
@@ -123,13 +143,17 @@ struct Session<'a> {
 
 impl<'a> Session<'a> {
     fn new(project: &Project<'a>, arguments: &[OsString]) -> Result<Self> {
-        let folder = project.workspace.target.join("dev").join(&project.name);
+        let folder = project.dev_folder();
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-        let lock = fs::File::create(folder.join("lock"))?;
+        let lock = fs::File::create(folder.join(LOCK))?;
         lock.try_lock().ok().context("`tickwind dev` is already running for this game")?;
+        for stale in [RENDERER_WANTED, TOOLS] {
+            _ = fs::remove_file(folder.join(stale));
+        }
+        fs::write(folder.join(STATE), json!({ "building": true }).to_string())?;
         let mut project = project.clone();
         project.builds_both_at_once = true;
-        let (built, has_webgl, server, serving) = Default::default();
+        let (built, has_webgl, has_renderer, server, serving) = Default::default();
         Ok(Self {
             project,
             arguments: arguments.into(),
@@ -137,6 +161,7 @@ impl<'a> Session<'a> {
             _lock: lock,
             built,
             has_webgl,
+            has_renderer,
             server,
             serving,
         })
@@ -165,6 +190,7 @@ impl<'a> Session<'a> {
     fn build(&mut self) -> (Snapshot, Result<()>) {
         let (mut code, began) = (Snapshot::of(&self.sources()), SystemTime::now());
         self.has_webgl = self.is_webgl_wanted();
+        self.has_renderer = self.folder.join(RENDERER_WANTED).exists();
         let built = self.build_both().map(|built| self.built = Some(built));
         code.learn(Snapshot::of(&self.sources()), began);
         (code, built)
@@ -177,7 +203,8 @@ impl<'a> Session<'a> {
         }
         thread::scope(|scope| {
             let site = scope.spawn(|| web::build(project, purpose));
-            let program = project.build_server(false, false, None);
+            let program =
+                project.build_server(false, self.has_renderer.then_some("window").as_slice(), None);
             // The client takes longer, and needs this only at its end.
             let binder = binder::program(project.workspace);
             let site = site.join().ok().context("the client's build has panicked")?;
@@ -209,6 +236,7 @@ impl<'a> Session<'a> {
         serve
             .env("TICKWIND_WEB", site)
             .env("TICKWIND_DRAIN", "0")
+            .env("TICKWIND_INSPECT", self.folder.join(TOOLS))
             .env("TICKWIND_HANDOVER", &self.folder);
         serve.envs(
             self.project.assets().is_dir().then(|| ("TICKWIND_ASSETS", self.project.assets())),
@@ -235,8 +263,9 @@ impl<'a> Session<'a> {
         let Some((_, site)) = &self.built else { return Ok(()) };
         let (client, started) = (&self.serving.0, self.serving.1.to_string());
         let building = note == BUILDING;
-        let state =
-            json!({ "client": client, "started": started, "note": note, "building": building });
-        Ok(fs::write(site.folder.join("dev.json"), state.to_string())?)
+        let tools = fs::read_to_string(self.folder.join(TOOLS)).ok();
+        let state = json!({ "client": client, "started": started, "note": note, "building": building, "tools": tools });
+        let mut files = [&site.folder, &self.folder].into_iter().map(|folder| folder.join(STATE));
+        Ok(files.try_for_each(|file| fs::write(file, state.to_string()))?)
     }
 }

@@ -8,7 +8,9 @@ use origin::Origin;
 use std::{fs, path::PathBuf};
 
 /// In each, `my-game` and `my_game` stand for the name.
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 8] = [
+    ("AGENTS.md", include_str!("../../template/AGENTS.md")),
+    (".mcp.json", include_str!("../../template/mcp.json")),
     ("Cargo.toml", include_str!("../../template/Cargo.toml.in")),
     ("README.md", include_str!("../../template/README.md")),
     ("src/lib.rs", include_str!("../../template/src/lib.rs")),
@@ -67,7 +69,11 @@ pub fn run(args: &Args) -> Result<()> {
 fn instantiate(template: &str, package: &str, origin: &Origin) -> String {
     let (template, library) = (template.replace("\r\n", "\n"), package.replace('-', "_"));
     let parts = template.split("my-game").map(|part| part.replace("my_game", &library));
-    origin.fill_in(&parts.collect::<Vec<_>>().join(package))
+    origin.fill_in(&parts.collect::<Vec<_>>().join(package)).replacen(
+        "is DOCS.",
+        &format!("is {}.", origin.manual()),
+        1,
+    )
 }
 
 #[cfg(test)]

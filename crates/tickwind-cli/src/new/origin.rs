@@ -78,6 +78,15 @@ impl Origin {
         manifest.replace("PATCHES\n", &patches).replacen("ORIGIN", &origin, 1)
     }
 
+    /// Where to read about the engine.
+    pub fn manual(&self) -> String {
+        let docs = Path::new(SOURCE).ancestors().nth(2).map(|root| root.join("docs"));
+        match docs.filter(|docs| docs.join("games.md").is_file()) {
+            Some(docs) => format!("in `{}`; begin with `games.md`", docs.display()),
+            None => "what `cargo doc --package tickwind` builds".into(),
+        }
+    }
+
     /// The engine's own lock file, where it is at hand, so that a game starts with the versions
     /// that the engine was tested with. Cargo drops what the game does not need.
     pub fn lock_file(&self) -> Option<String> {

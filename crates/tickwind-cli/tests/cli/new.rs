@@ -27,6 +27,9 @@ fn a_new_game_points_at_this_checkout_and_bans_all_that_the_engine_does() {
     assert!(read("Cargo.toml").contains(&format!("path = {:?}", crates.join("tickwind"))));
     assert!(read("Cargo.toml").contains(r#"name = "space-race""#));
     assert!(read("src/main.rs").contains("space_race::game()"));
+    let guide = read("AGENTS.md");
+    assert!(Path::new(guide.split('`').nth(3).unwrap()).join("games.md").is_file(), "{guide}");
+    assert!(read(".mcp.json").contains(r#""args": ["mcp"]"#));
 
     let banned = |text: String| -> BTreeSet<String> {
         text.lines().filter_map(|line| Some(line.split('"').nth(1)?.into())).collect()

@@ -2,9 +2,9 @@
 //! the same columns as components.
 
 use crate::tick::Stamp;
-use crate::{Component, Mut, World};
+use crate::{Component, Descriptor, Mut, World};
 use std::cell::Ref;
-use tickwind_wire::{Data, Layout, Member};
+use tickwind_wire::{Data, Layout, Member, Value};
 
 /// One of a world's three stores.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,6 +79,13 @@ impl World {
     pub fn resource<T: Component>(&self) -> Option<Ref<'_, T>> {
         Ref::filter_map(self.resources.get::<Resource<T>>()?.get(ROW)?, |slot| slot.0.as_deref())
             .ok()
+    }
+
+    /// The same, for a caller that has no Rust type for it.
+    pub fn resource_of(&self, resource: &Descriptor) -> Option<Value> {
+        let row = self.resources.with_id(resource.id())?.encoded(ROW)?;
+        let optional = resource.layout().clone().optional().schema().describe(&row).ok()?;
+        optional.get("Some").cloned()
     }
 
     /// The world's one `T`, to write.

@@ -122,6 +122,12 @@ pub struct ServeOptions {
     /// Pass the rooms and their players to the next server through this folder, as `tickwind dev` does
     #[arg(long, value_name = "DIR")]
     pub handover: Option<PathBuf>,
+    /// Let the inspector and `tickwind mcp` in, on loopback, and write their address and secret to this file
+    #[arg(long, value_name = "FILE")]
+    pub inspect: Option<PathBuf>,
+    /// Have those look at this replay
+    #[arg(long, value_name = "FILE", requires = "inspect")]
+    pub inspect_replay: Option<PathBuf>,
     /// Stop after this long
     #[arg(long)]
     pub seconds: Option<u32>,

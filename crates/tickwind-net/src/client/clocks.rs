@@ -155,6 +155,17 @@ impl Clocks {
         }
     }
 
+    /// Lets the time up to `now` pass with the clocks stopped.
+    pub fn stand_still(&mut self, now: Duration) {
+        let stood = now.saturating_sub(self.now);
+        let ticks = self.ticks(stood);
+        self.now += stood;
+        self.predicted.iter_mut().chain(&mut self.playout).for_each(|offset| *offset -= ticks);
+        for (peak, change) in [(&mut self.uplink, -ticks), (&mut self.downlink, ticks)] {
+            peak.0.iter_mut().for_each(|sample| *sample = (sample.0 + stood, sample.1 + change));
+        }
+    }
+
     /// The time that the player's own things are drawn at.
     pub fn predicted(&self) -> Option<f64> {
         Some(self.ticks(self.now) + self.predicted?)

@@ -124,6 +124,7 @@ pub struct Client {
     ready: bool,
     assigned: bool,
     interrupted: bool,
+    is_paused: bool,
     closed: Option<String>,
     recovery: Option<Recovery>,
     /// The room that it is in, or else the one that it asks for.
@@ -156,6 +157,7 @@ impl Client {
             ready: false,
             assigned: false,
             interrupted: false,
+            is_paused: false,
             closed: None,
             recovery: None,
             onward: None,
@@ -222,6 +224,10 @@ impl Client {
             ToClient::Effect(source, effect) => {
                 self.events.push(ClientEvent::Effect(source, effect))
             }
+            ToClient::Paused(is_paused) => {
+                self.stand_still_if_paused(now);
+                self.is_paused = is_paused;
+            }
             ToClient::Ready => self.ready = true,
             ToClient::Players(players) => self.stats.players = players.into(),
             ToClient::Message(message) => self.events.push(ClientEvent::Message(message)),
@@ -255,7 +261,8 @@ impl Client {
             return;
         }
         self.download(now);
-        if let Some(playing) = &mut self.playing {
+        self.stand_still_if_paused(now);
+        if let Some(playing) = self.playing.as_mut().filter(|_| !self.is_paused) {
             if self.downloads.lacks_ground {
                 playing.hold();
             }
@@ -268,6 +275,17 @@ impl Client {
         if self.greeting.is_none() || self.seat.is_some() {
             self.connection.flush(now, &mut transmit);
         }
+    }
+
+    fn stand_still_if_paused(&mut self, now: Duration) {
+        if let Some(playing) = self.playing.as_mut().filter(|_| self.is_paused) {
+            playing.clocks.stand_still(now);
+        }
+    }
+
+    /// Whether the server is [paused](crate::Server::hold), and so this is too.
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
     }
 
     /// The datagram with which it greets a server, from which a host learns where to send it.

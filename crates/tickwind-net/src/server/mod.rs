@@ -217,6 +217,17 @@ impl Server {
         }
     }
 
+    /// Call it often in place of [`tick`](Self::tick), to pause. Clients stop their clocks and keep their
+    /// links until [`release`](Self::release), through any single ticks that are run meanwhile.
+    pub fn hold(&mut self, now: Duration) {
+        self.sessions.values_mut().for_each(|session| session.hold(now, &mut self.outbox));
+    }
+
+    /// Ends a pause, if there is one.
+    pub fn release(&mut self) {
+        self.sessions.values_mut().for_each(|session| session.set_paused(false));
+    }
+
     fn gather_orders(&mut self, now: Duration) {
         self.orders.clear();
         self.orders.append(&mut self.pending);

@@ -107,6 +107,8 @@ pub(super) struct Session {
     /// A message that has been read and is waiting for its tick.
     waiting: Option<(Tick, u16, Message)>,
     set_changed: bool,
+    /// Whether it has been told that the server is paused.
+    is_paused: bool,
     messages: RateLimit,
     bytes: RateLimit,
     sync_bytes: RateLimit,
@@ -155,6 +157,7 @@ impl Session {
             slowest: None,
             waiting: None,
             set_changed: false,
+            is_paused: false,
             messages: RateLimit::new(messages, messages, now),
             bytes: RateLimit::new(rate, burst, now),
             sync_bytes: RateLimit::new(shared * SYNC_SHARE, burst * SYNC_SHARE, now),
@@ -324,6 +327,23 @@ impl Session {
         if budget > 0 {
             self.message_bytes.spend(spent.saturating_sub(spare) as f64);
         }
+    }
+
+    /// Tells a client that plays, unless it knows.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        if self.is_playing() && std::mem::replace(&mut self.is_paused, is_paused) != is_paused {
+            self.tell(&ToClient::Paused(is_paused));
+            // How late that packet was says nothing of the time after a pause.
+            self.slowest = None;
+        }
+    }
+
+    /// Keeps the link alive while no tick runs.
+    pub fn hold(&mut self, now: Duration, outbox: &mut Outbox) {
+        self.set_paused(true);
+        self.slowest = None;
+        let transmit = &mut self.link_in(outbox);
+        self.send_messages(now, false, transmit);
     }
 
     /// Whether a message sent now would soon arrive.

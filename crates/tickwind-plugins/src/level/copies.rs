@@ -5,9 +5,10 @@ use super::plan::WORLD;
 use super::settings::{Level, Setting, report};
 use crate::{Animate, Animation};
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use tickwind_ecs::{Component, Entity, Parent};
 use tickwind_math::Pose;
-use tickwind_sim::{Authority, ModelId, Velocity};
+use tickwind_sim::{Authority, ModelId, Observer, Velocity};
 use tickwind_wire::{Data, Value, digest};
 
 /// What was spawned of a level, and what its file then said.
@@ -46,6 +47,38 @@ impl LevelCopy {
         let at = self.nodes.binary_search_by(|node| node.0.as_str().cmp(key)).ok()?;
         Some(self.nodes[at].1.entity)
     }
+}
+
+/// Where in a level's file an entity has come from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct LevelNode {
+    /// The level's prefab.
+    pub level: ModelId,
+    /// The node's name, made unique.
+    pub name: String,
+    /// Where the level's origin is in the world. `None` if it is of a part that the game has spawned.
+    pub origin: Option<Pose>,
+}
+
+/// Each entity that has come from a level, even if it has since been despawned.
+pub fn level_nodes(game: &Observer) -> Arc<BTreeMap<Entity, LevelNode>> {
+    #[derive(Default)]
+    struct Known(Vec<(Entity, u64)>, Arc<BTreeMap<Entity, LevelNode>>);
+
+    let (mut known, mut copies) = (game.cache::<Known>(), game.query::<(Entity, &LevelCopy)>());
+    let versions: Vec<_> = copies.iter().map(|(root, copy)| (root, copy.digest)).collect();
+    if known.0 != versions {
+        let nodes = copies.iter().flat_map(|(_, copy)| {
+            let (level, origin) = (copy.level, copy.part.is_none().then_some(copy.pose));
+            let node = move |(name, it): &(String, Spawned)| {
+                (it.entity, LevelNode { level, name: name.clone(), origin })
+            };
+            copy.nodes.iter().map(node)
+        });
+        *known = Known(versions, Arc::new(nodes.collect()));
+    }
+    known.1.clone()
 }
 
 pub(super) fn spawn(game: &mut Authority, level: &str, part: Option<&str>, pose: Pose) -> Entity {
@@ -157,11 +190,17 @@ impl Writer<'_> {
         let carrier = self.carrier(index);
         let parent =
             carrier.and_then(|node| self.entities.get(&self.level.plan.nodes[node].key).copied());
-        let pose = match carrier.filter(|_| !node.has_body) {
-            Some(carrier) => self.level.plan.nodes[carrier].pose.inverse() * node.pose,
-            None => self.origin * node.pose,
+        let edited = |pose: Pose| {
+            Pose::new(
+                node.placed.0.unwrap_or(pose.position),
+                node.placed.1.unwrap_or(pose.rotation),
+            )
         };
-        let place = digest(&(node.pose, parent, node.velocity)) | 1;
+        let pose = match carrier.filter(|_| !node.has_body) {
+            Some(carrier) => edited(self.level.plan.nodes[carrier].pose.inverse() * node.pose),
+            None => self.origin * edited(node.pose),
+        };
+        let place = digest(&((node.pose, node.placed), parent, node.velocity)) | 1;
         match std::mem::replace(&mut spawned.place, place) {
             before if before == place => {}
             before => {

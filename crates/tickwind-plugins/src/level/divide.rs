@@ -3,7 +3,7 @@
 use super::plan::{Plan, PlannedNode};
 use super::shapes::Shapes;
 use super::tree::Tree;
-use super::{bodies, gltf_joints, gltf_physics, joints, keyframes};
+use super::{bodies, edits, gltf_joints, gltf_physics, joints, keyframes};
 use crate::{Beam, Figure, Lamp, Viewfinder};
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -31,6 +31,7 @@ pub(super) fn divide(model: &Model, pieces: &mut Pieces<'_>) -> Arc<dyn Any + Se
     bodies::add(&tree, &mut plan, &mut shapes);
     joints::add(&tree, &mut plan);
     gltf_joints::add(&tree, &mut plan);
+    pieces.edits().inspect(|&file| edits::apply(&mut plan, file));
     Arc::new(plan)
 }
 

@@ -15,7 +15,7 @@ const MOST: usize = 720;
 
 /// A loop of poses. Where the entity is follows from the tick, so it is predicted exactly.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
-pub(super) struct Keyframes {
+pub struct Keyframes {
     /// Its pose at rest, which the offsets are from.
     pub base: Pose,
     seconds: f32,

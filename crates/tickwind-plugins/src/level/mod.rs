@@ -7,6 +7,7 @@
 mod bodies;
 mod copies;
 mod divide;
+mod edits;
 mod gltf_joints;
 mod gltf_physics;
 mod joints;
@@ -15,6 +16,8 @@ mod plan;
 mod settings;
 mod shapes;
 mod tree;
+
+pub use copies::{LevelNode, level_nodes};
 
 use copies::{LevelCopy, LevelMember, LevelsSeen};
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,7 +1,7 @@
 //! What a level's file asks for, before any game's components are known.
 
 use tickwind_ecs::Component;
-use tickwind_math::Pose;
+use tickwind_math::{DVec3, Pose, Quat};
 use tickwind_wire::{Data, Value};
 
 /// The key of the node that stands for the world at the end of a joint.
@@ -22,6 +22,8 @@ pub(super) struct PlannedNode {
     pub parent: Option<usize>,
     /// In the level's frame.
     pub pose: Pose,
+    /// The position and the rotation that an [edit](super::edits) has given its entity.
+    pub placed: (Option<DVec3>, Option<Quat>),
     /// Whether it is left out of the level, and only spawned as a part.
     pub is_prefab: bool,
     /// Whether an entity is made for it. None is for what another's model shows.

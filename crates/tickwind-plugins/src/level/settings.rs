@@ -91,7 +91,12 @@ impl Level {
                 }
             }
             let all: Vec<_> = settings.iter().map(|setting| setting.digest).collect();
-            let place = (node.parent, node.pose, node.velocity, node.clip.clone());
+            let place = (
+                node.parent,
+                (node.pose, node.placed, node.is_spawned),
+                node.velocity,
+                node.clip.clone(),
+            );
             level.digest = tickwind_wire::digest(&(
                 (level.digest, node.key.clone(), node.is_prefab),
                 place,

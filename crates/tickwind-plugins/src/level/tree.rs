@@ -97,7 +97,7 @@ pub(super) fn rigid_part(matrix: Mat4) -> Pose {
 }
 
 /// An object's members become properties of their own, so that a change to one leaves the others alone.
-fn flatten(key: &str, json: &Json, properties: &mut Vec<(String, Value)>) {
+pub(super) fn flatten(key: &str, json: &Json, properties: &mut Vec<(String, Value)>) {
     match value_of(json) {
         Value::Record(fields) if !fields.is_empty() && !key.contains('.') => {
             properties

@@ -6,10 +6,9 @@
 use super::meshes::{self, Baked, Held, Slot};
 use super::scenery::{self, Adopted, Pending, Solids, Survey};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use tickwind_ecs::{Component, Entity};
 use tickwind_nav::{Baking, Error};
-use tickwind_sim::{Authority, Observer, Rules};
+use tickwind_sim::{Authority, Observer};
 
 /// With no other thread, this much is done before each tick.
 const TRIANGLES_A_TICK: usize = 20_000;
@@ -21,12 +20,12 @@ pub(super) enum Rebake {
 }
 
 #[derive(Default)]
-struct BetweenTicks(AtomicBool);
+struct BetweenTicks(bool);
 
-/// Has every world with these rules rebake its navigation meshes a tile before each tick, as a browser
+/// Has a world rebake its navigation meshes a tile before each tick, as a browser
 /// does, and not on another thread. A test then takes the same course each time it is run.
-pub fn bake_between_ticks(rules: &Rules) {
-    rules.cache::<BetweenTicks>().0.store(true, Ordering::Relaxed);
+pub fn bake_between_ticks(world: &Observer) {
+    world.cache::<BetweenTicks>().0 = true;
 }
 
 /// The key of the pending survey, and the baking of each of its meshes.
@@ -84,8 +83,7 @@ impl Job {
     fn start(game: &Observer, held: &Held, slot: Arc<Slot>, survey: &Survey) -> Self {
         let (earlier, solids) =
             (held.latest(&slot.agent), || survey.clone().solids(game.assets().clone()));
-        let may_spawn = !cfg!(target_family = "wasm")
-            && !game.rules().cache::<BetweenTicks>().0.load(Ordering::Relaxed);
+        let may_spawn = !cfg!(target_family = "wasm") && !game.cache::<BetweenTicks>().0;
         let is_in_hand = may_spawn
             && (slot.mesh.get().is_some() || {
                 let (slot, earlier, solids) = (slot.clone(), earlier.clone(), solids());

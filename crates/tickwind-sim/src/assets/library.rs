@@ -6,7 +6,7 @@ use super::{Divide, ModelId, Pieces, SUBSTITUTE};
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::Arc;
-use tickwind_assets::{Files, Limits, Loaded, Model, Prefab, PrefabId, Prefabs, Transform};
+use tickwind_assets::{Asset, Files, Limits, Loaded, Model, Prefab, PrefabId, Prefabs, Transform};
 use tickwind_math::{Digest, Pose};
 use tickwind_wire::Bytes;
 
@@ -16,6 +16,8 @@ pub(crate) struct Declared {
     pub name: String,
     pub prefab: Prefab,
     pub divide: Option<Divide>,
+    /// The path of the [edits](Pieces::edits) of one that is divided.
+    pub edits: Option<String>,
 }
 
 pub(super) struct Library {
@@ -31,6 +33,13 @@ pub(super) struct Library {
 }
 
 pub(super) struct Held(pub Arc<BTreeMap<String, Bytes>>);
+
+impl Held {
+    /// Its key and its bytes.
+    pub fn file(&self, path: &str) -> Option<(String, Vec<u8>)> {
+        Asset::bundle(self, path).ok()?.into_iter().next()
+    }
+}
 
 impl Files for Held {
     fn read(&self, path: &str, max_bytes: u64) -> io::Result<Vec<u8>> {
@@ -78,8 +87,10 @@ impl Library {
             library.entries.insert(ModelId::of(name), entry);
         }
         // Last, so that no piece takes a prefab's id.
-        for Declared { name, divide, .. } in &recipes {
-            divide.inspect(|&divide| Pieces::divide(&mut library.entries, name, divide));
+        for Declared { name, divide, edits, .. } in &recipes {
+            let edits = edits.as_ref().and_then(|path| Held(files.clone()).file(path));
+            let entries = &mut library.entries;
+            divide.inspect(|&divide| Pieces::divide(entries, name, divide, edits.as_ref()));
         }
         library
     }
@@ -115,11 +126,14 @@ fn with_substitutes(declared: &[Declared], files: &BTreeMap<String, Bytes>) -> V
         let Some(name) = key.strip_prefix(SUBSTITUTE) else { continue };
         let path = String::from_utf8_lossy(path);
         match recipes.iter_mut().find(|recipe| recipe.name == name) {
-            Some(Declared { prefab, .. }) => *prefab = prefab.clone().read_from(&path),
+            Some(Declared { prefab, edits, .. }) => {
+                (*prefab, *edits) = (prefab.clone().read_from(&path), None)
+            }
             None => recipes.push(Declared {
                 name: name.into(),
                 prefab: Prefab::model(&path),
                 divide: None,
+                edits: None,
             }),
         }
     }

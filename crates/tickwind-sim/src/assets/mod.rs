@@ -84,11 +84,21 @@ impl Assets {
 
     /// These stored assets, with each file that `present` has in place of their own.
     pub(crate) fn updated(self, present: &Self, rules: &Rules) -> Self {
-        if present.files.iter().all(|(path, file)| self.files.get(path) == Some(file)) {
+        // Edits go with their model, so that deleting them takes them back.
+        let is_replaced = |it: &&Declared| {
+            it.prefab
+                .path()
+                .is_some_and(|path| present.files.contains_key(path.trim_start_matches("./")))
+        };
+        let edits = rules.prefabs.iter().filter(is_replaced).filter_map(|it| it.edits.as_ref());
+        let mut all = BTreeMap::clone(&self.files);
+        for (path, _) in edits.filter_map(|path| Held(self.files.clone()).file(path)) {
+            all.remove(&path);
+        }
+        all.extend(present.files.iter().map(|(path, file)| (path.clone(), file.clone())));
+        if all == *self.files {
             return self;
         }
-        let mut all = BTreeMap::clone(&self.files);
-        all.extend(present.files.iter().map(|(path, file)| (path.clone(), file.clone())));
         // Only what is still used is kept: the prefabs' files, and the substitutes with theirs.
         let all = Held(Arc::new(all));
         let substitutes = all.0.iter().filter(|file| file.0.starts_with(SUBSTITUTE));

@@ -28,10 +28,16 @@ pub enum Piece {
 pub struct Pieces<'a> {
     entries: &'a mut BTreeMap<ModelId, Entry>,
     whole: &'a str,
+    edits: Option<&'a (String, Vec<u8>)>,
     warnings: Vec<String>,
 }
 
-impl Pieces<'_> {
+impl<'a> Pieces<'a> {
+    /// The path and the bytes of the model's edits, if it has any: `NAME.edits.json`, beside `NAME.glb`.
+    pub fn edits(&self) -> Option<(&'a str, &'a [u8])> {
+        self.edits.map(|(path, bytes)| (&**path, &**bytes))
+    }
+
     /// Makes `piece` a prefab. Its id follows from `key`, and so lasts from one export to the next. It
     /// lies about `place` in the whole.
     pub fn add(&mut self, key: &str, piece: Piece, place: Vec3) -> ModelId {
@@ -56,13 +62,18 @@ impl Pieces<'_> {
         }
     }
 
-    pub(super) fn divide(entries: &mut BTreeMap<ModelId, Entry>, whole: &str, divide: Divide) {
+    pub(super) fn divide(
+        entries: &mut BTreeMap<ModelId, Entry>,
+        whole: &str,
+        divide: Divide,
+        edits: Option<&(String, Vec<u8>)>,
+    ) {
         let id = ModelId::of(whole);
         let Some(model) = entries[&id].model().filter(|_| entries[&id].error.is_none()).cloned()
         else {
             return;
         };
-        let mut pieces = Pieces { entries, whole, warnings: Vec::new() };
+        let mut pieces = Pieces { entries, whole, edits, warnings: Vec::new() };
         let (plan, warnings) = (divide(&model, &mut pieces), pieces.warnings);
         let entry = entries.get_mut(&id).expect("it has just been read");
         (entry.look, entry.plan) = (Look::Nothing.into(), Some(plan));

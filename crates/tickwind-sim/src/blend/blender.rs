@@ -147,6 +147,11 @@ impl Blender {
         self.touched.extend(world.changes_since::<Remote>(tick));
     }
 
+    /// Notes that whatever is at these indices is to be drawn afresh.
+    pub fn touch(&mut self, indices: impl IntoIterator<Item = u32>) {
+        self.touched.extend(indices);
+    }
+
     /// Drops repeats from `touched`, which bounds it for a client that never draws.
     fn tidy_touched(&mut self) {
         self.touched.sort_unstable();

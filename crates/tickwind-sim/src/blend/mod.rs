@@ -8,9 +8,11 @@ mod blender;
 mod fade;
 mod log;
 mod rule;
+mod still;
 
 pub(crate) use blender::BlendedType;
 pub use blender::{Blender, CLOCKS, Drawn, OnClock, Timeline};
 pub(crate) use blender::{MAX_DEPTH, carrier};
 pub use log::{Log, Span};
 pub use rule::{Blend, BlendRule};
+pub use still::Still;

@@ -11,6 +11,11 @@ impl Observer {
         self.or_fault(self.rules.registry().read(&self.world, entity, path))?
     }
 
+    /// The resource with this name, on the server.
+    pub fn resource_named(&self, name: &str) -> Option<Value> {
+        self.world.resource_of(&self.or_fault(self.rules.registry().find(name))?.descriptor)
+    }
+
     /// The entities that have the component with this name, in order.
     pub fn query_named(&self, name: &str) -> Vec<Entity> {
         let component = self.or_fault(self.rules.registry().find(name));

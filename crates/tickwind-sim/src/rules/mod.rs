@@ -18,6 +18,7 @@ use crate::{Registry, Remote, Share, SharedType};
 use components::{InputType, Registration};
 use std::any::TypeId;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use systems::{Companions, Handler, Hook, OrderHook, OrderSource, PlayerHook};
@@ -139,7 +140,7 @@ impl Rules {
     /// # Panics
     /// If its name is taken.
     pub fn prefab(&mut self, name: &str, prefab: Prefab) {
-        self.add_prefab(Declared { name: name.into(), prefab, divide: None });
+        self.add_prefab(Declared { name: name.into(), prefab, divide: None, edits: None });
     }
 
     /// Declares a prefab that is only a source of others. As it loads, `divide` makes those, and a
@@ -148,7 +149,9 @@ impl Rules {
     /// # Panics
     /// If its name is taken.
     pub fn divided_prefab(&mut self, name: &str, prefab: Prefab, divide: Divide) {
-        self.add_prefab(Declared { name: name.into(), prefab, divide: Some(divide) });
+        let beside = |path| Path::new(path).with_extension("edits.json").display().to_string();
+        let edits = prefab.path().map(beside);
+        self.add_prefab(Declared { name: name.into(), prefab, divide: Some(divide), edits });
     }
 
     fn add_prefab(&mut self, new: Declared) {
@@ -160,9 +163,14 @@ impl Rules {
         Arc::make_mut(&mut self.prefabs).push(new);
     }
 
-    /// The files that the prefabs are read from.
+    /// The files that the prefabs are read from, and those of their edits, which need not exist.
     pub fn asset_paths(&self) -> impl Iterator<Item = &str> {
-        self.prefabs.iter().filter_map(|declared| declared.prefab.path())
+        self.prefabs.iter().flat_map(|it| [it.prefab.path(), it.edits.as_deref()]).flatten()
+    }
+
+    /// Where the [edits](crate::Pieces::edits) of a divided prefab are kept, among the game's assets.
+    pub fn edits_path(&self, prefab: ModelId) -> Option<&str> {
+        self.prefabs.iter().find(|it| ModelId::of(&it.name) == prefab)?.edits.as_deref()
     }
 
     /// The length of a tick, in seconds.

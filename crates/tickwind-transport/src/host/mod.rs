@@ -5,6 +5,7 @@ mod certificate;
 mod connections;
 mod digests;
 mod http;
+mod local;
 mod options;
 mod packs;
 mod peers;
@@ -13,13 +14,14 @@ mod sessions;
 mod site;
 mod upgrade;
 
+pub use local::LocalRoute;
 pub use options::{HostLimits, HostOptions, Route, Tls};
 pub use packs::PackRoute;
 pub use peers::address_group;
 
 use crate::{Error, NetworkLink, native::LINGER, protocol::SOCKET_PATH};
 use axum::http::{StatusCode, header};
-use axum::{Router, routing::get};
+use axum::{Router, routing::any, routing::get};
 use certificate::Certificate;
 use http::HttpServer;
 use peers::{AddressCounts, TrustedProxies};
@@ -126,7 +128,10 @@ impl Host {
             packs.into_iter().fold(Router::new(), |all, it| all.route("/packs/{name}", it));
         let routes = (options.routes.iter().cloned().fold(routes, add_route))
             .route(SOCKET_PATH, get(upgrade::admit).with_state(admission))
-            .fallback_service(get(site::serve).with_state(site));
+            .fallback_service(match options.local.clone() {
+                Some(route) => any(local::serve).with_state(route),
+                None => get(site::serve).with_state(site),
+            });
         let tls = tls.map(|config| Arc::new(config).into());
         let http = HttpServer { routes, tls, limits, proxies, refusals: refusals.clone() };
 

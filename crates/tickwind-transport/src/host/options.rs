@@ -1,6 +1,6 @@
 use std::{fmt, path::PathBuf, sync::Arc, time::Duration};
 
-use super::PackRoute;
+use super::{LocalRoute, PackRoute};
 
 /// How a [`Host`](crate::Host) serves.
 #[derive(Clone, Debug)]
@@ -12,6 +12,8 @@ pub struct HostOptions {
     pub routes: Vec<Route>,
     /// What is served under `/packs/`. Nothing by default.
     pub packs: Option<PackRoute>,
+    /// Takes the place of `site`. None by default.
+    pub local: Option<LocalRoute>,
     /// Off by default.
     pub tls: Tls,
     /// Whether to offer WebTransport, on the UDP port of the same number. On by default.
@@ -31,6 +33,7 @@ impl Default for HostOptions {
             site: None,
             routes: Vec::new(),
             packs: None,
+            local: None,
             tls: Tls::Off,
             webtransport: true,
             origins: Vec::new(),

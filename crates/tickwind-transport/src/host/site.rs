@@ -133,7 +133,7 @@ fn caching(path: &Path) -> &'static str {
     }
 }
 
-fn media_type(path: &Path) -> &'static str {
+pub(super) fn media_type(path: &Path) -> &'static str {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     match extension.to_str().unwrap_or_default() {
         "html" => "text/html; charset=utf-8",

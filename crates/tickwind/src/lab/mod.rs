@@ -16,7 +16,7 @@ use std::time::Duration;
 use tickwind_ecs::World;
 use tickwind_host::{Hub, Keeper};
 use tickwind_math::{Rng, vec2};
-use tickwind_net::{JoinRequest, MAIN_ROOM, Server, ServerEvent, reason};
+use tickwind_net::{JoinRequest, Server, ServerEvent, reason};
 use tickwind_sim::files::Recorder;
 use tickwind_sim::{Assets, Rules, Simulation};
 use tickwind_store::Store;
@@ -78,8 +78,12 @@ impl Lab {
     /// A server whose world is made by `start`, which may load a save or add models.
     pub fn with(game: Game, start: impl FnOnce(std::sync::Arc<Rules>) -> Simulation) -> Self {
         let game = game.define();
-        tickwind_plugins::bake_between_ticks(&game.rules);
         let simulation = start(game.rules.clone());
+        Self::around(game, simulation)
+    }
+
+    pub(crate) fn around(game: Definition, simulation: Simulation) -> Self {
+        tickwind_plugins::bake_between_ticks(simulation.observer());
         let rng = Rng::new(simulation.seed());
         let (clock, store) = store::Clock::with_store();
         let keeper = Keeper::open(&game.hosted(), simulation.observer().room(), &store)
@@ -164,7 +168,7 @@ impl Lab {
         number
     }
 
-    fn set_off(&mut self, seat: usize, destination: Destination) {
+    pub(crate) fn set_off(&mut self, seat: usize, destination: Destination) {
         let screen = &mut self.seats[seat].screen;
         screen.set_off(destination, screen.game.shell.client.journey.clone());
         screen.finish_starting(self.now);
@@ -205,7 +209,12 @@ impl Lab {
 
     /// Starts to record the match. Call it before the first [`run`](Self::run).
     pub fn record(&mut self) {
-        self.hubs[0].recorder = Some(Recorder::new(self.hubs[0].server.last_tick().0, None));
+        self.record_from(None);
+    }
+
+    /// The same for a world that was loaded from `save`.
+    pub(crate) fn record_from(&mut self, save: Option<tickwind_ecs::wire::Bytes>) {
+        self.hubs[0].recorder = Some(Recorder::new(self.hubs[0].server.last_tick().0, save));
     }
 
     /// Takes the bytes of the recording since the last call.
@@ -287,7 +296,7 @@ impl Lab {
     fn draw(&mut self, number: usize) {
         if !self.seats[number].line.borrow().dialled.is_empty() {
             let room = self.seats[number].screen.hello().and_then(|hello| self.room_of(&hello));
-            self.seats[number].room = self.open(room.as_deref().unwrap_or(MAIN_ROOM));
+            self.seats[number].room = room.map_or(0, |room| self.open(&room));
         }
         let (seat, now) = (&mut self.seats[number], self.now);
         let hub = &mut self.hubs[seat.room];
@@ -303,7 +312,7 @@ impl Lab {
         seat.next_frame = now + seat.frame_gap.unwrap_or_default();
     }
 
-    /// Where a hello leads. One that is to be refused leads to no room, and `main` refuses it. Its player
+    /// Where a hello leads. One that is to be refused leads to no room, and the first refuses it. Its player
     /// leaves any other.
     fn room_of(&mut self, hello: &[u8]) -> Option<String> {
         let mut settings = self.game.shell.server.clone();
@@ -311,10 +320,8 @@ impl Lab {
         let request = JoinRequest::read(hello, &self.game.rules, &settings, self.now)?.ok()?;
         let seated = self.hubs.iter().find(|hub| hub.server.roster().has(&request));
         let room = seated.map(|hub| hub.server.room().to_owned()).or(request.room);
-        let others = self
-            .hubs
-            .iter_mut()
-            .filter(|hub| hub.server.room() != room.as_deref().unwrap_or(MAIN_ROOM));
+        let bound_for = room.clone().unwrap_or_else(|| self.hubs[0].server.room().into());
+        let others = self.hubs.iter_mut().filter(|hub| hub.server.room() != bound_for);
         for (hub, account) in others.zip(request.account.iter().cycle()) {
             hub.server.evict(account, self.now, reason::TAKEN_OVER);
         }
@@ -333,7 +340,9 @@ impl Lab {
     fn start(&mut self, room: String) -> Hub {
         let (assets, seed) = (self.assets.clone(), self.rng.bits());
         let hub = crate::launch::open_room(self.game.hosted(), &room, &self.store, assets, seed);
-        hub.unwrap_or_else(|cause| panic!("{cause}"))
+        let hub = hub.unwrap_or_else(|cause| panic!("{cause}"));
+        tickwind_plugins::bake_between_ticks(hub.server.simulation().observer());
+        hub
     }
 
     /// The time since the lab was made.

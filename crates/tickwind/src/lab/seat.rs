@@ -1,5 +1,4 @@
 use super::stage::PaperStage;
-use super::widgets::Column;
 use super::wire::Line;
 use crate::screen::preferences::Memory;
 use crate::{ConnectionState, Frame, Screen};
@@ -16,11 +15,11 @@ use tickwind_view::{Style, View};
 
 /// One player in a [`Lab`](super::Lab): a whole client, with a screen that draws on paper.
 pub struct Seat {
-    pub(super) screen: Screen,
+    pub(crate) screen: Screen,
     pub(super) preferences: Memory,
     pub(super) own_store: tickwind_store::Store,
     pub(super) stage: PaperStage,
-    pub(super) view: View,
+    pub(crate) view: View,
     pub(super) line: Rc<RefCell<Line>>,
     pub(super) conditions: Conditions,
     pub(super) peer: Option<PeerId>,
@@ -41,9 +40,7 @@ impl Seat {
 
     /// Presses a key, moves the mouse or the like. Widgets take what they would in a window.
     pub fn input(&mut self, event: InputEvent) {
-        if !self.offer(&event) {
-            self.screen.input(&event);
-        }
+        self.screen.offer(&event);
     }
 
     /// Sends it a message as its page's script would: the name of a type, and JSON.
@@ -138,9 +135,7 @@ impl Seat {
 
     pub(super) fn draw(&mut self, now: Duration) {
         self.view.clear();
-        let interface = self.screen.interface();
-        interface
-            .steer(self.frame_gap.unwrap_or_default().as_secs_f32(), &mut Column::of(interface));
+        self.screen.steer_widgets(self.frame_gap.unwrap_or_default().as_secs_f32());
         _ = self.screen.frame(now, &mut self.stage, &mut self.view);
         self.told_page.extend_from_slice(self.screen.told_page());
         self.events.extend_from_slice(self.screen.events());

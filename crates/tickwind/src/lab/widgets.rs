@@ -1,16 +1,17 @@
 //! Working a seat's widgets by their labels, as its player would.
 
 use super::Seat;
+use crate::Screen;
 use tickwind_input::InputEvent;
 use tickwind_math::{Vec2, vec2};
 use tickwind_ui::{Act, Geometry, Interface, Node, Role, WidgetId};
 use tickwind_view::Rect;
 
 /// A lab has no fonts, so for the arrow keys its controls stand in one column, in the order of reading.
-pub(super) struct Column(Vec<WidgetId>);
+struct Column(Vec<WidgetId>);
 
 impl Column {
-    pub fn of(interface: &Interface) -> Self {
+    fn of(interface: &Interface) -> Self {
         Self(interface.reachable().filter(|node| node.is_focusable).map(|node| node.id).collect())
     }
 }
@@ -35,26 +36,25 @@ impl Seat {
     /// Clicks a button, a toggle, a tab, an option or a slot.
     #[track_caller]
     pub fn press(&mut self, label: &str) {
-        let fits = |role: &Role| !matches!(role, Role::Slider(_) | Role::Field { .. });
-        self.work(label, fits, Act::Pressed);
+        or_panic(self.screen.press(label));
     }
 
     /// Clicks a text field, and leaves `text` in it.
     #[track_caller]
     pub fn fill(&mut self, label: &str, text: &str) {
-        self.work(label, Role::is_field, Act::Edited(text.into()));
+        or_panic(self.screen.work(label, Role::is_field, Act::Edited(text.into())));
     }
 
     /// Presses Enter in a text field.
     #[track_caller]
     pub fn submit(&mut self, label: &str) {
-        self.work(label, Role::is_field, Act::Submitted);
+        or_panic(self.screen.work(label, Role::is_field, Act::Submitted));
     }
 
     /// Moves a slider to the step that is nearest to `value`.
     #[track_caller]
     pub fn slide(&mut self, label: &str, value: f32) {
-        self.work(label, |role| matches!(role, Role::Slider(_)), Act::Slid(value));
+        or_panic(self.screen.work(label, |role| matches!(role, Role::Slider(_)), Act::Slid(value)));
     }
 
     /// Drags from the slot with one number to that with another.
@@ -63,7 +63,7 @@ impl Seat {
         let slot = |wanted: usize| {
             let is_it =
                 |it: &Node| matches!(it.role, Role::Slot { number, .. } if number == wanted);
-            self.control(&format!("slot {wanted}"), is_it)
+            or_panic(self.screen.control(&format!("slot {wanted}"), is_it))
         };
         let (from, to) = (slot(from), slot(to));
         self.screen.interface().drag(from, to);
@@ -71,7 +71,27 @@ impl Seat {
 
     /// All the text that its widgets show, in the order of reading. A dialog hides what is behind it.
     pub fn texts(&self) -> Vec<&str> {
-        let shown = self.interface().reachable().filter_map(|node| match &node.role {
+        self.screen.texts()
+    }
+
+    /// Its widgets as they stand, and the focus.
+    pub fn interface(&self) -> &Interface {
+        &self.screen.data.interface
+    }
+}
+
+#[track_caller]
+fn or_panic<T>(outcome: Result<T, String>) -> T {
+    match outcome {
+        Ok(value) => value,
+        Err(cause) => panic!("{cause}"),
+    }
+}
+
+/// For a screen that no window shows. Each error lists the labels that there are.
+impl Screen {
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        let shown = self.data.interface.reachable().filter_map(|node| match &node.role {
             Role::Text => Some(&*node.label),
             Role::Field { text, hint, .. } => Some(if text.is_empty() { hint } else { text }),
             _ => None,
@@ -79,40 +99,51 @@ impl Seat {
         shown.filter(|text| !text.is_empty()).collect()
     }
 
-    /// Its widgets as they stand, and the focus.
-    pub fn interface(&self) -> &Interface {
-        &self.screen.data.interface
+    pub(crate) fn press(&mut self, label: &str) -> Result<(), String> {
+        let fits = |role: &Role| !matches!(role, Role::Slider(_) | Role::Field { .. });
+        self.work(label, fits, Act::Pressed)
     }
 
-    #[track_caller]
-    fn work(&mut self, label: &str, fits: impl Fn(&Role) -> bool, act: Act) {
+    pub(crate) fn work(
+        &mut self,
+        label: &str,
+        fits: impl Fn(&Role) -> bool,
+        act: Act,
+    ) -> Result<(), String> {
         let id =
-            self.control(&format!("{label:?}"), |node| node.label == label && fits(&node.role));
-        self.screen.interface().point_at(Some(id));
-        self.screen.interface().act(id, act);
+            self.control(&format!("{label:?}"), |node| node.label == label && fits(&node.role))?;
+        self.interface().point_at(Some(id));
+        self.interface().act(id, act);
+        Ok(())
     }
 
-    #[track_caller]
-    fn control(&self, what: &str, is_it: impl Fn(&Node) -> bool) -> WidgetId {
+    fn control(&self, what: &str, is_it: impl Fn(&Node) -> bool) -> Result<WidgetId, String> {
         let usable =
-            || self.interface().reachable().filter(|it| it.is_focusable && it.role.is_control());
-        let Some(node) = usable().find(|node| is_it(node)) else {
+            || self.data.interface.reachable().filter(|it| it.is_focusable && it.role.is_control());
+        usable().find(|node| is_it(node)).map(|node| node.id).ok_or_else(|| {
             let labels: Vec<_> = usable().map(|node| &node.label).collect();
-            panic!(
+            format!(
                 "there is no {what} to do that to; the controls that can be used are {labels:?}"
-            );
-        };
-        node.id
+            )
+        })
     }
 
-    /// Offers an event to the widgets, as a window does. True if they take it.
-    pub(super) fn offer(&mut self, event: &InputEvent) -> bool {
-        let interface = self.screen.interface();
+    /// Offers an event to the widgets, as a window does, and gives it to the game unless they take it.
+    pub(crate) fn offer(&mut self, event: &InputEvent) {
+        let interface = self.interface();
         if let (InputEvent::Text(letter), Some(node)) = (event, interface.focused())
             && let Role::Field { text, .. } = &node.role
         {
             interface.act(node.id, Act::Edited(format!("{text}{letter}")));
         }
-        interface.input(event, &mut Column::of(interface))
+        if !interface.input(event, &mut Column::of(interface)) {
+            self.input(event);
+        }
+    }
+
+    /// Lets the keys that are held move the focus, as a window does before each frame.
+    pub(crate) fn steer_widgets(&mut self, seconds: f32) {
+        let interface = self.interface();
+        interface.steer(seconds, &mut Column::of(interface));
     }
 }

@@ -256,7 +256,7 @@ impl Screen {
             Source::Failed(reason) => {
                 return ConnectionState::Refused { reason: reason.clone(), is_retrying: false };
             }
-            Source::Replay(_) => return ConnectionState::Playing,
+            Source::Replay(_) | Source::Exhibit(_) => return ConnectionState::Playing,
             Source::Live(live) => &live.uplink,
         };
         let (stats, is_retrying) = (&self.data.stats, uplink.client.recovery().is_some());

@@ -47,6 +47,15 @@ pub(crate) struct FrameData {
 }
 
 impl FrameData {
+    pub fn state<T: Default + 'static>(&mut self) -> &mut T {
+        let states = &mut self.states;
+        let at = states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
+            states.push(Box::new(T::default()));
+            states.len() - 1
+        });
+        states[at].downcast_mut().expect("it was found by its type")
+    }
+
     /// Says something to the game's author, once.
     pub fn warn(&mut self, text: String) {
         if self.warnings.1.insert(text.clone()) {
@@ -185,12 +194,7 @@ impl<'a> Frame<'a> {
 
     /// This screen's one `T`, for what frames remember: where the player looks, a chat log.
     pub fn state<T: Default + 'static>(&mut self) -> &mut T {
-        let states = &mut self.data.states;
-        let at = states.iter().position(|state| state.is::<T>()).unwrap_or_else(|| {
-            states.push(Box::new(T::default()));
-            states.len() - 1
-        });
-        states[at].downcast_mut().expect("it was found by its type")
+        self.data.state()
     }
 
     /// Sends a message to the game's [`on_message`](crate::Game::on_message) function on the server.

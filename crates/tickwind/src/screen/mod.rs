@@ -9,6 +9,10 @@ mod cues;
 mod figures;
 mod frame;
 mod identity;
+#[cfg(any(feature = "inspector", not(target_arch = "wasm32")))]
+mod inspected;
+#[cfg(all(feature = "inspector", target_arch = "wasm32"))]
+mod inspector;
 mod instances;
 mod lamps;
 pub(crate) mod looks;
@@ -47,6 +51,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 use tickwind_ecs::Entity;
 use tickwind_input::{Devices, InputEvent, Key};
+use tickwind_math::{DVec3, Vec2};
 use tickwind_net::{Client, ClientEvent};
 use tickwind_sim::blend::Blender;
 use tickwind_sim::files::{FileError, Playback, Replay};
@@ -66,6 +71,16 @@ enum Source {
     /// A server, which may be the player's own.
     Live(Box<Match>),
     Replay(Box<Viewer>),
+    /// What a tool shows in place of another source.
+    #[cfg_attr(all(target_arch = "wasm32", not(feature = "inspector")), expect(dead_code))]
+    Exhibit(Box<dyn Exhibit>),
+}
+
+/// It is a trait so that a page with no inspector has none of its code.
+trait Exhibit: std::any::Any {
+    fn advance(&mut self, now: Duration);
+    fn me(&self) -> Option<Entity>;
+    fn scene(&mut self) -> (&Simulation, &mut Blender);
 }
 
 /// One player's side of a game, ready to be driven by a window, by another renderer or by a test.
@@ -175,6 +190,10 @@ impl Screen {
             self.forget_world(stage);
         }
         self.run_frame_systems(view);
+        #[cfg(all(feature = "inspector", target_arch = "wasm32"))]
+        self.heed_inspector(stage, view);
+        #[cfg(any(feature = "inspector", not(target_arch = "wasm32")))]
+        self.apply_inspection(view);
         self.finish_widgets(view);
         self.apply_preferences(view);
         self.rebind_touch_buttons();
@@ -252,6 +271,11 @@ impl Screen {
                     .map_err(|error| format!("the replay cannot go on: {error}"))?;
                 data.stats.players = viewer.players().len();
                 data.is_replay = true;
+                data.outgoing.clear();
+            }
+            Source::Exhibit(exhibit) => {
+                exhibit.advance(now);
+                tick_devices.clear_changes();
                 data.outgoing.clear();
             }
         }
@@ -371,11 +395,21 @@ impl Screen {
 
     fn find_pointed(&mut self, stage: &dyn Stage, view: &View) {
         let asked = std::mem::take(&mut self.data.pointing);
-        self.data.pointed = self.frame_devices.cursor().filter(|_| asked).and_then(|cursor| {
-            let (origin, direction) = view.camera.screen_to_ray(cursor, view.viewport);
-            let instance = stage.pick(origin, direction, &view.clocks)?.instance;
-            self.sprites.entity_of(instance).or_else(|| self.instances.entity_of(instance))
-        });
+        let cursor = self.frame_devices.cursor().filter(|_| asked);
+        self.data.pointed = cursor.and_then(|at| Some(self.drawn_at(at, stage, view)?.0));
+    }
+
+    /// The entity that is drawn at a point of the screen, and where.
+    pub(crate) fn drawn_at(
+        &self,
+        point: Vec2,
+        stage: &dyn Stage,
+        view: &View,
+    ) -> Option<(Entity, DVec3)> {
+        let (origin, direction) = view.camera.screen_to_ray(point, view.viewport);
+        let pick = stage.pick(origin, direction, &view.clocks)?;
+        let sprite = self.sprites.entity_of(pick.instance);
+        Some((sprite.or_else(|| self.instances.entity_of(pick.instance))?, pick.point))
     }
 
     /// Takes all that belongs to the present world off the stage, ahead of another. What frames keep
@@ -395,12 +429,13 @@ impl Screen {
         }
         let banner = match &self.source {
             Source::Replay(viewer) => Some(viewer.banner()),
-            Source::Title | Source::Starting(_) | Source::Failed(_) => None,
+            Source::Title | Source::Starting(_) | Source::Failed(_) | Source::Exhibit(_) => None,
             Source::Live(live) => {
                 let Match { uplink, solo } = &**live;
                 self.overlay.draw(now, &uplink.client, uplink.link_name(), &self.data.stats, view);
                 self.data.facts.push(("link", uplink.link_name().into()));
-                solo.as_ref().and_then(|solo| solo.banner())
+                let paused = || uplink.client.is_paused().then(|| "Paused".into());
+                solo.as_ref().and_then(|solo| solo.banner()).or_else(paused)
             }
         };
         banner.inspect(|text| overlay::banner(view, text));
@@ -432,6 +467,7 @@ impl Source {
         match self {
             Self::Live(live) => live.uplink.client.me(),
             Self::Replay(viewer) => viewer.followed(),
+            Self::Exhibit(exhibit) => exhibit.me(),
             _ => None,
         }
     }
@@ -440,6 +476,7 @@ impl Source {
         match self {
             Self::Live(live) => live.uplink.client.scene(),
             Self::Replay(viewer) => Some(viewer.playback.scene()),
+            Self::Exhibit(exhibit) => Some(exhibit.scene()),
             _ => None,
         }
     }

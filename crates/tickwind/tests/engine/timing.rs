@@ -342,16 +342,16 @@ fn each_press_is_taken_once_however_late_its_input_comes() {
     lab.run_until_playing();
     for count in 0..20 {
         if count % 2 == 0 {
-            lab.seat(seat).cut();
+            lab.seat(seat).tamper(Vec::clear);
         }
         lab.seat(seat).input(tickwind::view::InputEvent::Pressed(Key::F.into()));
         lab.run(0.05);
         lab.seat(seat).input(tickwind::view::InputEvent::Released(Key::F.into()));
-        lab.run(0.5);
-        lab.seat(seat).mend();
+        lab.run(0.7);
+        lab.seat(seat).tamper(|_| {});
         lab.run(1.0);
     }
     let me = lab.seat(seat).me();
     assert_eq!(lab.world().get::<Flips>(me).unwrap().0, 20);
-    assert!(lab.server().stats(PlayerId(0)).unwrap().late_inputs > 100);
+    assert!(lab.server().stats(PlayerId(0)).unwrap().refused_packets > 100);
 }

@@ -70,18 +70,26 @@ impl Entry {
         self.fields.0.get(key)?.as_str()
     }
 
-    /// The message holds nothing that a terminal would act on.
-    pub fn line(mut self, format: Format) -> String {
+    /// It holds nothing that a terminal would act on.
+    pub fn message(&self) -> String {
         let message = self.text("message").unwrap_or_default().replace('\n', " ");
         let mut message = tickwind_net::plain_text(&message, MAX_CHARS);
         if let Some(count) = self.fields.0.get("suppressed") {
             message += &format!(" ({count} more entries were left out)");
         }
-        let level = match self.level {
+        message
+    }
+
+    pub fn level_name(&self) -> &'static str {
+        match self.level {
             Level::ERROR => "error",
             Level::WARN => "warning",
             _ => "info",
-        };
+        }
+    }
+
+    pub fn line(mut self, format: Format) -> String {
+        let (level, message) = (self.level_name(), self.message());
         match format {
             Format::Json => {
                 self.fields.set("level", level);

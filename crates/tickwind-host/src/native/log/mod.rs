@@ -5,6 +5,9 @@
 
 mod entry;
 mod limiter;
+mod recent;
+
+pub(super) use recent::{keep_recent, recent};
 
 use entry::{Entry, Fields};
 use limiter::Limiter;
@@ -133,6 +136,7 @@ impl<S: Subscriber + for<'a> LookupSpan<'a>> Layer<S> for LogLayer {
             SUPPRESSED.fetch_add(1, Relaxed);
             return;
         };
+        recent::note(&entry);
         if self.queue.try_send(Request::Write(entry)).is_err() {
             SUPPRESSED.fetch_add(1, Relaxed);
             self.shared.dropped.fetch_add(1, Relaxed);

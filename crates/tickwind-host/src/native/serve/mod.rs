@@ -11,6 +11,7 @@ mod store;
 mod supervisor;
 
 use super::storage::{DiskReserve, HandoverFolder, SaveFile, resolve};
+use super::tools::{Face, Tools};
 use super::{Outcome, ServeOptions, Signals, WorldFactory, key_set, read_token_key};
 use crate::HostedGame;
 use agones::Agones;
@@ -35,10 +36,12 @@ struct Shared {
     handover: Option<HandoverFolder>,
     reserve: DiskReserve,
     status: Status,
+    tools: Option<Arc<Tools>>,
 }
 
 /// Serves `game` until a signal, Agones or an option stops it. It prints its URL on standard output
-/// once it listens, and takes over the process's signals and its panic hook.
+/// once it listens, and takes over the process's signals and its panic hook. `face` is used only if
+/// the options ask for tools.
 ///
 /// # Errors
 /// If it cannot start; or at the end, if the last save was not written or a room was stuck.
@@ -47,7 +50,9 @@ pub fn serve(
     assets: Assets,
     options: ServeOptions,
     conditions: Option<Conditions>,
+    face: impl Face + 'static,
 ) -> Outcome {
+    options.inspect.is_some().then(crate::log::keep_recent);
     apply_login_options(&mut game.settings, &options)?;
     game.settings.max_players = options.seats.map_or(game.settings.max_players, usize::from);
     let (signals, reserve) = (Signals::catch_for_server()?, DiskReserve::default());
@@ -60,7 +65,10 @@ pub fn serve(
         *key = folder.travel_key(*key)?;
     }
     let status = Status::new();
-    let shared = Arc::new(Shared { worlds, options, conditions, save, handover, reserve, status });
+    let tools = options.inspect.is_some().then(|| Tools::new(&worlds.game, &options, face));
+    let tools = tools.transpose()?;
+    let shared =
+        Arc::new(Shared { worlds, options, conditions, save, handover, reserve, status, tools });
 
     let (host, private) = (listeners::bind_public(&shared)?, listeners::bind_private(&shared)?);
     let mut sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;
@@ -72,6 +80,8 @@ pub fn serve(
     });
     supervisor::log_panics();
     let mut lobby = Lobby::open(shared.clone())?;
+    let endpoint = shared.tools.iter().zip(&shared.options.inspect).next();
+    let _endpoint = endpoint.map(|(tools, file)| tools.listen(&host, file)).transpose()?;
     let agones = sidecar.map(|sidecar| Agones::start(sidecar, shared.clone())).transpose()?;
     let (url, metrics) = (host.url(), format!("{}/metrics", private.url()));
     let game = &shared.worlds.game.rules.name;

@@ -4,14 +4,16 @@ use super::pool::Next;
 use super::status::RoomId;
 use super::{Shared, lobby};
 use crate::native::storage::{Checkpoints, SaveFile, write_atomically};
+use crate::tools::{Pace, Watch};
 use crate::{Hub, Keeper, KeptRooms, Outcome, Recording, log, since_1970};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
+use tickwind_ecs::wire::Bytes;
 use tickwind_net::reason::{ROOM_FAILED, SESSION_ENDED, STOPPED, TAKEN_OVER};
-use tickwind_net::{MAIN_ROOM, PlayerStats, ServerEvent};
+use tickwind_net::{Handover, MAIN_ROOM, PlayerStats, ServerEvent};
 use tickwind_sim::{Account, Pacer, PlayerId};
 use tickwind_transport::{Link, Simulated};
 use tracing::{error, info, warn};
@@ -29,6 +31,8 @@ const STABLE_WHEN_EMPTY: Duration = Duration::from_secs(60);
 const SIMULATED_POLL: Duration = Duration::from_millis(2);
 /// An empty room in which nothing has changed for this long stops ticking, until someone comes.
 const PAUSE_AFTER: Duration = Duration::from_secs(2);
+/// How often a room that runs no ticks sees to its tools.
+const TOOLS_POLL: Duration = Duration::from_millis(15);
 /// Rooms tick in this many groups, so that a thread that is woken finds several to run.
 const GROUPS: u32 = 4;
 
@@ -72,10 +76,19 @@ pub(super) struct Room {
     still: Option<(u64, Duration)>,
     /// Each player's counts as they were last added to the server's.
     counted: BTreeMap<PlayerId, PlayerStats>,
+    /// Only if the server has tools.
+    watch: Option<Watch>,
+    /// Its seats and an earlier world of its own, once it has closed so as to open again with those.
+    pub restored: Option<(Handover, Bytes)>,
 }
 
 impl Room {
-    pub fn open(shared: Arc<Shared>, id: RoomId, keeper: Keeper) -> Outcome<Self> {
+    pub fn open(
+        shared: Arc<Shared>,
+        id: RoomId,
+        keeper: Keeper,
+        restored: Option<(Handover, Bytes)>,
+    ) -> Outcome<Self> {
         let (options, status, name) = (&shared.options, &shared.status, &*keeper.room().to_owned());
         let save = shared.save.as_ref().filter(|_| name == MAIN_ROOM);
         let mut stored = match save {
@@ -84,9 +97,8 @@ impl Room {
             }
             None => None,
         };
-        let mut seats = None;
-        if let Some((handed, world)) = shared.handover.as_ref().and_then(|folder| folder.take(name))
-        {
+        let (mut seats, is_restored) = (None, restored.is_some());
+        if let Some((handed, world)) = restored.or_else(|| shared.handover.as_ref()?.take(name)) {
             // A room that is saved must lose nothing, so it is loaded as strictly as ever.
             match if save.is_some() || keeper.keeps_room() {
                 Ok(world)
@@ -103,7 +115,7 @@ impl Room {
         // A main room that opens again after a panic leaves the evidence where the log said it is.
         let given = options.world.record.clone().filter(|_| id == 0);
         let record = given.is_some() || options.record_all;
-        let (hub, origin) =
+        let (mut hub, origin) =
             shared.worlds.open_from(keeper, stored, seats, record, status.started_at)?;
 
         let start = |path: PathBuf| {
@@ -122,6 +134,9 @@ impl Room {
         let now = status.now();
         let slices =
             if hub.is_kept() { KeptRooms::slices_per_tick(&shared.worlds.game.rules) } else { 1 };
+        let is_stored = save.is_some() || hub.is_kept();
+        let watch = (shared.tools.as_ref())
+            .map(|tools| tools.watch(hub.server.last_tick().0, is_stored, is_restored));
         info!(event = "opened", "opened");
         Ok(Self {
             id,
@@ -140,12 +155,17 @@ impl Room {
             paced_at: None,
             reported_at: now,
             roster_version: u64::MAX,
+            watch,
+            restored: None,
             shared,
         })
     }
 
     /// Runs the ticks that are due, and says when the next is.
     pub fn run_due_ticks(&mut self) -> Outcome<Next> {
+        if self.obey_tools()? {
+            return Ok(Next::At(self.shared.status.instant(self.shared.status.now() + TOOLS_POLL)));
+        }
         let now = self.shared.status.now();
         let before = self.paced_at.replace(now).unwrap_or_else(|| self.resume(now));
         let due = self.pacer.advance(now - before);
@@ -173,6 +193,30 @@ impl Room {
         Ok(Next::At(self.shared.status.instant(now + wait)))
     }
 
+    /// Does what its tools have asked, and says whether they hold it still.
+    fn obey_tools(&mut self) -> Outcome<bool> {
+        match self.watch.as_mut().map(|watch| watch.attend(&mut self.hub.server)) {
+            None => return Ok(false),
+            Some(Pace::Running) => {
+                self.hub.server.release();
+                return Ok(false);
+            }
+            Some(Pace::Paused { steps }) => {
+                (0..steps).try_for_each(|_| self.tick())?;
+                self.hub.hold(self.shared.status.now());
+                self.pass_on_output();
+            }
+            Some(Pace::Restoring(world)) => {
+                let now = self.shared.status.now();
+                self.restored = Some((self.hub.server.hand_over(now), world));
+                self.hub.finish_keeping(now);
+            }
+        }
+        self.paced_at = None;
+        self.report();
+        Ok(true)
+    }
+
     /// Starts to tick, in step with its group. Gives the time of the group's last tick.
     fn resume(&mut self, now: Duration) -> Duration {
         self.report();
@@ -184,9 +228,9 @@ impl Room {
     }
 
     /// Whether it has been empty and still for long enough to pause. `main` never is, since its
-    /// saves and the server's health rest on its ticks.
+    /// saves and the server's health rest on its ticks, and nor is a room that tools may ask of.
     fn is_idle(&mut self, now: Duration) -> bool {
-        let is_empty = self.name != MAIN_ROOM && self.hub.is_empty();
+        let is_empty = self.name != MAIN_ROOM && self.watch.is_none() && self.hub.is_empty();
         let hash = is_empty.then(|| self.hub.server.simulation().world().hash());
         if self.still.map(|(before, _)| before) != hash {
             self.still = hash.map(|hash| (hash, now));
@@ -202,7 +246,9 @@ impl Room {
             return Ok(());
         }
         let (simulation, orders) = self.hub.server.last_tick();
+        let took = self.shared.status.now() - began;
         self.checkpoints.after_tick(simulation, orders, began);
+        self.watch.iter_mut().for_each(|watch| watch.after_tick(simulation, orders, took));
         self.pass_on_output();
         let status = &self.shared.status;
         self.hub

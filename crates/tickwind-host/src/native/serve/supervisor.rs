@@ -95,10 +95,17 @@ impl Task for Supervisor {
 impl Supervisor {
     /// `None` once the room has closed.
     fn take_turn(&mut self) -> Outcome<Option<Next>> {
+        let mut restored = None;
+        if let Some(mut room) = self.room.take_if(|room| room.restored.is_some()) {
+            room.close()?;
+            restored = room.restored.take();
+        }
         let room = match &mut self.room {
             Some(room) => room,
             unopened => match self.shared.worlds.keeper_of(&self.name) {
-                Ok(keeper) => unopened.insert(Room::open(self.shared.clone(), self.id, keeper)?),
+                Ok(keeper) => {
+                    unopened.insert(Room::open(self.shared.clone(), self.id, keeper, restored)?)
+                }
                 Err(Unopened::Elsewhere(server)) if self.name != MAIN_ROOM => {
                     self.is_on = Some(server);
                     return Ok(None);

@@ -34,13 +34,9 @@ pub(crate) fn resolve(path: &Path) -> PathBuf {
 }
 
 /// Replaces a file so that, whenever the program is killed or the power fails, it holds either the
-/// old or the new. With `keep_old`, a file that was there stays under a [`numbered`] name, which is
+/// old or the new. With `keep_old`, a file that was there stays under a numbered name, which is
 /// returned.
-pub(crate) fn write_atomically(
-    path: &Path,
-    bytes: &[u8],
-    keep_old: bool,
-) -> Outcome<Option<PathBuf>> {
+pub fn write_atomically(path: &Path, bytes: &[u8], keep_old: bool) -> Outcome<Option<PathBuf>> {
     let draft = path.with_added_extension("part");
     let write = || {
         let (mut file, old) = (File::create(&draft)?, fs::metadata(path).ok());

@@ -9,8 +9,8 @@ mod recording;
 mod save_file;
 
 pub(super) use checkpoints::Checkpoints;
-pub use disk::read_token_key;
-pub(super) use disk::{DiskReserve, resolve, write_atomically};
+pub(super) use disk::{DiskReserve, resolve};
+pub use disk::{read_token_key, write_atomically};
 pub(super) use handover::HandoverFolder;
 pub use recording::Recording;
 pub(super) use save_file::SaveFile;

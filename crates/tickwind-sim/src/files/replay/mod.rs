@@ -125,31 +125,37 @@ impl Replay {
 
     /// Runs the match again from its orders, checks each tick's hash, and returns the last.
     pub fn verify(&self, rules: &Arc<Rules>) -> Result<u64, VerifyError> {
-        let header = self.header();
-        check_game(&header.game, rules)?;
-        let assets = Assets::from_files(&header.files).map_err(FileError::from)?;
-        let mut simulation = match &header.save {
-            Some(save) => Simulation::load_with(rules.clone(), save, assets)?,
-            None => {
-                Simulation::start_after(header.first_tick - 1, rules.clone(), assets, self.0.seed)
-            }
-        };
-        let (mut expected, mut orders) = (header.first_hash, Vec::new());
+        let (mut simulation, mut expected) = (self.begin(rules)?, self.header().first_hash);
         for tick in (self.ticks().start().0..).map(Tick) {
             if simulation.hash() != expected {
                 return Err(self.explain(&simulation, tick)?.into());
             } else if tick == *self.ticks().end() {
                 break;
             }
-            let segment = self.segments().holding(tick + 1)?;
-            (expected, _) =
-                open_tick(segment.tick(tick + 1), &mut orders).map_err(FileError::from)?;
-            simulation.step(
-                &Vec::<Order>::read(&mut BitReader::new(&orders)).map_err(FileError::from)?,
-            )?;
+            let orders;
+            (orders, expected) = self.orders_of(tick + 1)?;
+            simulation.step(&orders)?;
             simulation.drain_outgoing().for_each(drop);
         }
         Ok(expected)
+    }
+
+    /// The server's world at the first tick, to be run again.
+    pub fn begin(&self, rules: &Arc<Rules>) -> Result<Simulation, FileError> {
+        let (header, rules) = (self.header(), rules.clone());
+        check_game(&header.game, &rules)?;
+        let assets = Assets::from_files(&header.files)?;
+        match &header.save {
+            Some(save) => Simulation::load_with(rules, save, assets),
+            None => Ok(Simulation::start_after(header.first_tick - 1, rules, assets, self.0.seed)),
+        }
+    }
+
+    /// The orders of one of its ticks other than the first, and the hash that they led to.
+    pub fn orders_of(&self, tick: Tick) -> Result<(Vec<Order>, u64), FileError> {
+        let (segment, mut orders) = (self.segments().holding(tick)?, Vec::new());
+        let (hash, _) = open_tick(segment.tick(tick), &mut orders)?;
+        Ok((Vec::read(&mut BitReader::new(&orders))?, hash))
     }
 
     /// Compares what was recorded at `tick` with what `simulation` now has.

@@ -15,7 +15,14 @@ use tickwind_store::{Location, Settings, Store};
 pub(super) fn serve(game: Game, serve: Serve) -> Outcome {
     let game = define(game, &serve.options.world);
     let assets = assets(&game, &serve.options.world)?;
-    tickwind_host::serve(game.hosted(), assets, serve.options, serve.conditions.simulated())
+    let (hosted, conditions) = (game.hosted(), serve.conditions.simulated());
+    tickwind_host::serve(
+        hosted,
+        assets,
+        serve.options,
+        conditions,
+        super::tools::GameFace::new(game),
+    )
 }
 
 pub(super) fn solo(game: &Definition, solo: &Solo, settings: ClientSettings) -> Outcome<Match> {

@@ -8,6 +8,7 @@ mod packs;
 mod playing;
 mod preferences;
 mod store;
+mod tools;
 
 use crate::{Game, Screen};
 use arguments::{Arguments, Command, Solo};

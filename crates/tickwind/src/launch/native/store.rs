@@ -2,11 +2,11 @@
 
 use super::arguments::StoreCommand;
 use super::{Outcome, say};
-use crate::screen::page::to_json;
 use serde_json::{Map, Value, json};
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+use tickwind_host::to_json;
 use tickwind_host::{StoreOptions, describe_profile, random};
 use tickwind_sim::{Rules, Simulation};
 use tickwind_store::{Error, Kind, PlayerData, Settings, Store};

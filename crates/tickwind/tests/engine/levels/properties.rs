@@ -129,6 +129,32 @@ fn lights_cameras_and_empties_come_along_and_repeated_meshes_share_one_prefab() 
 }
 
 #[test]
+fn saved_edits_apply_to_a_new_export_and_one_that_has_lost_its_node_says_so() {
+    let mut files = level(json!([
+        {"name": "Chest", "translation": [1, 0, 0], "extras": {"Treasure.worth": 3, "Treasure.metal": "Gold", "Checkpoint": 1}},
+        {"name": "Gate"}, {"name": "Old"},
+    ]));
+    let edits = include_str!("../../fixtures/level-1.edits.json");
+    files.insert(
+        "level.edits.json".into(),
+        format!("\u{feff}{}", edits.replace('\n', "\r\n")).into(),
+    );
+    let mut lab = lab(game(), &files);
+    lab.run(0.1);
+    let faults = faults(&mut lab);
+    assert!(faults.len() == 1 && faults[0].contains("did you mean \"Gate\"?"), "{faults:?}");
+    let [chest, gate] = ["Chest", "Gate"].map(|name| tagged(&mut lab, name));
+    let world = lab.world();
+    let expected =
+        Treasure { worth: 9, metal: Metal::Gold, opens: Some(gate), ..Treasure::default() };
+    assert_eq!(
+        (&*world.get::<Treasure>(chest).unwrap(), position(world, chest)),
+        (&expected, dvec3(4.0, 0.5, -2.0))
+    );
+    assert!(!world.has::<Checkpoint>(chest) && world.tagged("Old").is_empty());
+}
+
+#[test]
 fn a_colour_is_typed_in_hexadecimal() {
     let nodes = json!([{"mesh": 0, "extras": {"Look.color": "#ff8800"}}]);
     let mut lab = lab(game(), &level(nodes));

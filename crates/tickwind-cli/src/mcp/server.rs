@@ -1,0 +1,105 @@
+//! Reaching a server's tools, which move whenever `tickwind dev` starts another.
+
+#![allow(clippy::disallowed_types, reason = "nothing here feeds a simulation")]
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+use tickwind_build::dev;
+
+/// How long a call waits for a build. A client of MCP usually gives up after a minute.
+const BUILD_TIME: Duration = Duration::from_secs(45);
+/// The same for a server that is being started again.
+const RESTART_TIME: Duration = Duration::from_secs(3);
+/// Long enough for `tickwind dev` to have noticed a file that was saved just before the call.
+const POLL: Duration = Duration::from_millis(200);
+
+#[derive(Clone)]
+pub struct Server {
+    /// The file with its address and its secret.
+    address: PathBuf,
+    /// The folder of the `tickwind dev` that runs it, if one does.
+    dev: Option<PathBuf>,
+}
+
+impl Server {
+    pub fn at(address: PathBuf) -> Self {
+        Self { address, dev: None }
+    }
+
+    pub fn of_dev(folder: &Path) -> Self {
+        Self { address: folder.join(dev::TOOLS), dev: Some(folder.into()) }
+    }
+
+    /// Waits for a build that is under way, and says so in the answer if the running server is not of the present code.
+    pub fn call(&self, name: &str, given: &Value) -> Result<Value> {
+        let note = self.wait_for_build()?;
+        let began = Instant::now();
+        let mut response = loop {
+            match self.post(name, given) {
+                Ok(response) => break response,
+                // Any other failure may have come after the call was made, so it is not made again.
+                Err(cause) if is_refused(&cause) && began.elapsed() < RESTART_TIME => {
+                    thread::sleep(POLL)
+                }
+                Err(cause) => bail!("{}", note.unwrap_or(format!("no game answers: {cause:#}"))),
+            }
+        };
+        let text = response.body_mut().with_config().limit(u64::MAX).read_to_string()?;
+        if !response.status().is_success() {
+            bail!("{}", [Some(text), note].into_iter().flatten().collect::<Vec<_>>().join("\n"));
+        }
+        let mut answer: Value = serde_json::from_str(&text)?;
+        note.into_iter().for_each(|note| answer["build"] = note.into());
+        Ok(answer)
+    }
+
+    fn wait_for_build(&self) -> Result<Option<String>> {
+        let (Some(folder), began) = (&self.dev, Instant::now()) else { return Ok(None) };
+        loop {
+            thread::sleep(POLL);
+            if !dev::is_running(folder) {
+                bail!(
+                    "the game is not running; start `tickwind dev` in its folder, leave that running, and ask again"
+                );
+            }
+            // It may be read while it is being written.
+            let state = fs::read(folder.join(dev::STATE))
+                .ok()
+                .and_then(|it| serde_json::from_slice::<Value>(&it).ok());
+            match state.filter(|state| state["building"] != true) {
+                Some(state) => {
+                    return Ok(state["note"]
+                        .as_str()
+                        .filter(|it| !it.is_empty())
+                        .map(String::from));
+                }
+                None if began.elapsed() > BUILD_TIME => {
+                    bail!("the game is still being built; ask again")
+                }
+                None => {}
+            }
+        }
+    }
+
+    fn post(&self, name: &str, given: &Value) -> Result<ureq::http::Response<ureq::Body>> {
+        let shown = self.address.display();
+        let text =
+            fs::read_to_string(&self.address).with_context(|| format!("cannot read {shown}"))?;
+        let parts = text.trim().split_once('#').filter(|it| it.0.starts_with("http://127.0.0.1:"));
+        let (url, secret) =
+            parts.ok_or_else(|| anyhow!("{shown} was not written by `serve --inspect`"))?;
+        // With no proxy, which would be shown the secret.
+        let settings =
+            ureq::Agent::config_builder().proxy(None).http_status_as_error(false).max_redirects(0);
+        let request = settings.build().new_agent().post(format!("{url}{name}"));
+        Ok(request.header("authorization", format!("Bearer {secret}")).send(given.to_string())?)
+    }
+}
+
+fn is_refused(cause: &anyhow::Error) -> bool {
+    let is_it = |it: &ureq::Error| matches!(it, ureq::Error::Io(it) if it.kind() == std::io::ErrorKind::ConnectionRefused);
+    cause.downcast_ref().is_some_and(is_it)
+}
