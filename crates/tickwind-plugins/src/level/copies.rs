@@ -55,9 +55,9 @@ impl LevelCopy {
 pub struct LevelNode {
     /// The level's prefab.
     pub level: ModelId,
-    /// The node's name, made unique.
+    /// The node's name, made unique, or the level's for the entity that stands for all of it.
     pub name: String,
-    /// Where the level's origin is in the world. `None` if it is of a part that the game has spawned.
+    /// Where the level's origin is in the world. `None` for that entity, and in a part that the game has spawned.
     pub origin: Option<Pose>,
 }
 
@@ -69,12 +69,15 @@ pub fn level_nodes(game: &Observer) -> Arc<BTreeMap<Entity, LevelNode>> {
     let (mut known, mut copies) = (game.cache::<Known>(), game.query::<(Entity, &LevelCopy)>());
     let versions: Vec<_> = copies.iter().map(|(root, copy)| (root, copy.digest)).collect();
     if known.0 != versions {
-        let nodes = copies.iter().flat_map(|(_, copy)| {
+        let nodes = copies.iter().flat_map(|(root, copy)| {
             let (level, origin) = (copy.level, copy.part.is_none().then_some(copy.pose));
             let node = move |(name, it): &(String, Spawned)| {
                 (it.entity, LevelNode { level, name: name.clone(), origin })
             };
-            copy.nodes.iter().map(node)
+            let whole = game.assets().ids().find(|it| it.1 == level && origin.is_some());
+            let whole =
+                whole.map(|(name, _)| (root, LevelNode { level, name: name.into(), origin: None }));
+            copy.nodes.iter().map(node).chain(whole)
         });
         *known = Known(versions, Arc::new(nodes.collect()));
     }

@@ -77,7 +77,7 @@ impl Still {
             }
             rules.shared().iter().for_each(|shared| shared.copy(&read, world, entity));
         }
-        self.simulation.commit_edits();
+        self.simulation.jump_to(tick);
         self.simulation.drain_outgoing().for_each(drop);
         // With nothing in its logs, the blender gives each value as the world has it.
         (0..CLOCKS).for_each(|clock| self.blender.set_clock(clock, tick.0 as f64));

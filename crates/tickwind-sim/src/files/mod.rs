@@ -9,7 +9,7 @@ mod save;
 mod version_1;
 
 pub use load::saved_by;
-pub use replay::{Playback, Recorder, Replay, VerifyError};
+pub use replay::{Playback, RecordedOrders, Recorder, Replay, VerifyError};
 pub(crate) use save::SaveInProgress;
 pub use save::Snapshot;
 

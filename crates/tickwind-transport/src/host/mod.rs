@@ -126,12 +126,12 @@ impl Host {
         let packs = options.packs.clone().map(|route| get(packs::serve).with_state(route));
         let routes =
             packs.into_iter().fold(Router::new(), |all, it| all.route("/packs/{name}", it));
-        let routes = (options.routes.iter().cloned().fold(routes, add_route))
-            .route(SOCKET_PATH, get(upgrade::admit).with_state(admission))
-            .fallback_service(match options.local.clone() {
-                Some(route) => any(local::serve).with_state(route),
-                None => get(site::serve).with_state(site),
-            });
+        let routes = options.routes.iter().cloned().fold(routes, add_route);
+        let routes = match options.local.clone() {
+            Some(route) => routes.fallback_service(any(local::serve).with_state(route)),
+            None => (routes.route(SOCKET_PATH, get(upgrade::admit).with_state(admission)))
+                .fallback_service(get(site::serve).with_state(site)),
+        };
         let tls = tls.map(|config| Arc::new(config).into());
         let http = HttpServer { routes, tls, limits, proxies, refusals: refusals.clone() };
 

@@ -12,7 +12,7 @@ pub struct HostOptions {
     pub routes: Vec<Route>,
     /// What is served under `/packs/`. Nothing by default.
     pub packs: Option<PackRoute>,
-    /// Takes the place of `site`. None by default.
+    /// Takes the place of `site` and of links. None by default.
     pub local: Option<LocalRoute>,
     /// Off by default.
     pub tls: Tls,

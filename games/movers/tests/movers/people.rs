@@ -146,8 +146,16 @@ fn a_thrown_vase_shatters_and_is_worth_nothing() {
     lab.run(0.5);
     tap(&mut lab, 0, Key::Space);
     walk_to(&mut lab, 0, vec2(-2.4, 4.0), 1.5);
-    tap(&mut lab, 0, Key::E);
-    lab.run(2.0);
+    println!("DBG {:?} {}", lab.world().query::<&Holding>().entities(), place(&mut lab, vase));
+    lab.seat(0).input(InputEvent::Pressed(Key::E.into()));
+    for _ in 0..20 {
+        lab.run(0.1);
+        println!(
+            "DBG {:.2} {:?}",
+            place(&mut lab, vase),
+            lab.world().get::<Velocity>(vase).map(|it| it.linear)
+        );
+    }
     assert!(lab.world().get::<Cargo>(vase).unwrap().is_broken);
     is_told(&mut lab, 0, "0 of 6 loaded");
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tickwind_ecs::Tick;
 use tickwind_ecs::wire::{Bytes, decode};
-use tickwind_sim::files::{Replay, Snapshot};
+use tickwind_sim::files::{RecordedOrders, Replay, Snapshot};
 use tickwind_sim::{Assets, Order, Rules, Simulation};
 
 /// The time between keyframes, and how far back a room's timeline reaches at least.
@@ -56,6 +56,8 @@ pub(super) struct Timeline {
     /// Of each tick after the first keyframe's, unless they are in a replay.
     moments: VecDeque<Moment>,
     replay: Option<Replay>,
+    /// Places among the replay's orders: one at each keyframe, and the latest.
+    readers: BTreeMap<Tick, RecordedOrders>,
 }
 
 impl Timeline {
@@ -65,6 +67,7 @@ impl Timeline {
             assets: simulation.observer().assets().clone(),
             keyframes: [(simulation.tick(), Arc::new(Keyframe::of(simulation)))].into(),
             moments: VecDeque::new(),
+            readers: replay.iter().map(|it| (simulation.tick(), it.orders())).collect(),
             replay,
         }
     }
@@ -120,11 +123,19 @@ impl Timeline {
     }
 
     /// The orders of a tick after the first, and the hash that they led to.
-    pub fn orders_of(&self, tick: Tick) -> Outcome<(Vec<Order>, u64)> {
-        match (&self.replay, self.moment(self.check(tick)?)) {
-            (Some(replay), _) => replay.orders_of(tick).map_err(|cause| cause.to_string()),
-            (_, Some(it)) => Ok((decode(&it.orders).map_err(|cause| cause.to_string())?, it.hash)),
-            _ => Err(format!("tick {tick} has just left the timeline")),
+    pub fn orders_of(&mut self, tick: Tick) -> Outcome<(Vec<Order>, u64)> {
+        if let Some(it) = self.moment(self.check(tick)?) {
+            return Ok((decode(&it.orders).map_err(|cause| cause.to_string())?, it.hash));
+        }
+        let before = self.readers.range(..tick).next_back().map(|it| it.1.clone());
+        let mut reader = before.ok_or_else(|| format!("tick {tick} has just left the timeline"))?;
+        loop {
+            let read = reader.read_next().map_err(|cause| cause.to_string())?;
+            if reader.tick() == tick {
+                self.readers.retain(|at, _| self.keyframes.contains_key(at));
+                self.readers.insert(tick, reader);
+                return Ok(read);
+            }
         }
     }
 

@@ -49,6 +49,32 @@ struct Opened {
     segments: Segments,
 }
 
+/// A place among a replay's orders. Each tick's are written as changes to the last's, so it only goes forwards.
+#[derive(Clone)]
+pub struct RecordedOrders {
+    replay: Replay,
+    tick: Tick,
+    encoded: Vec<u8>,
+}
+
+impl RecordedOrders {
+    /// The last tick that has been read.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The orders of the tick after that, and the hash that they led to.
+    pub fn read_next(&mut self) -> Result<(Vec<Order>, u64), FileError> {
+        if self.tick == *self.replay.ticks().end() {
+            return Err(FileError::Cut);
+        }
+        let (tick, segment) = (self.tick + 1, self.replay.segments().holding(self.tick + 1)?);
+        let (hash, _) = open_tick(segment.tick(tick), &mut self.encoded)?;
+        self.tick = tick;
+        Ok((Vec::read(&mut BitReader::new(&self.encoded))?, hash))
+    }
+}
+
 impl Replay {
     /// Checks a file that is in memory. One that was cut off is whole up to its last complete tick.
     pub fn open(file: Vec<u8>) -> Result<Self, FileError> {
@@ -126,6 +152,7 @@ impl Replay {
     /// Runs the match again from its orders, checks each tick's hash, and returns the last.
     pub fn verify(&self, rules: &Arc<Rules>) -> Result<u64, VerifyError> {
         let (mut simulation, mut expected) = (self.begin(rules)?, self.header().first_hash);
+        let mut recorded = self.orders();
         for tick in (self.ticks().start().0..).map(Tick) {
             if simulation.hash() != expected {
                 return Err(self.explain(&simulation, tick)?.into());
@@ -133,7 +160,7 @@ impl Replay {
                 break;
             }
             let orders;
-            (orders, expected) = self.orders_of(tick + 1)?;
+            (orders, expected) = recorded.read_next()?;
             simulation.step(&orders)?;
             simulation.drain_outgoing().for_each(drop);
         }
@@ -151,11 +178,9 @@ impl Replay {
         }
     }
 
-    /// The orders of one of its ticks other than the first, and the hash that they led to.
-    pub fn orders_of(&self, tick: Tick) -> Result<(Vec<Order>, u64), FileError> {
-        let (segment, mut orders) = (self.segments().holding(tick)?, Vec::new());
-        let (hash, _) = open_tick(segment.tick(tick), &mut orders)?;
-        Ok((Vec::read(&mut BitReader::new(&orders))?, hash))
+    /// The orders of its ticks after the first.
+    pub fn orders(&self) -> RecordedOrders {
+        RecordedOrders { replay: self.clone(), tick: *self.ticks().start(), encoded: Vec::new() }
     }
 
     /// Compares what was recorded at `tick` with what `simulation` now has.

@@ -154,13 +154,14 @@ pub(super) fn play(
         player.wait_until_playing()?;
         let mut report =
             player.follow(room.look(None, |sight| Script::new(steps, LONGEST, sight))?)?;
-        let Monitor { screen, view, .. } = &mut player.monitor;
-        let own =
-            screen.with_frame(view, |frame| Some((frame.me()?, frame.pose(frame.me()?)))).flatten();
-        let place = own
-            .and_then(|it| it.1)
-            .map(|pose| ((pose.position * 1e3).round() / 1e3 + 0.0).to_array());
-        (report["you"], report["at"]) = (json!(own.map(|it| it.0.to_string())), json!(place));
+        let screen = &player.monitor.screen;
+        let me = screen.client().and_then(|client| client.me());
+        // As the server has it, unless the steps have led to another room.
+        let is_here = screen.client().is_some_and(|client| client.room() == Some(room.name()));
+        let place =
+            me.filter(|_| is_here).map(|me| room.look(None, move |sight| Ok(sight.place(me))));
+        (report["you"], report["at"]) =
+            (json!(me.map(|it| it.to_string())), json!(place.transpose()?));
         report["room"] = json!(screen.client().and_then(|client| client.room()));
         if is_new {
             report["bindings"] = screen.data.bindings.to_string().lines().collect();
