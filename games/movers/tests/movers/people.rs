@@ -145,17 +145,10 @@ fn a_thrown_vase_shatters_and_is_worth_nothing() {
     lab.world().insert(vase, Pose::at(-4.9, 0.0, 0.5));
     lab.run(0.5);
     tap(&mut lab, 0, Key::Space);
-    walk_to(&mut lab, 0, vec2(-2.4, 4.0), 1.5);
-    println!("DBG {:?} {}", lab.world().query::<&Holding>().entities(), place(&mut lab, vase));
-    lab.seat(0).input(InputEvent::Pressed(Key::E.into()));
-    for _ in 0..20 {
-        lab.run(0.1);
-        println!(
-            "DBG {:.2} {:?}",
-            place(&mut lab, vase),
-            lab.world().get::<Velocity>(vase).map(|it| it.linear)
-        );
-    }
+    // Back along the path, where nothing breaks its fall.
+    [4.5, 3.0].into_iter().for_each(|z| walk_to(&mut lab, 0, vec2(-2.4, z), 1.5));
+    tap(&mut lab, 0, Key::E);
+    lab.run(2.0);
     assert!(lab.world().get::<Cargo>(vase).unwrap().is_broken);
     is_told(&mut lab, 0, "0 of 6 loaded");
 }
