@@ -11,16 +11,18 @@ import { assistant, roomFolder, serveRoom } from "./tools.mjs";
 
 const test = testNeeding("chromium", "time");
 
+/** A software renderer is slow, so it is given few pixels. */
+const PIXELS = Number(process.env.PIXELS ?? 0.5);
 const SITE = ["--web", join(process.env.EXAMPLES_WEB ?? "", "room")];
 
 /** A page whose inspector has been opened. It is told where the tools are as `tickwind dev` would tell it. */
 async function inspect(t, folder, url) {
-  const { page, errors } = await open(await launch(t), `${url}/?quality=low`, "backend", { viewport: { width: 1000, height: 600 } });
+  const { page, errors } = await open(await launch(t), `${url}/?quality=low`, "backend", { viewport: { width: 1000, height: 600 }, deviceScaleFactor: PIXELS });
   await page.route("**/dev.json", (route) => route.fulfill({ json: { tools: readFileSync(join(folder, "tools"), "utf8") } }));
   await page.locator('#tickwind[data-connection="playing"]').waitFor({ timeout: 120_000 });
   await page.keyboard.press("F8");
-  page.setDefaultTimeout(60_000);
-  const shoot = (name) => page.screenshot({ path: process.env.PICTURES && join(process.env.PICTURES, `${name}.png`) });
+  page.setDefaultTimeout(30_000);
+  const shoot = (name) => page.screenshot({ scale: "css", path: process.env.PICTURES && join(process.env.PICTURES, `${name}.png`) });
   return { page, errors, shoot, press: (name) => page.getByRole("button", { name, exact: true }).click() };
 }
 
@@ -45,7 +47,7 @@ test("a prop is selected, moved and saved, and is in its new place after a resta
   await heading.waitFor({ state: "detached" });
   await page.mouse.click(508, 292);
   await heading.waitFor();
-  const outline = async () => patch(PNG.sync.read(await shoot("selected")), (r, g, b, x) => x > 250 && x < 680 && r < 110 && g > 200 && b > 235).count;
+  const outline = async () => patch(PNG.sync.read(await shoot("selected")), (r, g, b, x) => x > 250 && x < 680 && r < 140 && g > 200 && b > 225).count;
   await until("its outline", async () => (await outline()) > 100);
 
   const worth = page.getByLabel("Loot.worth", { exact: true });
@@ -64,7 +66,7 @@ test("a prop is selected, moved and saved, and is in its new place after a resta
   await page.mouse.up();
   await until("the move", async () => (await place())[0] < crate.at[0] - 0.4);
   await press("Why is Pose so");
-  await page.getByText("an edit from the tools changed it").first().waitFor();
+  await page.getByText("an edit from the tools").first().waitFor();
   await press("Plot Pose.position");
   await page.getByRole("img", { name: `Pose.position of ${crate.entity}` }).waitFor();
 
@@ -100,7 +102,7 @@ test("among 50,000 entities, any can be scrolled to, searched for and edited", a
   const [page, errors] = [await (await launch(t)).newPage({ viewport: { width: 1000, height: 600 } }), []];
   page.on("pageerror", (error) => errors.push(error.message));
   await page.goto(String(address));
-  page.setDefaultTimeout(60_000);
+  page.setDefaultTimeout(30_000);
   const timed = async (what, work) => {
     const began = Date.now();
     await work();

@@ -61,10 +61,21 @@ impl Run {
         }
     }
 
+    /// Of a struct, it gives only the fields that have changed.
     fn describe(&self, sight: &Sight<'_>) -> Json {
-        let value =
-            |it: &Option<Value>| it.as_ref().map_or("(not there)".into(), |it| sight.json(it));
-        let (by, after) = self.writes.last().expect("a run has a change");
+        let has_changed = |name: &str| {
+            let before = self.before.as_ref().and_then(|it| it.get(name));
+            self.writes.iter().any(|write| write.1.as_ref().and_then(|it| it.get(name)) != before)
+        };
+        let value = |value: &Option<Value>| {
+            let mut json = value.as_ref().map_or("(not there)".into(), |it| sight.json(it));
+            json.as_object_mut()
+                .into_iter()
+                .for_each(|fields| fields.retain(|name, _| has_changed(name)));
+            json
+        };
+        let by = self.writes.iter().map(|it| &*it.0).collect::<Vec<_>>().join(", then ");
+        let (_, after) = self.writes.last().expect("a run has a change");
         let mut told = json!({"ticks": self.ticks.map(|it| it.0), "by": by, "from": value(&self.before), "to": value(after)});
         if self.writes.len() > 1 {
             let each = self

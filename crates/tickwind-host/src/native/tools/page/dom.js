@@ -40,4 +40,8 @@ export function setText(element, text) {
  * @param {unknown} value
  * @returns {string} With numbers to four places.
  */
-export const brief = (value) => JSON.stringify(value, (_, it) => (typeof it === "number" ? Number(it.toFixed(4)) : it));
+export function brief(value) {
+  if (Array.isArray(value)) return `[${value.map(brief).join(", ")}]`;
+  if (value && typeof value === "object") return Object.entries(value).map(([name, it]) => `${name} ${brief(it)}`).join(", ");
+  return String(typeof value === "number" ? Number(value.toFixed(4)) : value ?? "none");
+}

@@ -76,7 +76,7 @@ export function timeline(inspector) {
 
   async function refresh() {
     const { tick, timeline: [first, last], is_paused: isPaused } = inspector.status;
-    setText(play, isPaused ? "▶" : "⏸");
+    setText(play, isPaused ? "▶" : "❚❚");
     play.title = play.ariaLabel = isPaused ? "Resume" : "Pause";
     setText(clock, `tick ${tick}${tick < last ? ` of ${last}` : ""}`);
     restore.disabled = tick === last;
