@@ -1,7 +1,7 @@
 // The inspector, in a page of the example `room`.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { PNG } from "pngjs";
 import { open, patch, until } from "./arena.mjs";
@@ -13,12 +13,12 @@ const test = testNeeding("chromium", "time");
 
 /** A software renderer is slow, so it is given few pixels. */
 const PIXELS = Number(process.env.PIXELS ?? 0.5);
-const SITE = ["--web", join(process.env.EXAMPLES_WEB ?? "", "room")];
+const SITE = ["--web", join(process.env.EXAMPLES_WEB ?? "", "room"), "--dev", "--handover", "handover"];
 
 /** A page whose inspector has been opened. It is told where the tools are as `tickwind dev` would tell it. */
 async function inspect(t, folder, url) {
   const { page, errors } = await open(await launch(t), `${url}/?quality=low`, "backend", { viewport: { width: 1000, height: 600 }, deviceScaleFactor: PIXELS });
-  await page.route("**/dev.json", (route) => route.fulfill({ json: { tools: readFileSync(join(folder, "tools"), "utf8") } }));
+  await page.route("**/dev.json", (route) => route.fulfill({ json: { tools: readFileSync(join(folder, "tools"), "utf8").split("#")[0] } }));
   await page.locator('#tickwind[data-connection="playing"]').waitFor({ timeout: 120_000 });
   await page.keyboard.press("F8");
   page.setDefaultTimeout(30_000);
@@ -85,6 +85,7 @@ test("a prop is selected, moved and saved, and is in its new place after a resta
   await press("Save to the level");
   await page.getByText("Saved to room.edits.json.").waitFor();
   await server.stop();
+  rmSync(join(folder, "handover"), { recursive: true });
   await serveRoom(t, folder, ...SITE, "--port", new URL(server.url).port);
   assert.ok((await place()).every((it, axis) => Math.abs(it - moved[axis]) < 0.05), `${await place()} for ${moved}`);
   await page.getByText("Waiting for the server").waitFor({ state: "detached" });

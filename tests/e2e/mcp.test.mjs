@@ -7,7 +7,7 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { PNG } from "pngjs";
-import { patch, until } from "./arena.mjs";
+import { patch } from "./arena.mjs";
 import { needs } from "./needs.mjs";
 import { ROOM, assistant, roomFolder, serveRoom } from "./tools.mjs";
 
@@ -69,7 +69,7 @@ test("time is paused, stepped and taken back, and a player stays in the match", 
 
   await call("time", { action: "go_to", tick: tick + 5 });
   await call("time", { action: "restore" });
-  await until("the room", async () => (await call("status").catch(() => ({}))).timeline?.[1] === tick + 5);
+  assert.deepEqual((await call("status")).timeline, [tick + 5, tick + 5]);
   assert.ok((await call("find", { text: "ball" })).found.some((it) => it.entity === ball && it.at[1] > 29.9));
   const walked = await call("play", { steps: [{ hold: ["S"], seconds: 0.5 }] });
   assert.deepEqual([walked.you, (await call("status")).is_paused], [you, true]);
@@ -93,7 +93,7 @@ test("a scenario runs apart from the match, the same each time, and can then be 
 
 test("edits are undone or saved beside the level, and mistakes are named and change nothing", async (t) => {
   const folder = roomFolder(t);
-  const server = await serveRoom(t, folder);
+  const first = await serveRoom(t, folder, "--handover", "handover");
   const { call, refusal } = await assistant(t, folder);
   const { found: [kept, gone] } = await call("find", { with: ["Loot"], show: ["Loot.worth"] });
   for (const [name, given, words] of [
@@ -102,11 +102,15 @@ test("edits are undone or saved beside the level, and mistakes are named and cha
     ["edit", { entity: kept.name, set: { "Loot.worth": -1 } }, /a whole number from 0/],
     ["edit", { entity: "9v9", despawn: true }, /no entity 9v9/],
     ["edit", { undo: true }, /nothing to undo/],
+    ["edit", { undo: true, entity: kept.name }, /goes alone/],
+    ["time", { action: "go_to", tick: 1e9 }, /the timeline holds ticks/],
     ["read", { entity: kept.name, tick: 1e9 }, /the timeline holds ticks/],
     ["find", { txt: "a" }, /unknown field `txt`/],
     ["why", { entity: kept.name, field: "Pose.place" }, /no "place" among/],
     ["play", { steps: [{ hold: ["fly"] }] }, /walk = W\/A\/S\/D/],
   ]) assert.match(await refusal(name, given), words);
+
+  assert.equal((await call("status")).is_paused, false);
 
   const worths = async () => Object.fromEntries((await call("find", { with: ["Loot"], show: ["Loot.worth"] })).found.map((it) => [it.name, it["Loot.worth"]]));
   const before = await worths();
@@ -114,16 +118,19 @@ test("edits are undone or saved beside the level, and mistakes are named and cha
   await call("edit", { undo: true });
   assert.deepEqual([await worths(), (await call("save_level")).saved], [before, {}]);
 
-  await call("edit", { entity: kept.name, set: { "Loot.worth": 777 } });
+  await call("edit", { entity: kept.name, set: { "Loot.worth": 777, Tag: "2v2" } });
   await call("edit", { entity: gone.name, despawn: true });
   await call("edit", { copy: kept.name, move_to: [0, 9, 0] });
+  // As after a new build, which leaves them to be saved.
+  await first.stop();
+  const server = await serveRoom(t, folder, "--handover", "handover");
   const file = join(folder, "room.edits.json");
   writeFileSync(file, "{ not JSON");
   assert.match(await refusal("save_level"), /room.edits.json.*line 1/);
   assert.equal(readFileSync(file, "utf8"), "{ not JSON");
   writeFileSync(file, "{}");
   await call("save_level");
-  assert.deepEqual(JSON.parse(readFileSync(file)), { [kept.name]: { "Loot.worth": 777 }, [gone.name]: null });
+  assert.deepEqual(JSON.parse(readFileSync(file)), { [kept.name]: { "Loot.worth": 777, Tag: "2v2" }, [gone.name]: null });
   await server.stop();
   await serveRoom(t, folder);
   delete before[gone.name];
@@ -141,6 +148,7 @@ test("only this machine's programs and the game's own page get in, and only with
     [{ authorization }, [200, undefined]],
     [{ authorization, origin: url }, [200, url]],
     [{}, [401, undefined]],
+    [{ origin: url }, [401, url]],
     [{ authorization: "Bearer 0" }, [401, undefined]],
     [{ authorization }, [404, undefined], "GET"],
     [{ authorization, origin: "https://example.com" }, [403, undefined]],

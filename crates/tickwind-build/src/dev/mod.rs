@@ -236,6 +236,7 @@ impl<'a> Session<'a> {
         serve
             .env("TICKWIND_WEB", site)
             .env("TICKWIND_DRAIN", "0")
+            .env("TICKWIND_DEV", "true")
             .env("TICKWIND_INSPECT", self.folder.join(TOOLS))
             .env("TICKWIND_HANDOVER", &self.folder);
         serve.envs(
@@ -263,7 +264,9 @@ impl<'a> Session<'a> {
         let Some((_, site)) = &self.built else { return Ok(()) };
         let (client, started) = (&self.serving.0, self.serving.1.to_string());
         let building = note == BUILDING;
-        let tools = fs::read_to_string(self.folder.join(TOOLS)).ok();
+        // Without the secret, since other machines may be let in to the site.
+        let address = fs::read_to_string(self.folder.join(TOOLS)).unwrap_or_default();
+        let tools = address.split('#').next();
         let state = json!({ "client": client, "started": started, "note": note, "building": building, "tools": tools });
         let mut files = [&site.folder, &self.folder].into_iter().map(|folder| folder.join(STATE));
         Ok(files.try_for_each(|file| fs::write(file, state.to_string()))?)

@@ -125,6 +125,9 @@ pub struct ServeOptions {
     /// Let the inspector and `tickwind mcp` in, on loopback, and write their address and secret to this file
     #[arg(long, value_name = "FILE")]
     pub inspect: Option<PathBuf>,
+    /// Run as under `tickwind dev`: the game's own page on loopback reaches those with no secret
+    #[arg(long, requires = "inspect", requires = "handover")]
+    pub dev: bool,
     /// Have those look at this replay
     #[arg(long, value_name = "FILE", requires = "inspect")]
     pub inspect_replay: Option<PathBuf>,

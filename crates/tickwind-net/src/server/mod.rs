@@ -221,6 +221,10 @@ impl Server {
     /// links until [`release`](Self::release), through any single ticks that are run meanwhile.
     pub fn hold(&mut self, now: Duration) {
         self.sessions.values_mut().for_each(|session| session.hold(now, &mut self.outbox));
+        // Nobody can take up a seat or finish joining meanwhile, so that time does not count against them.
+        let later = now + self.settings.resume_timeout;
+        let kept = self.reservations.iter_mut().filter(|it| it.account.is_some());
+        kept.for_each(|seat| seat.until = seat.until.max(later));
     }
 
     /// Ends a pause, if there is one.

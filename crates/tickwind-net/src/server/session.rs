@@ -342,6 +342,9 @@ impl Session {
     pub fn hold(&mut self, now: Duration, outbox: &mut Outbox) {
         self.set_paused(true);
         self.slowest = None;
+        if self.stage == Stage::Loading {
+            self.opened_at = now;
+        }
         let transmit = &mut self.link_in(outbox);
         self.send_messages(now, false, transmit);
     }

@@ -22,6 +22,8 @@ type Answer = dyn Fn(&str, &[u8]) -> Result<String, String> + Send + Sync;
 pub struct LocalRoute {
     /// The port on loopback whose pages may call, besides the host's own. None unless set.
     pub pages: Option<u16>,
+    /// Whether those pages need no secret, and so nor does a program here that poses as one. False unless set.
+    pub trusts_pages: bool,
     /// The name and the text of each file that `GET` gives with no secret. None unless set.
     pub files: &'static [(&'static str, &'static str)],
     secret: String,
@@ -35,19 +37,26 @@ impl LocalRoute {
         secret: &str,
         answer: impl Fn(&str, &[u8]) -> Result<String, String> + Send + Sync + 'static,
     ) -> Self {
-        Self { pages: None, files: &[], secret: secret.into(), answer: Arc::new(answer) }
+        Self {
+            pages: None,
+            trusts_pages: false,
+            files: &[],
+            secret: secret.into(),
+            answer: Arc::new(answer),
+        }
     }
 
     fn admits(&self, peer: SocketAddr, headers: &HeaderMap) -> bool {
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let host = text(header::HOST).unwrap_or_default();
-        let is_game = |origin: &str| {
-            let port = origin.split_once("://").and_then(|(_, page)| loopback_port(page));
-            port.is_some() && port == self.pages
-        };
         peer.ip().is_loopback()
             && loopback_port(host).is_some()
-            && text(header::ORIGIN).is_none_or(|it| is_page_of(it, host) || is_game(it))
+            && text(header::ORIGIN).is_none_or(|it| is_page_of(it, host) || self.is_of_pages(it))
+    }
+
+    fn is_of_pages(&self, origin: &str) -> bool {
+        let port = origin.split_once("://").and_then(|(_, page)| loopback_port(page));
+        port.is_some() && port == self.pages
     }
 
     async fn answer(self, request: Request) -> Response {
@@ -57,12 +66,14 @@ impl LocalRoute {
         let [given, wanted] =
             [given.unwrap_or_default(), format!("Bearer {}", self.secret).as_bytes()]
                 .map(|text| digest(&SHA256, text));
+        let origin = request.headers().get(header::ORIGIN).and_then(|it| it.to_str().ok());
+        let is_trusted = self.trusts_pages && origin.is_some_and(|it| self.is_of_pages(it));
         match *request.method() {
             Method::OPTIONS => {
                 let allowed = (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization");
                 [allowed, (header::ACCESS_CONTROL_MAX_AGE, "600")].into_response()
             }
-            Method::POST if given.as_ref() == wanted.as_ref() => {
+            Method::POST if is_trusted || given.as_ref() == wanted.as_ref() => {
                 let Ok(body) = to_bytes(request.into_body(), MAX_BODY).await else {
                     return (StatusCode::PAYLOAD_TOO_LARGE, "a call may be 1 MiB").into_response();
                 };

@@ -7,7 +7,7 @@ const OPEN_KEY = "tickwind-inspector";
 let inspector = null;
 let isOpening = false;
 
-/** @returns {Promise<URL>} Where the server's tools are now, with their secret. */
+/** @returns {Promise<URL>} Where the server's tools are now. */
 async function locate() {
   const { tools } = await (await fetch("dev.json", { cache: "no-store" })).json();
   return new URL(tools);

@@ -4,7 +4,7 @@ use super::pool::Next;
 use super::status::RoomId;
 use super::{Shared, lobby};
 use crate::native::storage::{Checkpoints, SaveFile, write_atomically};
-use crate::tools::{Pace, Watch};
+use crate::tools::{Opening, Pace, Watch};
 use crate::{Hub, Keeper, KeptRooms, Outcome, Recording, log, since_1970};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -33,6 +33,8 @@ const SIMULATED_POLL: Duration = Duration::from_millis(2);
 const PAUSE_AFTER: Duration = Duration::from_secs(2);
 /// How often a room that runs no ticks sees to its tools.
 const TOOLS_POLL: Duration = Duration::from_millis(15);
+/// A paused room runs no more steps than this before it sees to its links again.
+const STEPS_AT_ONCE: u64 = 30;
 /// Rooms tick in this many groups, so that a thread that is woken finds several to run.
 const GROUPS: u32 = 4;
 
@@ -115,6 +117,11 @@ impl Room {
         // A main room that opens again after a panic leaves the evidence where the log said it is.
         let given = options.world.record.clone().filter(|_| id == 0);
         let record = given.is_some() || options.record_all;
+        let opening = match seats {
+            None => Opening::Afresh,
+            Some(_) if is_restored => Opening::Restored,
+            Some(_) => Opening::HandedOver,
+        };
         let (mut hub, origin) =
             shared.worlds.open_from(keeper, stored, seats, record, status.started_at)?;
 
@@ -136,7 +143,7 @@ impl Room {
             if hub.is_kept() { KeptRooms::slices_per_tick(&shared.worlds.game.rules) } else { 1 };
         let is_stored = save.is_some() || hub.is_kept();
         let watch = (shared.tools.as_ref())
-            .map(|tools| tools.watch(hub.server.last_tick().0, is_stored, is_restored));
+            .map(|tools| tools.watch(hub.server.last_tick().0, is_stored, opening));
         info!(event = "opened", "opened");
         Ok(Self {
             id,
@@ -201,9 +208,14 @@ impl Room {
                 self.hub.server.release();
                 return Ok(false);
             }
-            Some(Pace::Paused { steps }) => {
+            Some(Pace::Paused { until }) => {
+                let steps = until.since(self.hub.server.simulation().tick()).min(STEPS_AT_ONCE);
                 (0..steps).try_for_each(|_| self.tick())?;
-                self.hub.hold(self.shared.status.now());
+                // A copy that was under way goes on, since the store's must wait for it.
+                let (simulation, now) = (self.hub.server.last_tick().0, self.shared.status.now());
+                self.checkpoints.advance(simulation, now);
+                self.watch.iter_mut().for_each(|watch| watch.advance(simulation));
+                self.hub.hold(now);
                 self.pass_on_output();
             }
             Some(Pace::Restoring(world)) => {

@@ -51,6 +51,11 @@ impl Checkpoints {
     /// Call it after every tick, with that tick's orders.
     pub fn after_tick(&mut self, simulation: &mut Simulation, orders: &[Order], now: Duration) {
         self.orders.push_tick(orders);
+        self.advance(simulation, now);
+    }
+
+    /// The same while no tick runs.
+    pub fn advance(&mut self, simulation: &mut Simulation, now: Duration) {
         match &mut self.stage {
             Stage::Waiting(until) if now >= *until && !simulation.is_saving() => {
                 simulation.begin_save();

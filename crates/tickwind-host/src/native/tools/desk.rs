@@ -1,8 +1,9 @@
 //! One room or replay, as the tools have it.
 
-use super::edit::Edits;
+use super::edit::Undos;
 use super::past::Past;
 use super::timeline::{Keyframe, Timeline};
+use super::unsaved::Unsaved;
 use super::{Arguments, Face, Pace, Sight, catching, edit, find, history, lock, report, time, why};
 use crate::Outcome;
 use serde_json::Value as Json;
@@ -28,6 +29,8 @@ pub(super) struct State {
     /// The tick that is being looked at, unless that is the latest.
     pub cursor: Option<Tick>,
     pub players: usize,
+    /// How many edits can be undone.
+    pub undos: usize,
     pub has_closed: bool,
 }
 
@@ -38,7 +41,9 @@ pub struct Desk {
     /// Whether taking its world back would undo or double what has been stored.
     pub(super) is_stored: bool,
     pub(super) past: Mutex<Past>,
-    pub(super) edits: Mutex<Edits>,
+    /// It is held through any call that changes the room or its time, so that those go one by one.
+    pub(super) undos: Mutex<Undos>,
+    pub(super) unsaved: Arc<Unsaved>,
     state: Mutex<State>,
     /// `None` for a replay.
     errands: Option<Sender<Errand>>,
@@ -52,9 +57,9 @@ impl Desk {
         errands: Option<Sender<Errand>>,
         is_stored: bool,
     ) -> Self {
-        let (pace, cursor, players, has_closed, past, edits) = Default::default();
-        let state = Mutex::new(State { timeline, pace, cursor, players, has_closed });
-        Self { name, face, is_stored, past, edits, state, errands }
+        let (pace, cursor, players, has_closed, past, undos, unsaved) = Default::default();
+        let state = Mutex::new(State { timeline, pace, cursor, players, undos: 0, has_closed });
+        Self { name, face, is_stored, past, undos, unsaved, state, errands }
     }
 
     pub(super) fn of_replay(
@@ -141,9 +146,9 @@ impl Desk {
     }
 
     /// Waits until the room is as `is_done` wants it.
-    pub(super) fn wait(&self, is_done: impl Fn(&State) -> bool) -> Outcome {
+    pub(super) fn wait(&self, is_done: impl Fn(&mut State) -> bool) -> Outcome {
         let began = Instant::now();
-        while !is_done(&self.state()) {
+        while !is_done(&mut self.state()) {
             if self.state().has_closed || began.elapsed() > PATIENCE {
                 return Err(self.silence());
             }

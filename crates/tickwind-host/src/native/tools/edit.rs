@@ -1,8 +1,8 @@
 //! The call `edit`. Each edit is one order, so it is recorded, and a replay does the same.
 
 use super::find::fields;
-use super::words::WORLD;
-use super::{Arguments, Desk, Pace, Sight, arguments, lock};
+use super::words::{Probe, WORLD};
+use super::{Arguments, Change, Desk, Sight, arguments, lock};
 use crate::Outcome;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
@@ -53,53 +53,35 @@ fn carry_out(game: &mut Authority, edit: Edit) {
     }
 }
 
-/// Whether an order is an edit.
-pub(super) fn is_edit(order: &Order) -> bool {
-    matches!(order, Order::Custom(message) if message.open::<Edit>().is_some())
-}
-
-/// One thing that an edit has done, for a [`Face`](super::Face) to save.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Change {
-    /// What it was done to.
-    pub entity: Entity,
-    /// The component and the field. It is empty if the entity was despawned.
-    pub path: String,
-    /// The whole component afterwards. `None` if it has gone.
-    pub component: Option<Value>,
+/// Whether an order is an edit that makes, despawns or gives a value to what is being probed.
+pub(super) fn is_edit_of(order: &Order, probe: &Probe) -> bool {
+    let Order::Custom(message) = order else { return false };
+    message.open::<Edit>().is_some_and(|edit| {
+        let writes = edit.components.iter().any(|it| it.0 == probe.component.id());
+        edit.entity.is_none_or(|it| Some(it) == probe.entity) && (writes || edit.despawns)
+    })
 }
 
 /// What is to be done to one entity, by paths.
 #[derive(Clone, Default)]
-struct Plan {
+pub(super) struct Plan {
     entity: Option<Entity>,
     /// `None` takes a component away.
     writes: Vec<(String, Option<Value>)>,
     despawns: bool,
 }
 
-/// What can be undone at a desk, and what has yet to be saved.
-#[derive(Default)]
-pub(super) struct Edits {
-    /// Each with how many changes were unsaved before it, unless it has been saved, and the entity that it brings back.
-    undos: Vec<(Plan, Option<usize>, Option<Entity>)>,
-    unsaved: Vec<Change>,
-}
-
-impl Edits {
-    pub fn counts(&self) -> Json {
-        json!({"can_undo": self.undos.len(), "unsaved": self.unsaved.len()})
-    }
-}
+/// Each edit that can be undone, with how many changes were unsaved before it, unless it has been saved, and
+/// the entity that undoing it brings back.
+pub(super) type Undos = Vec<(Plan, Option<usize>, Option<Entity>)>;
 
 impl Desk {
     /// Gives `save` all that has been edited since it last succeeded.
-    pub fn save_edits<T>(&self, save: impl FnOnce(&[Change]) -> Outcome<T>) -> Outcome<T> {
-        let mut edits = lock(&self.edits);
-        let saved = save(&edits.unsaved)?;
-        edits.unsaved.clear();
-        edits.undos.iter_mut().for_each(|undo| undo.1 = None);
+    pub fn save_edits<T>(&self, save: impl FnOnce(Vec<Change>) -> Outcome<T>) -> Outcome<T> {
+        let mut undos = lock(&self.undos);
+        let saved = save(self.unsaved.with(&self.name, |changes| changes.clone()))?;
+        self.unsaved.with(&self.name, Vec::clear);
+        undos.iter_mut().for_each(|undo| undo.1 = None);
         Ok(saved)
     }
 }
@@ -123,6 +105,7 @@ struct Asked {
 impl Asked {
     fn plan(&self, sight: &Sight<'_>) -> Outcome<Plan> {
         let entity = match (self.entity.as_deref(), self.spawn || self.copy.is_some()) {
+            _ if self.undo => return Err("`undo` goes alone, and only to a running room".into()),
             (Some(WORLD), _) => return Err("resources can only be read".into()),
             (Some(entity), false) => Some(sight.entity(entity)?),
             (None, true) if !self.despawn => None,
@@ -130,7 +113,12 @@ impl Asked {
         };
         let game = sight.simulation.observer();
         let copied = self.copy.as_ref().map(|it| sight.entity(it)).transpose()?;
-        if entity.filter(|_| self.despawn).or(copied).is_some_and(|it| game.has::<Player>(it)) {
+        let is_player =
+            entity.filter(|_| self.despawn).or(copied).is_some_and(|it| game.has::<Player>(it));
+        let mut named = self.set.keys().chain(&self.remove);
+        let is_of_seat =
+            named.any(|path| split(sight, path).is_ok_and(|it| it.0.id() == Player::ID));
+        if is_of_seat || is_player {
             return Err("a player comes and goes only by joining and leaving".into());
         }
         let mut writes = copied.map(|it| everything(sight, it)).unwrap_or_default();
@@ -206,8 +194,8 @@ impl Plan {
             let part = before.as_ref().and_then(|whole| whole.get(field)).cloned();
             undo.writes
                 .insert(0, if part.is_some() { (path.clone(), part) } else { (id.into(), before) });
-            let component = held.as_ref().and_then(|bytes| component.schema().describe(bytes).ok());
-            changes.push(Change { entity, path, component });
+            let after = held.as_ref().and_then(|bytes| component.schema().describe(bytes).ok());
+            changes.extend(record(sight, entity, (component, field), after));
         }
         undo.writes.dedup();
         if let Some(entity) = self.entity.filter(|_| self.despawns) {
@@ -216,11 +204,7 @@ impl Plan {
             while let Some(next) = left.pop() {
                 left.extend(gone.insert(next).then(|| world.children(next)).into_iter().flatten());
             }
-            changes.extend(gone.into_iter().map(|entity| Change {
-                entity,
-                path: String::new(),
-                component: None,
-            }));
+            changes.extend(gone.into_iter().map(|it| change(sight, it, String::new(), Json::Null)));
         }
         let components = components.into_iter().map(|(id, bytes)| (id.into(), bytes)).collect();
         Ok((
@@ -231,20 +215,55 @@ impl Plan {
     }
 }
 
+fn change(sight: &Sight<'_>, entity: Entity, path: String, value: Json) -> Change {
+    Change {
+        tick: sight.simulation.tick().0 + 1,
+        entity: (entity.index(), entity.generation()),
+        path,
+        value,
+    }
+}
+
+/// What a write to a field is saved as, given the whole component `after` it.
+fn record(
+    sight: &Sight<'_>,
+    entity: Entity,
+    (component, field): (&Descriptor, &str),
+    after: Option<Value>,
+) -> Vec<Change> {
+    let name = sight.name_of(component);
+    let Some(after) = after else { return vec![change(sight, entity, name.into(), Json::Null)] };
+    let fields = match field {
+        _ if component.id() == Pose::ID => ["position", "rotation"]
+            .into_iter()
+            .filter(|it| field.is_empty() || field.starts_with(it))
+            .collect(),
+        // Alone, the name with `null` would take the component away.
+        "" if sight.json(&after).is_null() => vec!["0"],
+        _ => vec![field],
+    };
+    let saved = |field: &str| {
+        let path = format!("{name}.{field}").trim_end_matches('.').into();
+        Some(change(sight, entity, path, sight.whole_json(after.get(field)?)))
+    };
+    fields.into_iter().filter_map(saved).collect()
+}
+
 /// The order that does what these arguments of `edit` ask, for a server that has no desk.
 pub fn edit_order(sight: &Sight<'_>, given: Arguments) -> Outcome<Message> {
     Ok(arguments::<Asked>(given)?.plan(sight)?.prepare(sight)?.0)
 }
 
 pub(super) fn edit(desk: &Desk, given: Arguments) -> Outcome<Json> {
-    let (asked, mut edits): (Asked, _) = (arguments(given)?, lock(&desk.edits));
+    let is_undo = given.len() == 1 && given.get("undo") == Some(&true.into());
+    let (asked, mut undos): (Asked, _) = (arguments(given)?, lock(&desk.undos));
     if desk.is_live() && !desk.is_in_present() {
         return Err(
             "the past cannot be changed; make it the present with `restore`, or `resume`".into()
         );
     }
-    let undone =
-        asked.undo.then(|| edits.undos.pop().ok_or("there is nothing to undo")).transpose()?;
+    let undone = is_undo.then(|| undos.pop().ok_or("there is nothing to undo")).transpose()?;
+    desk.state().undos = undos.len();
     let (face, merges, planned) = (desk.face.clone(), asked.merge, undone.clone().map(|it| it.0));
     let (tick, target, mut undo, changes) = desk.visit(move |server| {
         let sight = Sight::new(server.simulation(), &*face);
@@ -254,33 +273,34 @@ pub(super) fn edit(desk: &Desk, given: Arguments) -> Outcome<Json> {
         server.order(order);
         Ok((tick, plan.entity, undo, changes))
     })?;
-    if let Pace::Paused { steps } = &mut desk.state().pace {
-        *steps = (*steps).max(1);
-    }
-    desk.wait(|state| *state.timeline.ticks().end() >= tick)?;
+    desk.run_until(tick)?;
     let spawned = || desk.visit(|server| Ok(server.simulation().observer().cache::<Spawned>().0));
     let entity = if target.is_some() { target } else { spawned()? };
 
-    let (unsaved, paths) =
-        (edits.unsaved.len(), changes.iter().filter(|it| it.component.is_some()));
-    let paths: Vec<_> = paths.map(|it| it.path.clone()).collect();
-    edits.unsaved.extend(changes);
-    match undone {
-        Some((_, mark, old)) => {
-            mark.inspect(|&length| edits.unsaved.truncate(length));
+    let paths: Vec<_> =
+        changes.iter().map(|it| it.path.clone()).filter(|it| !it.is_empty()).collect();
+    desk.unsaved.with(&desk.name, |unsaved| match (undone, undos.last()) {
+        (Some((_, mark, old)), _) => {
+            unsaved.extend(changes);
+            mark.inspect(|&length| unsaved.truncate(length));
             // What is brought back has a new handle.
-            let earlier = edits.undos.iter_mut().filter(|it| old.is_some() && it.0.entity == old);
+            let earlier = undos.iter_mut().filter(|it| old.is_some() && it.0.entity == old);
             earlier.for_each(|it| it.0.entity = entity);
         }
-        None if merges && edits.undos.last().is_some_and(|last| last.0.entity == target) => {}
-        None => {
+        (None, Some((last, mark, _))) if merges && last.entity == target => {
+            mark.inspect(|&length| unsaved.truncate(length));
+            unsaved.extend(changes);
+        }
+        (None, _) => {
             let brings_back = target.filter(|_| undo.entity.is_none());
             undo.entity = if undo.despawns { entity } else { undo.entity };
-            edits.undos.push((undo, Some(unsaved), brings_back));
-            let excess = edits.undos.len().saturating_sub(UNDOS);
-            edits.undos.drain(..excess);
+            undos.push((undo, Some(unsaved.len()), brings_back));
+            unsaved.extend(changes);
         }
-    }
+    });
+    let excess = undos.len().saturating_sub(UNDOS);
+    undos.drain(..excess);
+    desk.state().undos = undos.len();
     // As they are after the tick, so that it shows if a system has written over them.
     let handle = entity.map(|it| it.to_string()).unwrap_or_default();
     let read = handle.clone();

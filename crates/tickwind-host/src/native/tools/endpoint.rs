@@ -36,6 +36,7 @@ impl Tools {
         let mut route =
             LocalRoute::new(&secret, move |name, body| Ok(tools.call(name, body)?.to_string()));
         (route.pages, route.files) = (Some(public.local_addr().port()), PAGE);
+        route.trusts_pages = self.dev.is_some();
         let mut options = HostOptions::default();
         (options.local, options.webtransport, options.limits.sockets) = (Some(route), false, 0);
         options.limits.requests = 16;

@@ -13,13 +13,15 @@ mod past;
 mod report;
 mod time;
 mod timeline;
+mod unsaved;
 mod watch;
 mod why;
 mod words;
 
 pub use desk::Desk;
+pub use edit::edit_order;
 pub(crate) use edit::register;
-pub use edit::{Change, edit_order};
+pub use unsaved::Change;
 pub(crate) use watch::{Pace, Watch};
 pub use words::{Sight, arguments};
 
@@ -29,10 +31,13 @@ use serde_json::{Map, Value as Json};
 use std::collections::BTreeMap;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use tickwind_ecs::Entity;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
+use std::time::{Duration, Instant};
+use tickwind_ecs::{Entity, Tick};
 use tickwind_sim::files::{FileError, Replay};
 use tickwind_sim::{Observer, Rules, Simulation};
+use timeline::Timeline;
+use unsaved::Unsaved;
 
 /// What a replay's desk is called. No room's name has an `@`.
 const REPLAY: &str = "@replay";
@@ -70,6 +75,16 @@ pub trait Face: Send + Sync {
 /// For a game that is only rules.
 impl Face for () {}
 
+/// What a room's world is, as it opens.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Opening {
+    Afresh,
+    /// That of the last server.
+    HandedOver,
+    /// One from its own past.
+    Restored,
+}
+
 /// A server's tools.
 pub struct Tools {
     rules: Arc<Rules>,
@@ -77,8 +92,9 @@ pub struct Tools {
     desks: Mutex<BTreeMap<String, Arc<Desk>>>,
     /// Whether calls mean the replay, unless they name a room.
     is_on_replay: bool,
-    /// Where the server that `tickwind dev` runs leaves word for it.
-    handover: Option<PathBuf>,
+    /// Only under `tickwind dev`: where to leave word for it.
+    dev: Option<PathBuf>,
+    unsaved: Arc<Unsaved>,
     url: OnceLock<String>,
     key: u128,
 }
@@ -95,7 +111,10 @@ impl Tools {
             face: Arc::new(face),
             desks: Mutex::default(),
             is_on_replay: options.inspect_replay.is_some(),
-            handover: options.handover.clone(),
+            dev: options.handover.clone().filter(|_| options.dev),
+            unsaved: Arc::new(Unsaved::open(
+                options.handover.as_ref().map(|it| it.join("unsaved")),
+            )),
             url: OnceLock::new(),
             key: u128::from(half(0)) << 64 | u128::from(half(1)),
         };
@@ -108,12 +127,23 @@ impl Tools {
         &self,
         simulation: &mut Simulation,
         is_stored: bool,
-        is_paused: bool,
+        opening: Opening,
     ) -> Watch {
-        let gives_away = self.handover.is_none() && !self.rules.profile_parts().is_empty();
-        let (watch, desk) =
-            Watch::begin(simulation, self.face.clone(), is_stored || gives_away, is_paused);
-        lock(&self.desks).insert(desk.name.clone(), desk);
+        let ((sender, errands), name) = (mpsc::channel(), simulation.observer().room().to_owned());
+        let is_in_world =
+            |it: &Change| opening != Opening::Afresh && it.tick <= simulation.tick().0;
+        self.unsaved.with(&name, |changes| changes.retain(is_in_world));
+        let is_stored = is_stored || (self.dev.is_none() && !self.rules.profile_parts().is_empty());
+        let timeline = Timeline::begin(simulation, None);
+        let mut desk =
+            Desk::new(name.clone(), timeline, self.face.clone(), Some(sender), is_stored);
+        desk.unsaved = self.unsaved.clone();
+        if opening == Opening::Restored {
+            desk.state().pace = Pace::Paused { until: Tick(0) };
+        }
+        let desk = Arc::new(desk);
+        let watch = Watch::new(simulation, desk.clone(), errands);
+        lock(&self.desks).insert(name, desk);
         watch
     }
 
@@ -147,9 +177,7 @@ impl Tools {
 
     /// Has `tickwind dev` build the server again with a renderer. False if that does not run it.
     pub fn ask_for_renderer(&self) -> bool {
-        self.handover
-            .as_ref()
-            .is_some_and(|folder| std::fs::write(folder.join("renderer"), []).is_ok())
+        self.dev.as_ref().is_some_and(|folder| std::fs::write(folder.join("renderer"), []).is_ok())
     }
 
     fn open_desks(&self) -> Vec<Arc<Desk>> {
@@ -158,7 +186,8 @@ impl Tools {
         desks.values().cloned().collect()
     }
 
-    fn desk(&self, room: Option<&str>) -> Outcome<Arc<Desk>> {
+    /// The open one of that name, or else the one that a call means if it names none.
+    pub fn desk(&self, room: Option<&str>) -> Outcome<Arc<Desk>> {
         let desks = self.open_desks();
         let named = |name: &str| desks.iter().find(|desk| desk.name == name);
         let found = match room.or(self.is_on_replay.then_some(REPLAY)) {
@@ -185,6 +214,8 @@ impl Tools {
         let mut room = text("room")?;
         if name == "logs" {
             return report::logs(given, room);
+        } else if name == "play" && room.is_some() {
+            return Err("`play` takes no `room`; its player goes where any other would".into());
         } else if name == "status"
             && let Some(file) = text("replay")?
         {
@@ -196,7 +227,15 @@ impl Tools {
             "status" => report::status(&desk, &self.open_desks(), given),
             _ => self.face.call(self, &desk, name, given),
         };
-        let mut answer = catching(answer)?;
+        let (mut answer, began) = (catching(answer)?, Instant::now());
+        // A room that has been restored is waited for, so that the next call finds it.
+        let is_restoring = matches!(desk.state().pace, Pace::Restoring(_));
+        while is_restoring
+            && self.desk(Some(&desk.name)).is_err()
+            && began.elapsed() < desk::PATIENCE
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
         answer.as_object_mut().map(|it| it.entry("room").or_insert(desk.name.as_str().into()));
         Ok(answer)
     }

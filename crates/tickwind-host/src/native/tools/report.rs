@@ -3,7 +3,7 @@
 use super::history::milliseconds;
 use super::past::Rerun;
 use super::why::system_names;
-use super::{Arguments, Desk, arguments, lock, time};
+use super::{Arguments, Desk, arguments, time};
 use crate::{Outcome, log};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -35,8 +35,10 @@ pub(super) fn status(desk: &Desk, all: &[Arc<Desk>], given: Arguments) -> Outcom
     rooms.sort_by_key(|room| (!room.1.starts_with('@'), room.0));
     let rooms: Vec<_> = rooms.iter().take(4 * LONGEST).map(|room| room.1).collect();
     let problems = log::recent().iter().filter(|entry| entry["level"] != "info").count();
-    let rest = json!({"rooms": rooms, "warnings_and_errors_in_log": problems});
-    for more in [facts, rest, lock(&desk.edits).counts()] {
+    let unsaved = desk.unsaved.with(&desk.name, |changes| changes.len());
+    let can_undo = desk.state().undos;
+    let rest = json!({"rooms": rooms, "warnings_and_errors_in_log": problems, "can_undo": can_undo, "unsaved": unsaved});
+    for more in [facts, rest] {
         more.as_object().into_iter().flatten().for_each(|(key, it)| status[key] = it.clone());
     }
     Ok(status)

@@ -31,28 +31,42 @@ struct Asked {
 }
 
 pub(super) fn time(desk: &Desk, given: Arguments) -> Outcome<Json> {
-    let asked: Asked = arguments(given)?;
-    if let Action::Resume = asked.action {
-        desk.resume()?;
-        return Ok(position(desk));
-    }
-    desk.pause()?;
-    let (first, last) = desk.state().timeline.ticks().into_inner();
-    let at = desk.tick(None)?;
-    let to = match (asked.action, asked.ticks, asked.tick) {
-        (Action::Pause, None, None) => at,
+    let (Asked { action, ticks, tick }, _turn) = (arguments(given)?, lock(&desk.undos));
+    // All is checked first, so that a call which is refused has paused nothing.
+    match (&action, ticks, tick) {
+        (Action::Resume, None, None) => return desk.resume().map(|()| position(desk)),
+        (Action::Restore, None, None) if !desk.is_live() || desk.is_stored => {
+            let cause = if desk.is_live() {
+                "it would undo or double what has been stored"
+            } else {
+                "it is a replay"
+            };
+            return Err(format!(
+                "this cannot be restored, since {cause}; a `scenario` can start from here"
+            ));
+        }
         (Action::Step, Some(ticks), None) if ticks > MOST_STEPS => {
             return Err(format!("a step is at most {MOST_STEPS} ticks"));
         }
-        (Action::Step, ticks, None) => at + ticks.unwrap_or(1),
-        (Action::Rewind, ticks, None) => first.max(at - ticks.unwrap_or(1)),
-        (Action::GoTo, None, Some(tick)) => desk.tick(Some(tick))?,
-        (Action::Restore, None, None) => return restore(desk, at),
-        _ => return Err("`step` and `rewind` take `ticks`, and `go_to` needs `tick`".into()),
+        (Action::GoTo, None, Some(_)) => _ = desk.tick(tick)?,
+        (Action::Step | Action::Rewind, _, None)
+        | (Action::Pause | Action::Restore, None, None) => {}
+        _ => return Err(
+            "only `step` and `rewind` take `ticks`, and only `go_to` takes `tick`, which it needs"
+                .into(),
+        ),
+    }
+    desk.pause()?;
+    let (first, last) = desk.state().timeline.ticks().into_inner();
+    let (at, ticks) = (desk.tick(tick)?, ticks.unwrap_or(1));
+    let to = match action {
+        Action::Step => at + ticks,
+        Action::Rewind => first.max(at - ticks),
+        Action::Restore => return restore(desk, at),
+        _ => at,
     };
-    if to > last && desk.is_live() {
-        desk.state().pace = Pace::Paused { steps: to.since(last) };
-        desk.wait(|state| *state.timeline.ticks().end() >= to)?;
+    if desk.is_live() {
+        desk.run_until(to)?;
     }
     desk.state().cursor = Some(to).filter(|&to| to < last);
     Ok(position(desk))
@@ -62,7 +76,7 @@ impl Desk {
     /// Stops a room's time, and returns once no tick is under way.
     pub fn pause(&self) -> Outcome {
         if !self.is_paused() {
-            self.state().pace = Pace::Paused { steps: 0 };
+            self.state().pace = Pace::Paused { until: Tick(0) };
             self.visit(|_| Ok(()))?;
         }
         Ok(())
@@ -72,23 +86,25 @@ impl Desk {
     pub fn resume(&self) -> Outcome {
         self.is_live().then_some(()).ok_or("a replay does not run by itself; `step` through it")?;
         let mut state = self.state();
-        (state.pace, state.cursor) = (Pace::Running, None);
+        if let Pace::Paused { .. } = state.pace {
+            (state.pace, state.cursor) = (Pace::Running, None);
+        }
         Ok(())
+    }
+
+    /// Waits until a room has run `tick`, which it does even if it is paused meanwhile.
+    pub(super) fn run_until(&self, tick: Tick) -> Outcome {
+        self.wait(|state| {
+            if let Pace::Paused { until } = &mut state.pace {
+                *until = tick.max(*until);
+            }
+            *state.timeline.ticks().end() >= tick
+        })
     }
 }
 
 /// The room opens again, as it does for a new build, and its players come back to their seats.
 fn restore(desk: &Desk, tick: Tick) -> Outcome<Json> {
-    if !desk.is_live() || desk.is_stored {
-        let cause = if desk.is_live() {
-            "it would undo or double what has been stored"
-        } else {
-            "it is a replay"
-        };
-        return Err(format!(
-            "this cannot be restored, since {cause}; a `scenario` can start from here"
-        ));
-    }
     let save = desk.save()?;
     desk.state().pace = Pace::Restoring(save);
     desk.wait(|state| state.has_closed)?;

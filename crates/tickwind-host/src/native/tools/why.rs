@@ -1,6 +1,6 @@
 //! The call `why`. It runs the past again, reads one field after every system, and tells who changed it.
 
-use super::edit::is_edit;
+use super::edit::is_edit_of;
 use super::past::Rerun;
 use super::words::Probe;
 use super::{Arguments, Desk, Sight, arguments};
@@ -164,7 +164,7 @@ fn trace_tick(desk: &Desk, rerun: &mut Rerun, probe: &Probe) -> Outcome<Option<R
         return Ok(None);
     }
     let (mut names, tick) = (system_names(&rerun.simulation), rerun.simulation.tick());
-    if orders.iter().any(is_edit) {
+    if orders.iter().any(|order| is_edit_of(order, probe)) {
         names[0] = "an edit from the tools".into();
     }
     let is_moved = writes.iter().any(|it| MOVERS.contains(&&*names[it.0]));

@@ -122,8 +122,8 @@ impl<'a> Sight<'a> {
         to_json(&self.plain(value, LONGEST))
     }
 
-    /// The same, whole.
-    pub fn whole_json(&self, value: &Value) -> Json {
+    /// The same, whole, and with each entity left as a record.
+    pub(super) fn whole_json(&self, value: &Value) -> Json {
         to_json(&self.plain(value, usize::MAX))
     }
 
@@ -146,9 +146,14 @@ impl<'a> Sight<'a> {
                 Value::List(items.iter().take(longest).map(plain).chain(more).collect())
             }
             Value::Variant(name, inside) => Value::Variant(name.clone(), plain(inside).into()),
-            Value::Record(fields) => match (Kind::of(fields), value.to::<Entity>()) {
-                (Kind::Entity, Ok(entity)) => entity.to_string().into(),
-                (Kind::Vector, _) => Value::List(fields.iter().map(|it| plain(&it.1)).collect()),
+            Value::Record(fields) => match Kind::of(fields) {
+                Kind::Entity
+                    if longest == LONGEST
+                        && let Ok(entity) = value.to::<Entity>() =>
+                {
+                    entity.to_string().into()
+                }
+                Kind::Vector => Value::List(fields.iter().map(|it| plain(&it.1)).collect()),
                 _ => {
                     let may_be_prefab = matches!(&fields[..], [(_, Value::Integer(_))]);
                     let mut prefabs =

@@ -6,6 +6,12 @@ import { fromAngles, toAngles } from "./vectors.js";
 /** @typedef {{element: HTMLElement, show: (value: any) => void}} Editor */
 /** @typedef {import("./inspector.js").Inspector} Inspector */
 
+/** The server cuts a longer list to this many items, and adds one that says so. */
+const LONGEST = 32;
+
+/** @type {(value: unknown) => boolean} */
+const isShortened = (value) => Boolean(value) && typeof value === "object" && (value.length > LONGEST || Object.values(value).some(isShortened));
+
 /** @type {(form: any) => any} A value of that form, for an option or a list that has none yet. */
 function blank(form) {
   if (form.vector) return [0, 0, 0, 1].slice(0, form.vector);
@@ -104,10 +110,12 @@ function editor(inspector, path, form) {
   if (form.list) {
     let held;
     const list = group((it) => (held = it).length, (items) => {
-      const isCut = form.list !== "text" && /^and \d+ more/.test(items.at(-1));
+      const isCut = items.length > LONGEST;
       const each = items.slice(0, isCut ? -1 : undefined).map((_, at) => [labelled(inspector, String(at), `${path}.${at}`, form.list), (it) => it[at]]);
       const ends = make("div", {}, button("+", `Add to ${path}`, () => set([...held, held.at(-1) ?? blank(form.list)])), button("−", `Take from ${path}`, () => set(held.slice(0, -1))));
-      return [...each, [plain(isCut ? make("div.faint", {}, items.at(-1)) : ends), whole]];
+      // Those write the list back whole, so they are offered only while all of it is known.
+      const offer = (list) => (ends.hidden = isShortened(list));
+      return [...each, [isCut ? plain(make("div.faint", {}, items.at(-1))) : { element: ends, show: offer }, whole]];
     });
     list.element.classList.add("stack");
     return list;

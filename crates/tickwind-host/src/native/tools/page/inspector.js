@@ -196,7 +196,7 @@ export class Inspector {
 }
 
 /**
- * @param {() => Promise<URL>} locate Gives the address of the server's tools, with their secret after `#`.
+ * @param {() => Promise<URL>} locate Gives the address of the server's tools, with any secret after `#`.
  * @param {?HTMLCanvasElement} canvas The game's, if this is its page.
  * @returns {Promise<Inspector>}
  */

@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::{fs, io::ErrorKind};
 use tickwind_ecs::Entity;
-use tickwind_ecs::wire::Value;
+use tickwind_host::from_json;
 use tickwind_host::tools::{Arguments, Change, Desk, Sight, arguments};
-use tickwind_math::Pose;
+use tickwind_math::{DVec3, Pose, Quat};
 use tickwind_plugins::{LevelNode, level_nodes};
 
 /// By node: `None` if it is gone, or else its properties.
@@ -26,7 +26,6 @@ pub(super) fn save(desk: &Desk, given: Arguments) -> Outcome<Json> {
 
     let Nothing {} = arguments(given)?;
     desk.save_edits(|changes| {
-        let changes = changes.to_vec();
         let (files, left) = desk.look(None, move |sight| Ok(sort(sight, &changes)))?;
         let mut saved = Map::new();
         for (file, lines) in files {
@@ -45,21 +44,19 @@ fn sort(sight: &Sight<'_>, changes: &[Change]) -> (BTreeMap<String, Vec<Line>>, 
     let (game, mut files, mut left) =
         (sight.simulation.observer(), BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     let nodes = level_nodes(game);
-    for change in changes {
-        let node = nodes.get(&change.entity).filter(|node| node.origin.is_some());
+    // A velocity belongs to play, and not to a level.
+    for change in changes.iter().filter(|it| it.path.split('.').next() != Some("Velocity")) {
+        let node = nodes.get(&change.entity()).filter(|node| node.origin.is_some());
         let Some((node, file)) = node.and_then(|it| Some((it, game.rules().edits_path(it.level)?)))
         else {
-            left.insert(format!("{} is not of a level", sight.label(change.entity)));
+            left.insert(format!("{} is not of a level", sight.label(change.entity())));
             continue;
         };
-        match properties(sight, change, node, &nodes) {
-            _ if change.path.is_empty() => {
-                files.entry(file.into()).or_default().push((node.name.clone(), None))
+        match value_in_file(sight, change, node, &nodes) {
+            Some(value) => {
+                let property = Some((change.path.clone(), value)).filter(|it| !it.0.is_empty());
+                files.entry(file.into()).or_default().push((node.name.clone(), property));
             }
-            Some(all) => files
-                .entry(file.into())
-                .or_default()
-                .extend(all.into_iter().map(|it| (node.name.clone(), Some(it)))),
             None => {
                 _ = left.insert(format!(
                     "`{}` of {} refers to what is not of the level",
@@ -71,37 +68,41 @@ fn sort(sight: &Sight<'_>, changes: &[Change]) -> (BTreeMap<String, Vec<Line>>, 
     (files, left)
 }
 
-/// `None` if it refers to an entity that the file cannot name. A velocity belongs to play, and has none.
-fn properties(
+/// `None` if it refers to an entity that the file cannot name.
+fn value_in_file(
     sight: &Sight<'_>,
     change: &Change,
     node: &LevelNode,
     nodes: &BTreeMap<Entity, LevelNode>,
-) -> Option<Vec<(String, Json)>> {
-    let (name, field) = change.path.split_once('.').unwrap_or((&change.path, ""));
-    let Some(whole) = &change.component else { return Some(vec![(name.into(), Json::Null)]) };
-    if name == "Velocity" {
-        return Some(Vec::new());
-    } else if let ("Pose", Ok(pose)) = (name, whole.to::<Pose>()) {
-        let is_carried = sight.simulation.observer().carriers(change.entity).next().is_some();
-        let pose = Value::of(&if is_carried { pose } else { node.origin?.inverse() * pose });
-        let parts = ["position", "rotation"]
-            .into_iter()
-            .filter(|it| field.is_empty() || field.starts_with(it));
-        return parts
-            .map(|part| Some((format!("Pose.{part}"), sight.whole_json(pose.get(part)?))))
-            .collect();
+) -> Option<Json> {
+    let is_carried = sight.simulation.observer().carriers(change.entity()).next().is_some();
+    let back = node
+        .origin
+        .filter(|&origin| !is_carried && origin != Pose::IDENTITY)
+        .map(|it| it.inverse());
+    let (mut json, value) = (change.value.clone(), from_json(&change.value));
+    match (&*change.path, back) {
+        ("Pose.position", Some(back)) => {
+            json = json!((back * Pose::from(value.to::<DVec3>().ok()?)).position.to_array())
+        }
+        ("Pose.rotation", Some(back)) => {
+            json = json!((back.rotation * value.to::<Quat>().ok()?).to_array())
+        }
+        _ => name_entities(&mut json, &|it| {
+            Some(nodes.get(&it).filter(|it| it.level == node.level)?.name.clone())
+        })?,
     }
-    let mut json = sight.whole_json(whole.get(field)?);
-    name_entities(&mut json, &|entity| {
-        nodes.get(&entity).filter(|it| it.level == node.level).map(|it| it.name.clone())
-    })?;
-    Some(vec![(change.path.clone(), json)])
+    Some(json)
 }
 
 fn name_entities(json: &mut Json, name_of: &dyn Fn(Entity) -> Option<String>) -> Option<()> {
     match json {
-        Json::String(text) if let Some(entity) = Sight::handle(text) => *text = name_of(entity)?,
+        Json::Object(fields)
+            if fields.len() == 2
+                && ["index", "generation"].iter().all(|it| fields.contains_key(*it)) =>
+        {
+            *json = name_of(from_json(json).to().ok()?)?.into();
+        }
         Json::Array(items) => items.iter_mut().try_for_each(|it| name_entities(it, name_of))?,
         Json::Object(fields) => {
             fields.values_mut().try_for_each(|it| name_entities(it, name_of))?

@@ -45,7 +45,7 @@ impl Face for GameFace {
     fn call(&self, tools: &Tools, desk: &Arc<Desk>, name: &str, given: Arguments) -> Outcome<Json> {
         match name {
             "picture" => picture::picture(self, tools, desk, given),
-            "play" => player::play(self, tools, desk, given),
+            "play" => player::play(self, tools, given),
             "performance" => {
                 let mut report = desk.call(name, given)?;
                 report["your_player"] = player::link_report(&self.booth)?;

@@ -12,10 +12,9 @@ use crate::screen::{Launcher, Starting};
 use crate::{ConnectionState, Destination, Screen};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
-use tickwind_host::tools::{Arguments, Desk, Tools, arguments};
-use tickwind_net::ClientSettings;
+use tickwind_host::tools::{Arguments, Tools, arguments};
+use tickwind_net::{ClientSettings, MAIN_ROOM};
 
 const NAME: &str = "Assistant";
 const JOINING: Duration = Duration::from_secs(20);
@@ -124,14 +123,10 @@ pub(super) fn conditions(
 }
 
 /// A room that is paused runs for as long as the player does.
-pub(super) fn play(
-    face: &GameFace,
-    tools: &Tools,
-    desk: &Arc<Desk>,
-    given: Arguments,
-) -> Outcome<Json> {
-    let asked: Asked = arguments(given)?;
+pub(super) fn play(face: &GameFace, tools: &Tools, given: Arguments) -> Outcome<Json> {
+    let (count, asked): (_, Asked) = (given.len(), arguments(given)?);
     if asked.leave {
+        (count == 1).then_some(()).ok_or("`leave` goes alone")?;
         return face.booth.run(|player| Ok(json!({"has_left": player.take().is_some()})));
     } else if asked.picture {
         picture::check_renderer(tools)?;
@@ -139,40 +134,48 @@ pub(super) fn play(
     let mut remote = Remote::with(conditions(asked.lag_ms, asked.loss_percent)?);
     (remote.url, remote.token) = (tools.url().into(), asked.token);
     remote.transport = tickwind_transport::Transport::WebSocket;
-    let (game, server, was_paused) =
-        (face.game.clone(), OwnServer { remote, key: tools.guest_key() }, desk.is_paused());
-    desk.resume().map_err(|_| "a replay cannot be played; try a `scenario` that starts from it")?;
-    let (room, steps, wants_picture) = (desk.clone(), asked.steps, asked.picture);
-    let played = face.booth.run(move |player| {
-        let wanted = (server.remote.conditions.lag, server.remote.conditions.loss);
-        player.take_if(|it| {
-            (wanted != (None, None) && wanted != it.conditions)
-                || it.monitor.screen.connection().final_reason().is_some()
-        });
-        let is_new = player.is_none();
-        let player = player.get_or_insert_with(|| Player::new(game, server));
-        player.wait_until_playing()?;
-        let mut report =
-            player.follow(room.look(None, |sight| Script::new(steps, LONGEST, sight))?)?;
-        let screen = &player.monitor.screen;
-        let me = screen.client().and_then(|client| client.me());
-        // As the server has it, unless the steps have led to another room.
-        let is_here = screen.client().is_some_and(|client| client.room() == Some(room.name()));
-        let place =
-            me.filter(|_| is_here).map(|me| room.look(None, move |sight| Ok(sight.place(me))));
-        (report["you"], report["at"]) =
-            (json!(me.map(|it| it.to_string())), json!(place.transpose()?));
-        report["room"] = json!(screen.client().and_then(|client| client.room()));
-        if is_new {
-            report["bindings"] = screen.data.bindings.to_string().lines().collect();
-        }
-        if wants_picture {
-            report["png"] = picture::encode(&player.monitor.draw()?)?.into();
-        }
+    let (game, server) = (face.game.clone(), OwnServer { remote, key: tools.guest_key() });
+
+    let first = face.booth.room().or(game.shell.client.room.clone());
+    let desk = tools.desk(Some(first.as_deref().unwrap_or(MAIN_ROOM))).ok();
+    let paused = desk.filter(|desk| desk.is_paused());
+    paused.iter().try_for_each(|desk| desk.resume())?;
+    let played = face.booth.run(move |player| join(player, game, server)).and_then(|is_new| {
+        let desk = tools.desk(face.booth.room().as_deref())?;
+        let script = desk.look(None, |sight| Script::new(asked.steps, LONGEST, sight))?;
+        let (mut report, me) = face.booth.run(move |player| {
+            let player = player.as_mut().ok_or("the player has stopped; see the logs")?;
+            let mut report = player.follow(script)?;
+            if asked.picture {
+                report["png"] = picture::encode(&player.monitor.draw()?)?.into();
+            }
+            let screen = &player.monitor.screen;
+            if is_new {
+                report["bindings"] = screen.data.bindings.to_string().lines().collect();
+            }
+            Ok((report, screen.client().and_then(|client| client.me())))
+        })?;
+        // The steps may have led to another room.
+        let desk = tools.desk(face.booth.room().as_deref())?;
+        let (place, tick) =
+            desk.look(None, move |it| Ok((me.map(|me| it.place(me)), it.simulation.tick())))?;
+        (report["you"], report["at"]) = (json!(me.map(|it| it.to_string())), json!(place));
+        (report["room"], report["tick"]) = (desk.name().into(), tick.0.into());
         Ok(report)
     });
-    was_paused.then(|| desk.pause()).transpose()?;
-    played
+    paused.iter().try_for_each(|desk| desk.pause()).and(played)
+}
+
+/// A player who is out, or is given another network or a token, joins again. True if it has joined now.
+fn join(player: &mut Option<Player>, game: Definition, server: OwnServer) -> Outcome<bool> {
+    let wanted = (server.remote.conditions.lag, server.remote.conditions.loss);
+    player.take_if(|it| {
+        (wanted != (None, None) && wanted != it.conditions)
+            || server.remote.token.is_some()
+            || it.monitor.screen.connection().final_reason().is_some()
+    });
+    let is_new = player.is_none();
+    player.get_or_insert_with(|| Player::new(game, server)).wait_until_playing().map(|()| is_new)
 }
 
 /// What the player has been sent, and why it has been corrected, since it joined.
