@@ -114,7 +114,7 @@ test("edits are undone or saved beside the level, and mistakes are named and cha
 
   const worths = async () => Object.fromEntries((await call("find", { with: ["Loot"], show: ["Loot.worth"] })).found.map((it) => [it.name, it["Loot.worth"]]));
   const before = await worths();
-  await call("edit", { entity: kept.name, set: { "Loot.worth": 1 } });
+  assert.match((await call("edit", { entity: kept.name, set: { "Loot.worth": 1, "Body.mass": -1 } })).server_warnings[0], /bad body/);
   await call("edit", { undo: true });
   assert.deepEqual([await worths(), (await call("save_level")).saved], [before, {}]);
 

@@ -78,11 +78,13 @@ pub(crate) fn work(
     mover: &mut Mover,
 ) -> Option<()> {
     let pose = *game.get::<Pose>(player)?;
-    match (game.has::<Holding>(player), wishes.grab) {
+    let is_holding = game.has::<Holding>(player);
+    mover.lowering *= u8::from(is_holding);
+    match (is_holding, wishes.grab) {
         (false, true) => {
             within_reach(game, player).into_iter().for_each(|it| pick_up(game, player, it, pose))
         }
-        (false, false) => (_, mover.lowering) = (game.remove::<Ik>(player), 0),
+        (false, false) => _ = game.remove::<Ik>(player),
         (true, true) if mover.lowering == 0 => mover.lowering = LOWERING_TICKS,
         (true, _) if mover.lowering == 1 => game.let_go(player),
         (true, _) => mover.lowering = mover.lowering.saturating_sub(1),

@@ -32,6 +32,8 @@ pub const STATE: &str = "dev.json";
 const LOCK: &str = "lock";
 /// What pages show during a build.
 const BUILDING: &str = "Building…";
+/// The same during one that changes nothing else, so that the running server is as good as the next.
+pub const BUILDING_RENDERER: &str = "Building a renderer for the server…";
 
 /// Builds the game and runs its `serve` with `arguments`. A change to its code builds it again, and
 /// one to its assets only restarts it. Either way the match goes on, until a line on standard input
@@ -72,7 +74,12 @@ pub fn run(project: &Project<'_>, arguments: &[OsString]) -> Result<()> {
                 _ => "The code has changed",
             };
             eprintln!("{cause}; building.");
-            session.tell_pages(BUILDING)?;
+            let is_same_code = Snapshot::of(&session.sources()) == code;
+            session.tell_pages(if needs_renderer && is_same_code {
+                BUILDING_RENDERER
+            } else {
+                BUILDING
+            })?;
             let built;
             (code, built) = session.build();
             built.and_then(|()| {
@@ -263,7 +270,7 @@ impl<'a> Session<'a> {
     fn tell_pages(&self, note: &str) -> Result<()> {
         let Some((_, site)) = &self.built else { return Ok(()) };
         let (client, started) = (&self.serving.0, self.serving.1.to_string());
-        let building = note == BUILDING;
+        let building = [BUILDING, BUILDING_RENDERER].contains(&note);
         // Without the secret, since other machines may be let in to the site.
         let address = fs::read_to_string(self.folder.join(TOOLS)).unwrap_or_default();
         let tools = address.split('#').next();

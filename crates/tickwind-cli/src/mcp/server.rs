@@ -5,6 +5,7 @@
 use anyhow::{Context, Result, anyhow, bail};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 use tickwind_build::dev;
@@ -22,20 +23,22 @@ pub struct Server {
     address: PathBuf,
     /// The folder of the `tickwind dev` that runs it, if one does.
     dev: Option<PathBuf>,
+    /// The last failure of a build that has been told.
+    told: Arc<Mutex<String>>,
 }
 
 impl Server {
     pub fn at(address: PathBuf) -> Self {
-        Self { address, dev: None }
+        Self { address, dev: None, told: Arc::default() }
     }
 
     pub fn of_dev(folder: &Path) -> Self {
-        Self { address: folder.join(dev::TOOLS), dev: Some(folder.into()) }
+        Self { dev: Some(folder.into()), ..Self::at(folder.join(dev::TOOLS)) }
     }
 
     /// Waits for a build that is under way, and says so in the answer if the running server is not of the present code.
     pub fn call(&self, name: &str, given: &Value) -> Result<Value> {
-        let note = self.wait_for_build()?;
+        let note = self.wait_for_build(name == "picture" || given["picture"] == true)?;
         let began = Instant::now();
         let mut response = loop {
             match self.post(name, given) {
@@ -56,7 +59,7 @@ impl Server {
         Ok(answer)
     }
 
-    fn wait_for_build(&self) -> Result<Option<String>> {
+    fn wait_for_build(&self, needs_renderer: bool) -> Result<Option<String>> {
         let (Some(folder), began) = (&self.dev, Instant::now()) else { return Ok(None) };
         loop {
             thread::sleep(POLL);
@@ -69,12 +72,14 @@ impl Server {
             let state = fs::read(folder.join(dev::STATE))
                 .ok()
                 .and_then(|it| serde_json::from_slice::<Value>(&it).ok());
-            match state.filter(|state| state["building"] != true) {
-                Some(state) => {
-                    return Ok(state["note"]
-                        .as_str()
-                        .filter(|it| !it.is_empty())
-                        .map(String::from));
+            let note = state.as_ref().and_then(|state| state["note"].as_str()).unwrap_or_default();
+            match state.as_ref().filter(|state| state["building"] != true) {
+                Some(_) if note.is_empty() => return Ok(None),
+                Some(_) => return Ok(Some(self.failure(note))),
+                None if note == dev::BUILDING_RENDERER && !needs_renderer => {
+                    return Ok(Some(
+                        "A renderer is being built. A change to the code waits for that.".into(),
+                    ));
                 }
                 None if began.elapsed() > BUILD_TIME => {
                     bail!("the game is still being built; ask again")
@@ -82,6 +87,16 @@ impl Server {
                 None => {}
             }
         }
+    }
+
+    /// The compiler's words are given only once.
+    fn failure(&self, note: &str) -> String {
+        let told = std::mem::replace(
+            &mut *self.told.lock().unwrap_or_else(PoisonError::into_inner),
+            note.into(),
+        );
+        let cause = if told == note { "The last build has failed." } else { note };
+        format!("{cause}\nThis answer is from the code before it.")
     }
 
     fn post(&self, name: &str, given: &Value) -> Result<ureq::http::Response<ureq::Body>> {

@@ -18,9 +18,12 @@ pub fn keep_recent() {
     lock().get_or_insert_default();
 }
 
-/// Oldest first.
-pub fn recent() -> Vec<Json> {
-    lock().iter().flatten().cloned().collect()
+/// The `most` latest that are wanted, oldest first.
+pub fn recent(is_wanted: impl Fn(&Json) -> bool, most: usize) -> Vec<Json> {
+    let mut found: Vec<_> =
+        lock().iter().flatten().rev().filter(|it| is_wanted(it)).take(most).cloned().collect();
+    found.reverse();
+    found
 }
 
 pub(super) fn note(entry: &Entry) {

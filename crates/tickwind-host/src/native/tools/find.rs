@@ -168,7 +168,9 @@ pub(super) fn components(desk: &Desk, given: Arguments) -> Outcome<Json> {
         let registry = sight.simulation.rules().registry();
         if let Some(name) = asked.name {
             let info = registry.find(&name).map_err(|cause| cause.to_string())?;
-            let sent_to = info.share.map(|share| format!("{:?}", share.audience));
+            let sent_to = info.share.map_or("nobody, since it is not replicated".into(), |it| {
+                format!("{:?}", it.audience)
+            });
             let default = sight.json(&info.default_value());
             return Ok(
                 json!({"form": form(info.schema()), "default": default, "sent_to": sent_to}),

@@ -223,6 +223,7 @@ impl Tools {
             room = Some(REPLAY.into());
         }
         let desk = self.desk(room.as_deref())?;
+        let logged = report::last_logged();
         let answer = || match name {
             "status" => report::status(&desk, &self.open_desks(), given),
             _ => self.face.call(self, &desk, name, given),
@@ -235,6 +236,12 @@ impl Tools {
             && began.elapsed() < desk::PATIENCE
         {
             std::thread::sleep(Duration::from_millis(5));
+        }
+        // The cause of a correction is often a fault that was logged once, some time ago.
+        let since = if answer.get("corrections").is_some() { 0 } else { logged };
+        let problems = report::problems_since(since);
+        if !problems.is_empty() && ["edit", "play", "time"].contains(&name) {
+            answer["server_warnings"] = problems.into();
         }
         answer.as_object_mut().map(|it| it.entry("room").or_insert(desk.name.as_str().into()));
         Ok(answer)

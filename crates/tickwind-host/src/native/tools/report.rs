@@ -34,7 +34,7 @@ pub(super) fn status(desk: &Desk, all: &[Arc<Desk>], given: Arguments) -> Outcom
         all.iter().map(|desk| (std::cmp::Reverse(desk.state().players), &desk.name)).collect();
     rooms.sort_by_key(|room| (!room.1.starts_with('@'), room.0));
     let rooms: Vec<_> = rooms.iter().take(4 * LONGEST).map(|room| room.1).collect();
-    let problems = log::recent().iter().filter(|entry| entry["level"] != "info").count();
+    let problems = log::recent(|entry| entry["level"] != "info", usize::MAX).len();
     let unsaved = desk.unsaved.with(&desk.name, |changes| changes.len());
     let can_undo = desk.state().undos;
     let rest = json!({"rooms": rooms, "warnings_and_errors_in_log": problems, "can_undo": can_undo, "unsaved": unsaved});
@@ -42,6 +42,18 @@ pub(super) fn status(desk: &Desk, all: &[Arc<Desk>], given: Arguments) -> Outcom
         more.as_object().into_iter().flatten().for_each(|(key, it)| status[key] = it.clone());
     }
     Ok(status)
+}
+
+/// The number of the log's latest entry.
+pub(super) fn last_logged() -> u64 {
+    log::recent(|_| true, 1).first().and_then(|entry| entry["number"].as_u64()).unwrap_or(0)
+}
+
+/// The messages of the last few warnings and errors after the entry with this number.
+pub(super) fn problems_since(number: u64) -> Vec<Json> {
+    let is_wanted =
+        |entry: &Json| entry["level"] != "info" && entry["number"].as_u64() > Some(number);
+    log::recent(is_wanted, 3).iter().map(|entry| entry["message"].clone()).collect()
 }
 
 pub(super) fn logs(given: Arguments, room: Option<String>) -> Outcome<Json> {
@@ -54,14 +66,15 @@ pub(super) fn logs(given: Arguments, room: Option<String>) -> Outcome<Json> {
         limit: Option<usize>,
     }
 
-    let (asked, mut entries): (Asked, _) = (arguments(given)?, log::recent());
-    entries.retain(|entry| {
+    let asked: Asked = arguments(given)?;
+    let is_wanted = |entry: &Json| {
         let message = entry["message"].as_str().unwrap_or_default().to_lowercase();
         (!asked.problems_only || entry["level"] != "info")
             && message.contains(&asked.text.to_lowercase())
             && asked.before.is_none_or(|before| entry["number"].as_u64() < Some(before))
             && room.as_ref().is_none_or(|room| entry["room"] == **room)
-    });
+    };
+    let entries = log::recent(is_wanted, usize::MAX);
     let earlier = entries.len().saturating_sub(asked.limit.unwrap_or(20).min(200));
     Ok(json!({"earlier_entries": earlier, "entries": entries[earlier..]}))
 }

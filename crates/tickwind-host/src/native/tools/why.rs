@@ -38,7 +38,7 @@ struct Run {
     writes: Vec<(String, Option<Value>)>,
     /// For a body that moved: what was in touch with it, by whether that is scenery and when it first was.
     touched: BTreeMap<Entity, (bool, Tick)>,
-    /// And the systems of the game or its plugins that changed its speed.
+    /// And the systems of the game or its plugins that changed its speed, or that at which it walks.
     pushers: BTreeSet<String>,
 }
 
@@ -125,6 +125,11 @@ pub(super) fn why(desk: &Desk, given: Arguments) -> Outcome<Json> {
         runs.into_iter().for_each(|run: Run| run.follow(&mut earlier));
         (runs, until) = (earlier, start);
     }
+    if runs.is_empty() && value.is_none() {
+        return Err(format!(
+            "the entity, or that field of it, has not been there since tick {until}"
+        ));
+    }
     desk.look(asked.tick, move |sight| {
         let changes: Vec<_> = runs.iter().rev().take(limit).map(|run| run.describe(sight)).collect();
         Ok(json!({"tick": now.0, "value": value, "latest_changes": changes, "looked_back_to_tick": until.0}))
@@ -145,7 +150,9 @@ fn trace_tick(desk: &Desk, rerun: &mut Rerun, probe: &Probe) -> Outcome<Option<R
     let is_motion = [Pose::ID, Velocity::ID].contains(&probe.component.id());
     let body = probe.entity.filter(|_| is_motion);
     let speed = |game: &Observer| {
-        body.and_then(|it| game.body(it)).map(|it| digest(&(it.velocity(), it.angular_velocity())))
+        let (solid, walker) = (game.body(body?)?, game.get::<Walker>(body?));
+        let wish = walker.map(|it| (it.walk, it.velocity));
+        Some(digest(&(solid.velocity(), solid.angular_velocity(), wish)))
     };
     let game = rerun.simulation.observer();
     let (before, mut held_speed) = (probe.read(game), speed(game));

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 use std::cell::OnceCell;
 use tickwind_ecs::wire::{Schema, Value};
-use tickwind_ecs::{Descriptor, Entity, Tag};
+use tickwind_ecs::{Component, Descriptor, Entity, Tag};
 use tickwind_math::Pose;
 use tickwind_sim::{Body, Observer, Player, Simulation};
 
@@ -60,11 +60,18 @@ impl<'a> Sight<'a> {
         }
     }
 
-    /// What a person would call it. Failing all else, that is its first component of the game's, or its shape.
+    /// What a person would call it. Failing all else, that is its first component of the game's, its shape, or any component.
     pub fn name(&self, entity: Entity) -> String {
         let game = self.simulation.observer();
         let of_face = || self.namer.get_or_init(|| self.face.name(game))(game, entity);
         let own = || self.games_components(entity).next().map(String::from);
+        let any = || {
+            let mut all = game.rules().registry().iter().map(|it| &it.descriptor);
+            let held = all.find(|it| {
+                it.id() != Pose::ID && self.simulation.world().encoded(entity, it).is_some()
+            });
+            held.map(|it| it.name().into())
+        };
         let shape = || match Value::of(&game.get::<Body>(entity)?.collider) {
             Value::Variant(shape, _) => Some(shape),
             _ => None,
@@ -74,6 +81,7 @@ impl<'a> Sight<'a> {
             .or_else(|| Some(game.get::<Tag>(entity)?.0.clone()))
             .or_else(own)
             .or_else(shape)
+            .or_else(any)
             .unwrap_or_default()
     }
 

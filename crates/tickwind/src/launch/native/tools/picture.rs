@@ -2,7 +2,7 @@
 
 use super::GameFace;
 use super::booth::Monitor;
-use super::script::Target;
+use super::script::{Effects, Target};
 use crate::Screen;
 use crate::game::Definition;
 use crate::launch::SoloOnly;
@@ -45,7 +45,7 @@ pub(super) fn check_renderer(tools: &Tools) -> Outcome {
     }
     Err(String::from(match tools.ask_for_renderer() {
         true => {
-            "the server is being built again with a renderer, which takes minutes the first time, and the match goes on; ask again"
+            "the server is being built again with a renderer, which takes minutes the first time, and the match goes on; other tools work meanwhile, and this one waits"
         }
         false => "this server has no renderer; build it with the `window` feature",
     }))
@@ -64,8 +64,10 @@ pub(super) fn picture(
 ) -> Outcome<Json> {
     let Asked { at, from, size, pixel, tick } = arguments(given)?;
     let size = size.unwrap_or([800, 450]);
-    if size.iter().any(|side| !(16..=2048).contains(side)) || (from.is_some() && at.is_none()) {
-        return Err("each side of `size` must be from 16 to 2048, and `from` needs `at`".into());
+    if size.iter().any(|side| !(16..=2048).contains(side)) {
+        return Err("each side of `size` must be from 16 to 2048".into());
+    } else if from.is_some() && at.is_none() {
+        return Err("`from` needs `at`".into());
     }
     check_renderer(tools)?;
     let (selected, camera) = desk.look(tick, move |sight| {
@@ -155,8 +157,8 @@ type Shot = (Json, Vec<Seen>, Option<Option<(Entity, DVec3)>>);
 fn shoot(monitor: &mut Monitor, pixel: Option<[f32; 2]>) -> Outcome<Shot> {
     let png = encode(&monitor.draw()?)?;
     let Monitor { screen, view, canvas } = monitor;
-    let census =
-        screen.with_frame(view, |frame| frame.particles().census()).unwrap_or_default().to_string();
+    let mut effects = Effects::default();
+    effects.note(screen, view);
     let (stage, mut points) = (canvas.stage(), BTreeMap::<Entity, Vec<Vec2>>::new());
     for (column, row) in (0..GRID[0]).flat_map(|column| (0..GRID[1]).map(move |row| (column, row)))
     {
@@ -174,7 +176,7 @@ fn shoot(monitor: &mut Monitor, pixel: Option<[f32; 2]>) -> Outcome<Shot> {
     seen.sort_by_key(|it| std::cmp::Reverse(it.1));
     seen.truncate(12);
     let from = ((view.camera.pose.position * 100.0).round() / 100.0).to_array();
-    let mut told = json!({"png": png, "from": from, "effects_by_share_of_screen": census.lines().map(str::trim).take(5).collect::<Vec<_>>()});
+    let mut told = json!({"png": png, "from": from, "largest_effects": effects.report()});
     if screen.missing().next().is_some() {
         told["missing"] = screen.missing().collect();
     }

@@ -88,6 +88,20 @@ impl Player {
         }
     }
 
+    /// A client runs ahead, so its last inputs are yet to be run there.
+    fn let_the_server_catch_up(&mut self) -> Outcome {
+        let lead =
+            self.monitor.screen.client().map(|client| client.stats().lag).unwrap_or_default();
+        let wait = Duration::from_secs_f64(lead.clamp(0.0, 120.0))
+            / self.monitor.screen.game.rules.tick_rate;
+        let began = Instant::now();
+        while began.elapsed() < wait {
+            std::thread::sleep(FRAME);
+            self.frame()?;
+        }
+        Ok(())
+    }
+
     fn follow(&mut self, mut script: Script) -> Outcome<Json> {
         self.diaries[1] = Diary::default();
         while !script.is_done() {
@@ -127,7 +141,10 @@ pub(super) fn play(face: &GameFace, tools: &Tools, given: Arguments) -> Outcome<
     let (count, asked): (_, Asked) = (given.len(), arguments(given)?);
     if asked.leave {
         (count == 1).then_some(()).ok_or("`leave` goes alone")?;
-        return face.booth.run(|player| Ok(json!({"has_left": player.take().is_some()})));
+        let none = "your player is in no match; a new build ends its connection, and `play` takes its seat up again";
+        return face.booth.run(move |player| {
+            Ok(player.take().map(|_| json!({"has_left": true})).ok_or(none)?)
+        });
     } else if asked.picture {
         picture::check_renderer(tools)?;
     }
@@ -149,6 +166,7 @@ pub(super) fn play(face: &GameFace, tools: &Tools, given: Arguments) -> Outcome<
             if asked.picture {
                 report["png"] = picture::encode(&player.monitor.draw()?)?.into();
             }
+            player.let_the_server_catch_up()?;
             let screen = &player.monitor.screen;
             if is_new {
                 report["bindings"] = screen.data.bindings.to_string().lines().collect();

@@ -5,14 +5,15 @@ use crate::launch::native::Outcome;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 use tickwind_ecs::Entity;
 use tickwind_host::tools::Sight;
 use tickwind_input::{Binding, Button, InputEvent};
-use tickwind_math::{DVec3, Vec2, vec2};
+use tickwind_math::{DVec3, Vec2, portable, vec2};
 use tickwind_net::{ClientEvent, Correction};
 use tickwind_ui::{Act, Role};
-use tickwind_view::View;
+use tickwind_view::{Emitter, View};
 
 /// A player who walks to a point stops this many metres from it.
 const ARRIVED: f32 = 0.25;
@@ -168,14 +169,40 @@ fn keys_towards(
     Ok((way.length() > ARRIVED).then(|| keys.map(|(key, _)| key).collect()))
 }
 
+/// By where it is defined: the most of the screen that an emitter has covered, and the emitter.
+#[derive(Default)]
+pub(super) struct Effects(BTreeMap<String, (f32, Arc<Emitter>)>);
+
+impl Effects {
+    /// Takes in the census of a screen's last seconds.
+    pub fn note(&mut self, screen: &mut Screen, view: &mut View) {
+        let census = screen.with_frame(view, |frame| frame.particles().census());
+        for row in census.into_iter().flat_map(|census| census.0) {
+            let key = format!("{} at {}", row.emitter.name, row.emitter.defined_at);
+            let peak = &mut self.0.entry(key).or_insert((0.0, row.emitter)).0;
+            *peak = portable::max(*peak, row.peak_share);
+        }
+    }
+
+    /// The largest first, without those that can hardly be seen.
+    pub fn report(&self) -> Json {
+        let mut all: Vec<_> = self.0.iter().filter(|it| it.1.0 >= 0.0005).collect();
+        all.sort_by(|a, b| b.1.0.total_cmp(&a.1.0));
+        let told = all.into_iter().take(5).map(|(name, (share, emitter))| {
+            let (percent, size) = (100.0 * share, emitter.peak_size());
+            format!("{name}: up to {percent:.1}% of the screen, with particles of up to {size} m")
+        });
+        told.collect()
+    }
+}
+
 /// What a client has had to say over some frames.
 #[derive(Default)]
 pub(super) struct Diary {
     /// By cause and field: how many, and the one that moved things furthest.
     corrections: BTreeMap<(String, String), (u64, Correction)>,
     warnings: Vec<String>,
-    /// By emitter: the most of the screen that it has covered, and its line of a census then.
-    effects: BTreeMap<String, (f32, String)>,
+    effects: Effects,
 }
 
 impl Diary {
@@ -184,7 +211,11 @@ impl Diary {
         for event in screen.events() {
             match event {
                 ClientEvent::Reconciled(it) => {
-                    let key = (format!("{:?}", it.cause), it.field.clone());
+                    let input = screen.game.shell.input_types[0];
+                    let is_late = input.is_some() && it.field.split('.').next() == input;
+                    let cause =
+                        if is_late { "LateInput".into() } else { format!("{:?}", it.cause) };
+                    let key = (cause, it.field.clone());
                     let (count, worst) = self.corrections.entry(key).or_insert((0, it.clone()));
                     *count += 1;
                     if it.distance > worst.distance {
@@ -200,14 +231,7 @@ impl Diary {
         self.warnings.extend(screen.take_warnings());
         self.warnings.dedup();
         self.warnings.truncate(10);
-        let census = screen.with_frame(view, |frame| frame.particles().census());
-        for row in census.into_iter().flat_map(|census| census.0) {
-            let peak = self.effects.entry(row.emitter.name.to_string()).or_default();
-            if row.peak_share > peak.0 {
-                *peak =
-                    (row.peak_share, tickwind_view::Census(vec![row]).to_string().trim().into());
-            }
-        }
+        self.effects.note(screen, view);
     }
 
     /// The commonest first.
@@ -216,20 +240,18 @@ impl Diary {
         all.sort_by_key(|it| std::cmp::Reverse(it.1.0));
         let told = all.into_iter().take(5).map(|((cause, field), (count, it))| {
             let example = json!({"tick": it.tick.0, "entity": it.entity.to_string(), "predicted": it.predicted, "server_had": it.actual});
-            json!({"count": count, "cause": cause, "field": field, "example": example})
+            json!({"count": count, "cause": cause, "field": field, "moved_things_by_cm": (it.distance * 100.0).round() as u32, "example": example})
         });
         told.collect()
     }
 
     /// That, with how the screen now stands. What is empty is left out.
     pub fn report(&self, screen: &Screen) -> Json {
-        let mut effects: Vec<_> = self.effects.values().filter(|it| it.0 > 0.0).collect();
-        effects.sort_by(|a, b| b.0.total_cmp(&a.0));
         let missing = screen.missing().map(|asset| format!("the game has no {asset}"));
         let parts = [
             ("corrections", self.corrections()),
             ("warnings", self.warnings.iter().cloned().chain(missing).collect()),
-            ("effects_by_share_of_screen", effects.iter().take(5).map(|it| &*it.1).collect()),
+            ("largest_effects", self.effects.report()),
             ("widgets", screen.texts().into_iter().take(40).collect()),
             ("connection", json!(screen.notice())),
         ];
