@@ -9,7 +9,7 @@ import { launch, scratch, serve } from "./examples.mjs";
 import { rig } from "./rig.mjs";
 import { testNeeding } from "./needs.mjs";
 
-const test = testNeeding("chromium");
+const test = testNeeding("chromium", "time");
 
 /** A blank page beside an example's files, and a folder `art` of assets. */
 async function open(t, example) {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { WEBGPU_FLAGS, cratePixels, join, open, server, until } from "./arena.mjs";
 import { launch } from "./examples.mjs";
-import { testNeeding } from "./needs.mjs";
+import { needs, testNeeding } from "./needs.mjs";
 
 const test = testNeeding("chromium");
 
@@ -45,7 +45,7 @@ test("a WebGPU page and a WebGL2 page both see one player topple a tower", async
   assert.deepEqual([...walker.errors, ...watcher.errors], []);
 });
 
-test("a page chats, and is frozen and thawed as the same player", async (t) => {
+test("a page chats, and is frozen and thawed as the same player", needs(["time"]), async (t) => {
   const { url, log } = await server(t);
   const { page, fact } = await join(await launch(t), `${url}?name=${encodeURIComponent("<i>Ann</i>")}`);
   for (const keys of [["Enter"], ["h", "i"], ["Enter"]]) {
@@ -66,7 +66,7 @@ test("a page chats, and is frozen and thawed as the same player", async (t) => {
   assert.equal(log.filter((line) => / joined | gone/.test(line)).length, 1, log.join("\n"));
 });
 
-test("a page with slow frames and a key that repeats goes on hearing the server", async (t) => {
+test("a page with slow frames and a key that repeats goes on hearing the server", needs(["time"]), async (t) => {
   const { url, log } = await server(t, "--bots", "1");
   const script = () => {
     Object.assign(window, { drawn: 0, heardIn: new Set() });

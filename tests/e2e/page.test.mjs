@@ -87,7 +87,7 @@ for (const [browser, ...more] of [["chromium"], ["firefox", "time"]]) {
       assert.deepEqual([await tab.read(() => window.isSamePage), tab.errors], [true, []]);
     });
 
-    await t.test("says when the server dies, and reloads if it comes back as another build", async (t) => {
+    await t.test("says when the server dies, and reloads if it comes back as another build", needs(["time"]), async (t) => {
       const [host, tab] = [await server(t), await openTab(t)];
       await tab.page.goto(`${host.url}?name=Ann&transport=websocket`);
       await plays(tab);
@@ -129,7 +129,7 @@ for (const [browser, ...more] of [["chromium"], ["firefox", "time"]]) {
       await says(tab, /^The game has stopped\.\n.*array length/i);
     });
 
-    await t.test("joins from a hidden tab, and keeps its seat when its link breaks there", async (t) => {
+    await t.test("joins from a hidden tab, and keeps its seat when its link breaks there", needs(["time"]), async (t) => {
       const { url, log } = await server(t);
       const [{ url: relayed, cut }, tab] = [await relay(t, url), await openTab(t)];
       // Firefox gives a hidden tab a stray frame now and then. The page must manage with none.

@@ -96,7 +96,7 @@ test("two browsers meet by a code and play, and have their winnings after a rest
   assert.deepEqual([...ann.errors, ...bo.errors], []);
 });
 
-test("a page that plays alone opens the first release's store, and keeps its profile through a reload", needs(["chromium"]), async (t) => {
+test("a page that plays alone opens the first release's store, and keeps its profile through a reload", needs(["chromium", "time"]), async (t) => {
   const [{ url }, browser] = [await (await sumo(t))(), await launch(t)];
   const fixture = readFileSync(new URL("fixtures/sumo-store-1.txt", import.meta.url), "utf8").trim();
   const alone = await player(browser, `${url}?solo`, `localStorage[${JSON.stringify(SOLO_KEY)}] ??= "${fixture}"`);

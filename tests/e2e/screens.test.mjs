@@ -145,7 +145,7 @@ test("a phone starts with fewer pixels than its screen has", needs(["chromium"])
   assert.deepEqual(await page.locator("#tickwind").evaluate((it) => [it.width, it.height]), [180, 300]);
 });
 
-test("every widget is worked in a page, by a mouse, keys, a gamepad and a finger", needs(["chromium"]), async (t) => {
+test("every widget is worked in a page, by a mouse, keys, a gamepad and a finger", needs(["chromium", "time"]), async (t) => {
   const [{ url }, browser] = await Promise.all([serve(t, joinPath(process.env.EXAMPLES_WEB, "showcase")), launch(t)]);
   const script = () => {
     window.pad = { axes: [0, 0, 0, 0], buttons: Array.from({ length: 16 }, () => ({ value: 0 })) };

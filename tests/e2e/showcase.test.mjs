@@ -4,9 +4,9 @@ import assert from "node:assert/strict";
 import { join as joinPath } from "node:path";
 import { WEBGPU_FLAGS, open, patch, until } from "./arena.mjs";
 import { launch, serve } from "./examples.mjs";
-import { needs, testNeeding } from "./needs.mjs";
+import { testNeeding } from "./needs.mjs";
 
-const test = testNeeding("chromium");
+const test = testNeeding("chromium", "time");
 
 /** Has each frame last 80 ms on the page's clock, so that a slow machine misses nothing short. */
 function steadyClock() {
@@ -27,8 +27,8 @@ async function showcase(t, flags) {
   };
 }
 
-for (const [backend, flags, ...more] of [["webgpu", WEBGPU_FLAGS, "time"], ["webgl2", []]]) {
-  test(`sprites, water, a crowd, particles and kernels on ${backend}`, needs(more), async (t) => {
+for (const [backend, flags] of [["webgpu", WEBGPU_FLAGS], ["webgl2", []]]) {
+  test(`sprites, water, a crowd, particles and kernels on ${backend}`, async (t) => {
     const show = await showcase(t, flags);
 
     const meadow = await show("sprites", "position");

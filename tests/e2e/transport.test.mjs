@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { launch, serve } from "./examples.mjs";
 import { needs, testNeeding } from "./needs.mjs";
 
-const test = testNeeding("chromium");
+const test = testNeeding("chromium", "time");
 
 const site = join(process.env.EXAMPLES_WEB, "echo");
 

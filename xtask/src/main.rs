@@ -23,8 +23,8 @@ Usage: cargo xtask COMMAND
   play [GAME] [ARGS...]   `tickwind dev` for a game in games/, or else the arena; ARGS go to its `serve`
   web [--package NAME]    build a game for the browser, into target/web/NAME
       [--example NAME]    or one of that package's examples
-  test                    install what the tests need and run them, but for the longest in browsers
-  test e2e                run all of tests/e2e, with those
+  test                    install what the tests need and run them, with only a few of those in browsers
+  test e2e                run all of tests/e2e, with the rest
   machines                compare the bits on Arm, on an old x86-64 and in a release build as wasm
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
   lint                    check formatting, clippy, rustdoc, ESLint and the dependency rules

@@ -2,28 +2,20 @@
 
 use crate::target::{ARM, ARM_LINKER, Target};
 use crate::{ARENA, command::Run, packages, web, workspace::Workspace};
-use anyhow::{Result, ensure};
-use std::{fs, path::PathBuf, process::Command};
+use anyhow::{Context, Result, ensure};
+use std::{fs, path::PathBuf, process::Command, thread};
 use tickwind_build::Profile;
 
 /// Without `xtask`, whose dependencies would be built again with the others' features.
 const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
 
-/// Examples that the tests run natively, each with its package.
-const NATIVE_EXAMPLES: &[(&str, &str)] = &[
-    ("tickwind", "hotel"),
-    ("tickwind", "market"),
-    ("tickwind", "room"),
-    ("tickwind", "sumo"),
-    ("tickwind-transport", "echo"),
-    (ARENA, "same_bits_native"),
-    ("tickwind-assets", "posed_vertices"),
-    ("tickwind-assets", "prefabs"),
-];
+/// Examples that the tests run natively.
+const NATIVE_EXAMPLES: &[&str] = &["echo", "hotel", "market", "posed_vertices", "prefabs", "room", "same_bits_native", "sumo"];
 
-/// Examples that the tests run in a browser.
+/// Examples that the long tests run in a browser.
 pub const WEB_EXAMPLES: &[(&str, &str)] = &[
     ("tickwind-transport", "echo"),
+    ("tickwind", "room"),
     ("tickwind", "showcase"),
     ("tickwind", "sumo"),
     ("tickwind-assets", "blitz3d"),
@@ -34,10 +26,12 @@ pub const WEB_EXAMPLES: &[(&str, &str)] = &[
 const WAITING: [&str; 5] = ["agones", "connections", "hosting", "storage", "store"];
 
 pub fn everything(workspace: &Workspace) -> Result<()> {
-    packages::install_system(&[])?;
-    // With the tests among the targets, programs and tests share one build of each dependency.
-    workspace.cargo("build --bins --examples --tests").args(PRODUCT).run()?;
-    workspace.cargo("test --no-fail-fast").args(PRODUCT).run()?;
+    thread::scope(|scope| {
+        let installed = scope.spawn(|| packages::install_system(&[]));
+        build_natively(workspace).and(installed.join().ok().context("installing has panicked")?)
+    })?;
+    let [programs, docs] = ["--tests", "--doc"].map(|kind| workspace.cargo("test --no-fail-fast").arg(kind).args(PRODUCT).run());
+    programs.and(docs)?;
     workspace.cargo("test --package xtask").run()?;
     if !cfg!(target_os = "linux") && !packages::missing_for_node().is_empty() {
         eprintln!("Not run on this machine: all of tests/e2e, which needs Node.js 20 and npm.");
@@ -46,16 +40,19 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
     drive_from_outside(workspace, false)
 }
 
+/// With the tests among the targets, programs and tests share one build of each dependency.
+fn build_natively(workspace: &Workspace) -> Result<()> {
+    let examples = NATIVE_EXAMPLES.iter().flat_map(|name| ["--example", name]);
+    workspace.cargo("build --bins --tests").args(PRODUCT).args(examples).run()
+}
+
 /// With those that take too long for every change.
 pub fn end_to_end(workspace: &Workspace) -> Result<()> {
     packages::install_system(&[packages::FIREFOX, packages::ARM])?;
-    for package in [ARENA, "movers", "tickwind-cli"] {
-        workspace.cargo("build --package").arg(package).run()?;
+    build_natively(workspace)?;
+    for (package, name) in WEB_EXAMPLES {
+        web::build_example(workspace, package, name)?;
     }
-    for (package, name) in NATIVE_EXAMPLES {
-        workspace.cargo("build --package").args([package, "--example", name]).run()?;
-    }
-    web::build_example(workspace, "tickwind", "room")?;
     web::build(workspace, "movers")?;
     drive_from_outside(workspace, true)
 }
@@ -69,7 +66,7 @@ pub fn soak(workspace: &Workspace, minutes: &[&str]) -> Result<()> {
     node.env("EXAMPLES_BIN", workspace.target.join("debug/examples")).run()
 }
 
-/// Builds the pages, and runs the scripts.
+/// Builds the arena's page, and runs the scripts.
 fn drive_from_outside(workspace: &Workspace, has_time: bool) -> Result<()> {
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
@@ -77,9 +74,6 @@ fn drive_from_outside(workspace: &Workspace, has_time: bool) -> Result<()> {
     scripts.retain(|path| path.to_string_lossy().ends_with(".test.mjs"));
     scripts.sort();
     ensure!(!scripts.is_empty(), "{} holds no tests", folder.display());
-    for (package, name) in WEB_EXAMPLES {
-        web::build_example(workspace, package, name)?;
-    }
 
     let built = [
         ("EXAMPLES_WEB", workspace.target.join("web")),
@@ -100,7 +94,7 @@ fn drive_from_outside(workspace: &Workspace, has_time: bool) -> Result<()> {
 /// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.
 pub fn machines(workspace: &Workspace) -> Result<()> {
     packages::install_system(&[packages::ARM])?;
-    workspace.cargo("build --bins --examples --tests").args(PRODUCT).run()?;
+    build_natively(workspace)?;
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
     run_tests(workspace, vec![folder.join("machines.mjs")], 1)

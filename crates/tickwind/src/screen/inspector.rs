@@ -58,7 +58,7 @@ impl Screen {
             "camera": pose_json(seen.camera.pose), lens: size, "viewport": view.viewport.to_array(),
             "selected": selected.map(|it| it.to_string()), "pose": pose.map(pose_json),
             "picked": picked.map(|it| [it.map(|(entity, _)| entity.to_string())]),
-            "isStill": self.stilled().is_some(), "room": room,
+            "isStill": self.stilled().is_some(), "room": room, "isAlone": self.data.itinerary.destination.is_solo,
             "bytes": stats.bytes_by_part, "corrections": causes.collect::<Vec<_>>(),
             "lastCorrection": stats.last_correction.map(|it| it.to_string()),
         });

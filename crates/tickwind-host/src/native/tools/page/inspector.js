@@ -60,6 +60,7 @@ export class Inspector {
 
   /** @param {object} told By the game, in each frame. */
   report(told) {
+    if (told.isAlone) return this.#say("This page plays alone, so the match that is listed here is not the one that it shows. Join the server's.", true);
     if (!this.#hasChosenRoom && told.room && told.room !== this.tools.room && this.status && this.status.room !== "@replay") this.tools.room = told.room;
     this.scene.report(told);
   }
