@@ -10,7 +10,8 @@ use tickwind_build::Profile;
 const PRODUCT: [&str; 3] = ["--workspace", "--exclude", "xtask"];
 
 /// Examples that the tests run natively.
-const NATIVE_EXAMPLES: &[&str] = &["echo", "hotel", "market", "posed_vertices", "prefabs", "room", "same_bits_native", "sumo"];
+const NATIVE_EXAMPLES: &[&str] =
+    &["echo", "hotel", "market", "posed_vertices", "prefabs", "room", "same_bits_native", "sumo"];
 
 /// Examples that the long tests run in a browser.
 pub const WEB_EXAMPLES: &[(&str, &str)] = &[
@@ -30,7 +31,8 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
         let installed = scope.spawn(|| packages::install_system(&[]));
         build_natively(workspace).and(installed.join().ok().context("installing has panicked")?)
     })?;
-    let [programs, docs] = ["--tests", "--doc"].map(|kind| workspace.cargo("test --no-fail-fast").arg(kind).args(PRODUCT).run());
+    let [programs, docs] = ["--tests", "--doc"]
+        .map(|kind| workspace.cargo("test --no-fail-fast").arg(kind).args(PRODUCT).run());
     programs.and(docs)?;
     workspace.cargo("test --package xtask").run()?;
     if !cfg!(target_os = "linux") && !packages::missing_for_node().is_empty() {
