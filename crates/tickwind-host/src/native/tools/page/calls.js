@@ -1,5 +1,8 @@
 // Calling the server's tools.
 
+/** Why a call fails while no server answers, as when it is starting again. */
+export const WAITING = "Waiting for the server…";
+
 export class Tools {
   /** @type {string | undefined} The room that calls are about. */
   room;
@@ -19,7 +22,7 @@ export class Tools {
   async call(name, given = {}) {
     const response = await this.#post(name, JSON.stringify({ room: this.room, ...given })).catch(() => {
       this.#address = undefined;
-      throw new Error("Waiting for the server…");
+      throw new Error(WAITING);
     });
     if (!response.ok) throw new Error(await response.text());
     return response.json();

@@ -1,6 +1,6 @@
 // The inspector: panels over a game's page, or on a page of their own, that call the server's tools.
 
-import { Tools, latestOnly } from "./calls.js";
+import { Tools, WAITING, latestOnly } from "./calls.js";
 import { brief, button, make, setText } from "./dom.js";
 import { fields } from "./fields.js";
 import { Scene } from "./scene.js";
@@ -21,7 +21,7 @@ export class Inspector {
   #rooms = make("select", { "aria-label": "Room", onchange: () => this.#enter(this.#rooms.value) });
   #undo = button("Undo", "Undo", () => this.undo());
   #save = button("Save", "Save to the level", () => this.save());
-  /** Whether the note is of a poll that failed, and so goes when one succeeds. */
+  /** Whether the note is of a lost server or a poll that failed, and so goes when a poll succeeds. */
   #isStale = false;
   #hasChosenRoom = false;
   #isClosed = false;
@@ -146,7 +146,7 @@ export class Inspector {
   #say(text, isBad = false) {
     setText(this.#note, text);
     this.#note.classList.toggle("bad", isBad);
-    this.#isStale = false;
+    this.#isStale = text === WAITING;
   }
 
   #enter(room) {
