@@ -30,31 +30,31 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "carrying",
         about: "One lifts a crate, one drags a chest, and two lift its like",
-        hash: 0x9248_1ec7_14e1_017c,
+        hash: 0x95ae_bd52_ebdf_6c45,
         add: scenes::carrying,
     },
     Scene {
         name: "vehicles",
         about: "Cars at full lock, one of them with cargo",
-        hash: 0x9865_7abd_f11d_4d0d,
+        hash: 0x5201_7e8f_49f3_f606,
         add: scenes::vehicles,
     },
     Scene {
         name: "limbs",
         about: "Walkers who wobble, reel or go limp, and get up",
-        hash: 0x6cb2_5217_fe8c_957c,
+        hash: 0xf9aa_013a_7f4f_51f9,
         add: scenes::ragdolls,
     },
     Scene {
         name: "water",
         about: "Shapes of several densities, and a boat, on waves",
-        hash: 0xd770_3f9d_8529_d3ba,
+        hash: 0xe2a3_febc_ec04_4edc,
         add: scenes::water,
     },
     Scene {
         name: "breaking",
         about: "A ball through a wall, and a blast under a glued arch",
-        hash: 0xa144_bae9_1d2d_1479,
+        hash: 0x95bb_457c_17c9_df48,
         add: scenes::breaking,
     },
     Scene {
