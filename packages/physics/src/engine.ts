@@ -74,7 +74,7 @@ function memory(): Float64Array {
   return numbers;
 }
 
-/** Makes a call, and throws if it is refused. The answer must be read before the next call. */
+/** @internal Makes a call, and throws if it is refused. The answer must be read before the next call. */
 export function call(name: string, input: readonly number[]): Reader {
   const engine = loaded();
   let count: number;
@@ -92,20 +92,20 @@ export function call(name: string, input: readonly number[]): Reader {
   return new Reader(memory(), start, start + count);
 }
 
-/** Fills the module's byte buffer, for the next call. */
+/** @internal Fills the module's byte buffer, for the next call. */
 export function giveBytes(bytes: Uint8Array): void {
   const start = loaded().tickwind_bytes(bytes.length) >>> 0;
   new Uint8Array(loaded().memory.buffer).set(bytes, start);
 }
 
-/** A copy of what the last call left in the byte buffer. */
+/** @internal A copy of what the last call left in the byte buffer. */
 export function takeBytes(): Uint8Array<ArrayBuffer> {
   const count = loaded().tickwind_byte_count() >>> 0;
   const start = loaded().tickwind_bytes(count) >>> 0;
   return new Uint8Array(loaded().memory.buffer, start, count).slice();
 }
 
-/** Owns a world or a shape in the module, and frees it once the garbage collector has taken this object. */
+/** @internal Owns a world or a shape in the module, and frees it once the garbage collector has taken this object. */
 export class Allocation {
   static #registry = new FinalizationRegistry<[string, number]>(([free, place]) => {
     try {
