@@ -15,6 +15,7 @@ import { start, until } from "./arena.mjs";
 import { launch, scratch } from "./examples.mjs";
 import { rig } from "./rig.mjs";
 import { needs, testNeeding } from "./needs.mjs";
+import { followTutorial } from "./tutorial.mjs";
 
 const test = testNeeding("chromium", "time");
 
@@ -56,17 +57,6 @@ function hasten(game) {
   writeFileSync(join(game, "Cargo.toml"), manifest.replace(/\[profile\.dev\][^]*(?=\[workspace\])/, profiles));
 }
 
-/** Writes each of the tutorial's files, and makes each of its changes. */
-function followTutorial(game) {
-  const blocks = [...read(join(ROOT, "docs/tutorial.md")).matchAll(/^```(rust|diff).*\n(?:\/\/|#) (.*)\n([^]*?)^```/gm)];
-  assert.equal(blocks.length, read(join(ROOT, "docs/tutorial.md")).match(/^```(rust|diff)/gm).length, "a block names no file");
-  for (const [, kind, name, text] of blocks) {
-    const [path, side] = [join(game, name), (other) => text.replace(new RegExp(`^\\${other}.*\n`, "gm"), "").replace(/^./gm, "")];
-    assert.ok(kind === "rust" || read(path).includes(side("+")), `${name} lacks:\n${side("+")}`);
-    writeFileSync(path, kind === "rust" ? text : read(path).replace(side("+"), () => side("-")));
-  }
-}
-
 async function open(browser, url) {
   const page = await browser.newPage({ viewport: { width: 320, height: 200 } });
   await page.goto(url);
@@ -87,7 +77,7 @@ test("the command is installed, makes a game, builds it and serves it", async (t
   const run = runIn(game, env);
   if (!AS_USER) hasten(game);
   assert.match(run("cargo", "test", "--quiet", "--no-default-features", "--test", "play"), /1 passed/);
-  followTutorial(game);
+  followTutorial("tutorial.md", game);
   assert.match(run("cargo", "test", "--quiet", "--no-default-features", "--test", "play"), /1 passed/);
 
   await t.test("what `build` writes is joined by two browsers and a bot", needs(["unix", "time"]), async (t) => {

@@ -9,8 +9,12 @@ use std::process::Command;
 const OUTLIERS: [&str; 2] = ["benches/peers/Cargo.toml", "fuzz/Cargo.toml"];
 
 /// Packages that never run in a browser.
-const NATIVE_ONLY: [&str; 3] =
-    ["--exclude=xtask", "--exclude=tickwind-build", "--exclude=tickwind-cli"];
+const NATIVE_ONLY: [&str; 4] = [
+    "--exclude=xtask",
+    "--exclude=tickwind-build",
+    "--exclude=tickwind-cli",
+    "--exclude=tickwind-mcp",
+];
 
 const DENY_WARNINGS: [&str; 3] = ["--", "-D", "warnings"];
 
@@ -27,6 +31,7 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
     }
     dependency_rules(workspace)?;
     javascript(workspace)?;
+    crate::npm::compile(workspace)?;
     workspace.cargo("clippy --workspace --all-targets").args(DENY_WARNINGS).run()?;
     let mut wasm = Target::wasm()?.cargo(workspace, "clippy --workspace --lib --bins");
     let examples = WEB_EXAMPLES.iter().flat_map(|(_, name)| ["--example", name]);

@@ -4,6 +4,7 @@ mod bench;
 mod docs;
 mod fuzz;
 mod lint;
+mod npm;
 mod packages;
 mod ports;
 mod test;
@@ -11,7 +12,7 @@ mod web;
 
 use anyhow::{Result, bail};
 use std::{ffi::OsString, path::PathBuf, process::ExitCode};
-use tickwind_build::{Project, command, dev, target, workspace};
+use tickwind_build::{Profile, Project, command, dev, target, workspace};
 use workspace::Workspace;
 
 /// The package of the game that `play` and `test` run.
@@ -27,7 +28,9 @@ Usage: cargo xtask COMMAND
   test e2e                run all of tests/e2e, with the rest
   machines                compare the bits on Arm, on an old x86-64 and in a release build as wasm
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
-  lint                    check formatting, clippy, rustdoc, ESLint and the dependency rules
+  lint                    check formatting, clippy, rustdoc, ESLint, tsc and the dependency rules
+  package [--quick]       write the npm packages as tarballs, into target/npm; quick ones are soon built, and slow
+  package --types         write the engine's TypeScript types again, after a change to its components or functions
   docs                    write the docs as llms.txt, into target/docs
   ports                   check that everything compiles for Windows and macOS
   bench SUITE [ARGS...]   run a benchmark beside its peers, into target/bench/SUITE.json and .svg
@@ -62,6 +65,9 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
         ["test", "e2e"] => test::end_to_end(&workspace),
         ["machines"] => test::machines(&workspace),
         ["soak"] | ["soak", _] => test::soak(&workspace, &words[1..]),
+        ["package"] => npm::package(&workspace, Profile::Release).map(show),
+        ["package", "--quick"] => npm::package(&workspace, Profile::Quick).map(show),
+        ["package", "--types"] => npm::write_types(&workspace),
         ["docs"] => docs::build(&workspace).map(show),
         ["ports"] => ports::check(&workspace),
         ["lint"] => lint::everything(&workspace),

@@ -35,7 +35,7 @@ pub const ARM: &[&str] = match cfg!(target_arch = "x86_64") {
     false => &[],
 };
 
-const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
 pub fn has(program: &str) -> bool {
     Command::new(program).arg("--version").works()

@@ -1,7 +1,7 @@
 //! Every test: Rust's own, then those that drive the built game from outside.
 
 use crate::target::{ARM, ARM_LINKER, Target};
-use crate::{ARENA, command::Run, packages, web, workspace::Workspace};
+use crate::{ARENA, command::Run, npm, packages, web, workspace::Workspace};
 use anyhow::{Context, Result, ensure};
 use std::{fs, path::PathBuf, process::Command, thread};
 use tickwind_build::Profile;
@@ -39,13 +39,13 @@ pub fn everything(workspace: &Workspace) -> Result<()> {
         eprintln!("Not run on this machine: all of tests/e2e, which needs Node.js 20 and npm.");
         return Ok(());
     }
-    drive_from_outside(workspace, false)
+    npm::test(workspace).and(drive_from_outside(workspace, false))
 }
 
 /// With the tests among the targets, programs and tests share one build of each dependency.
-fn build_natively(workspace: &Workspace) -> Result<()> {
+pub fn build_natively(workspace: &Workspace) -> Result<()> {
     let examples = NATIVE_EXAMPLES.iter().flat_map(|name| ["--example", name]);
-    workspace.cargo("build --bins --tests").args(PRODUCT).args(examples).run()
+    workspace.cargo("build --lib --bins --tests").args(PRODUCT).args(examples).run()
 }
 
 /// With those that take too long for every change.
@@ -56,6 +56,7 @@ pub fn end_to_end(workspace: &Workspace) -> Result<()> {
         web::build_example(workspace, package, name)?;
     }
     web::build(workspace, "movers")?;
+    npm::package(workspace, Profile::Quick)?;
     drive_from_outside(workspace, true)
 }
 

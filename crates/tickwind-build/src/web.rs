@@ -3,6 +3,7 @@
 use crate::command::Run;
 use crate::files::{copy_all, files_in, mirror};
 use crate::target::{Target, WASM};
+use crate::workspace::Workspace;
 use crate::{Profile, Project, binder, page};
 use anyhow::{Context, Result};
 use flate2::{Compression, write::GzEncoder};
@@ -61,8 +62,9 @@ pub fn build(project: &Project<'_>, purpose: Purpose) -> Result<Site> {
     fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
 
     let profile = if purpose == Purpose::Release { Profile::Release } else { Profile::Quick };
-    let bind =
-        |features| Module::bind(project, &compile(project, profile, features)?, &folder, purpose);
+    let bind = |features| {
+        Module::bind(project.workspace, &compile(project, profile, features)?, &folder, purpose)
+    };
     let features: Vec<_> =
         project.default_features.iter().filter(|name| *name != WEBGL).cloned().collect();
     let without_webgl = Some(&features[..]).filter(|_| features != project.default_features);
@@ -115,6 +117,33 @@ pub fn compile(
     Ok(compiled(project, profile))
 }
 
+/// Compiles what cargo's `selection` names, which is no game, and gives the folder that it is written to.
+pub fn compile_library(
+    workspace: &Workspace,
+    selection: &str,
+    profile: Profile,
+) -> Result<PathBuf> {
+    let mut build = Target::wasm()?.cargo(workspace, "build");
+    build.args(selection.split(' ')).args(profile.arguments(workspace)?).run()?;
+    Ok(workspace.target.join(WASM).join(profile.name()))
+}
+
+/// Binds a module that is no game into `folder`, and gives what a page's loader must know of it.
+pub fn bind_library(
+    workspace: &Workspace,
+    wasm: &Path,
+    folder: &Path,
+    profile: Profile,
+) -> Result<Value> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let module = Module::bind(workspace, wasm, folder, Purpose::Preview)?;
+    remove_other_modules(folder, &[&module])?;
+    if profile == Profile::Release {
+        compress_all(module.0.iter(), true)?;
+    }
+    module.describe()
+}
+
 pub(crate) fn compiled(project: &Project<'_>, profile: Profile) -> PathBuf {
     project.output(&Path::new(WASM).join(profile.name()), ".wasm")
 }
@@ -131,9 +160,10 @@ struct Module([PathBuf; 2]);
 
 impl Module {
     /// Outside tests they are named for their contents, so that a browser may keep them for good.
-    fn bind(project: &Project<'_>, wasm: &Path, folder: &Path, purpose: Purpose) -> Result<Self> {
+    fn bind(workspace: &Workspace, wasm: &Path, folder: &Path, purpose: Purpose) -> Result<Self> {
         let bytes = fs::read(wasm).with_context(|| format!("cannot read {}", wasm.display()))?;
-        let (name, binder) = (&project.name, binder::program(project.workspace)?);
+        let name = wasm.file_stem().unwrap_or_default().to_string_lossy();
+        let binder = binder::program(workspace)?;
         let (hash, stamp) = (digest((bytes, binder.file_name())), folder.join(".source"));
         let made = [".js", "_bg.wasm"].map(|end| folder.join(format!("{name}{end}")));
         let (files, is_current) = match purpose {

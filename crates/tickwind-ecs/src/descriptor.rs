@@ -1,5 +1,6 @@
 //! A component's type as a value.
 
+use crate::column::FloatStorage;
 use std::sync::Arc;
 use tickwind_wire::{Layout, Schema};
 
@@ -12,6 +13,7 @@ pub struct Descriptor {
     former_ids: &'static [&'static str],
     layout: Arc<Layout>,
     pub(crate) schema: Arc<Schema>,
+    pub(crate) floats: Option<FloatStorage>,
 }
 
 impl Descriptor {
@@ -22,7 +24,26 @@ impl Descriptor {
         former_ids: &'static [&'static str],
         layout: Layout,
     ) -> Self {
-        Self { name, id, former_ids, schema: layout.schema().into(), layout: layout.into() }
+        Self {
+            name,
+            id,
+            former_ids,
+            schema: layout.schema().into(),
+            layout: layout.into(),
+            floats: None,
+        }
+    }
+
+    /// The same. If it has no Rust type and holds only one to eight `f32`s, its rows are kept as bare numbers,
+    /// for [`World::read_floats`](crate::World::read_floats).
+    #[must_use]
+    pub fn in_floats(self) -> Self {
+        Self { floats: FloatStorage::of(&self.schema), ..self }
+    }
+
+    /// How many numbers a row has, if it is [kept so](Self::in_floats).
+    pub fn float_count(&self) -> Option<usize> {
+        self.floats.map(|floats| floats.width)
     }
 
     /// What people call it.

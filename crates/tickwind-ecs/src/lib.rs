@@ -57,5 +57,6 @@ pub use tick::Tick;
 pub use tickwind_macros::Component;
 pub use tickwind_wire as wire;
 pub use world::{
-    Difference, EntityCopy, Image, Later, LoadError, RewindError, World, WorldCopy, WorldSnapshot,
+    Difference, EntityCopy, Image, Later, LoadError, RewindError, Term, World, WorldCopy,
+    WorldSnapshot,
 };

@@ -18,7 +18,7 @@ mod keeping;
 mod native;
 mod travel;
 
-pub use game::{BotInput, HostedGame, ServerHook};
+pub use game::{BotInput, HostedGame, Runner, ServerHook};
 pub use hub::{Hub, Opener};
 pub use json::{from_json, to_json};
 pub use keeping::stored::describe as describe_profile;

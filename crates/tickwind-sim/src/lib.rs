@@ -43,7 +43,7 @@ pub use order::Order;
 pub use pacer::{Due, Pacer};
 pub use player::{Owner, Passable, Player, PlayerId, Remote};
 pub use random::Seed;
-pub use registry::{ComponentInfo, Declaration, Registry, RegistryError};
+pub use registry::{ComponentInfo, Declaration, Registry, RegistryError, intern};
 pub use rules::{Phase, Rules};
 pub use share::{Audience, Rate, Share, SharedType, Written};
 pub use simulation::{Desync, Role, Simulation};

@@ -29,7 +29,8 @@ impl Bytes {
         Self::written(|out| value.write_packed(out))
     }
 
-    fn written(write: impl FnOnce(&mut BitWriter)) -> Self {
+    /// The bits that `write` gives, padded to a whole byte.
+    pub fn written(write: impl FnOnce(&mut BitWriter)) -> Self {
         thread_local!(static SCRATCH: Cell<BitWriter> = Cell::default());
         let mut out = SCRATCH.take();
         out.clear();

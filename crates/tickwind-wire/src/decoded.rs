@@ -6,6 +6,16 @@ use crate::{BitReader, BitWriter, Bytes, Data, DecodeError, Schema, Sink, Source
 /// a single bit stand for any number of empty fields.
 const MEMORY_PER_BYTE: usize = 4096;
 
+fn memory_for(bytes: usize) -> usize {
+    bytes.saturating_add(16).saturating_mul(MEMORY_PER_BYTE)
+}
+
+/// Takes enough for one value.
+fn take_memory(memory: &mut usize) -> Result<(), DecodeError> {
+    let left = memory.checked_sub(size_of::<Decoded>());
+    left.map(|left| *memory = left).ok_or(DecodeError::Invalid("far more fields than bits"))
+}
+
 /// A value of any [`Schema`]. Fields and variants are known by their place in it.
 #[derive(Clone, Debug)]
 pub(crate) enum Decoded {
@@ -29,8 +39,7 @@ impl Decoded {
 
     /// The value that `bytes` encode. Neither they nor `schema` need be trusted.
     pub fn decode(schema: &Schema, bytes: &[u8]) -> Result<Self, DecodeError> {
-        let mut memory = bytes.len().saturating_add(16).saturating_mul(MEMORY_PER_BYTE);
-        Self::read(schema, &mut BitReader::new(bytes).allowing_nan(), &mut memory)
+        Self::read(schema, &mut BitReader::new(bytes).allowing_nan(), &mut memory_for(bytes.len()))
     }
 
     /// `memory` is how many more bytes may be taken.
@@ -39,8 +48,7 @@ impl Decoded {
         input: &mut BitReader<'_>,
         memory: &mut usize,
     ) -> Result<Self, DecodeError> {
-        let left = memory.checked_sub(size_of::<Self>());
-        *memory = left.ok_or(DecodeError::Invalid("far more fields than bits"))?;
+        take_memory(memory)?;
         Ok(match schema {
             Schema::Rounded(_, exact) => Self::read(exact, input, memory)?,
             Schema::Bool => Self::Bool(input.flag()?),
@@ -102,14 +110,47 @@ impl Decoded {
 impl Schema {
     /// Takes one value of this schema from `input`, and gives its encoding.
     pub fn read_one(&self, input: &mut BitReader<'_>) -> Result<Bytes, DecodeError> {
-        let bytes_left = (input.bits_left() / 8) as usize;
-        let mut memory = bytes_left.saturating_add(16).saturating_mul(MEMORY_PER_BYTE);
-        Ok(Decoded::read(self, input, &mut memory)?.encode())
+        let (mut copied, mut memory) = (Ok(()), memory_for((input.bits_left() / 8) as usize));
+        let bytes = Bytes::written(|out| copied = self.copy(input, out, &mut memory));
+        copied.map(|()| bytes)
     }
 
     /// Writes the value that `bytes` encode to `out`, as a type with this schema would write it.
-    /// On an error nothing is written.
+    /// On an error a part of it has been written.
     pub fn rewrite(&self, bytes: &[u8], out: &mut impl Sink) -> Result<(), DecodeError> {
-        Decoded::decode(self, bytes).map(|value| value.write(out))
+        self.copy(&mut BitReader::new(bytes).allowing_nan(), out, &mut memory_for(bytes.len()))
+    }
+
+    /// It refuses what [`Decoded::read`] does, and builds nothing.
+    fn copy(
+        &self,
+        input: &mut BitReader<'_>,
+        out: &mut impl Sink,
+        memory: &mut usize,
+    ) -> Result<(), DecodeError> {
+        take_memory(memory)?;
+        match self {
+            Self::Rounded(_, exact) => exact.copy(input, out, memory)?,
+            Self::Bool => out.flag(input.flag()?),
+            Self::Unsigned => out.varint(input.varint()?),
+            Self::Signed => out.signed(input.signed()?),
+            Self::F32 => f32::read(input)?.write(out),
+            Self::F64 => f64::read(input)?.write(out),
+            Self::Text | Self::Bytes => Bytes::read(input)?.write(out),
+            Self::List(item) => {
+                while input.flag().inspect(|&has_more| out.flag(has_more))? {
+                    item.copy(input, out, memory)?;
+                }
+            }
+            Self::Record(fields) => {
+                fields.iter().try_for_each(|(_, field)| field.copy(input, out, memory))?
+            }
+            Self::Choice(variants) => {
+                let index = input.choice(variants.len())?;
+                out.choice(index, variants.len());
+                variants[index].1.copy(input, out, memory)?;
+            }
+        }
+        Ok(())
     }
 }

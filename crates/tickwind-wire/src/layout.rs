@@ -1,7 +1,7 @@
 //! What a type says about reading its earlier versions.
 
 use crate::decoded::Decoded;
-use crate::{Data, Schema};
+use crate::{Bytes, Data, DecodeError, Schema};
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
@@ -35,7 +35,27 @@ pub struct Member {
     pub(crate) default: Option<Decoded>,
 }
 
+/// The outermost level of a [`Layout`], for code that binds types to another language.
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// A bool, a float, text or bytes.
+    Leaf(Schema),
+    /// A whole number in this range.
+    Integer(RangeInclusive<i128>),
+    /// Any number of these.
+    List(Layout),
+    /// Each field's name, layout and encoded default.
+    Record(Vec<(String, Layout, Bytes)>),
+    /// The same of each variant.
+    Choice(Vec<(String, Layout, Bytes)>),
+}
+
 impl Member {
+    /// The same, with the default that `bytes` encode.
+    pub fn with_default(self, bytes: &[u8]) -> Result<Self, DecodeError> {
+        Ok(Self { default: Some(Decoded::decode(&self.shape.schema(), bytes)?), ..self })
+    }
+
     /// One with no default of its own.
     pub fn new(name: &str, former_names: &'static [&'static str], layout: Layout) -> Self {
         Self { name: name.into(), former_names, shape: layout.0, default: None }
@@ -92,7 +112,26 @@ impl Layout {
         Self(Shape::Declared { name, dropped, shape: Box::new(self.0) })
     }
 
-    pub(crate) fn integer(range: RangeInclusive<i128>) -> Self {
+    /// The name of the struct or the enum, if it is one.
+    pub fn name(&self) -> Option<&'static str> {
+        if let Shape::Declared { name, .. } = self.0 { Some(name) } else { None }
+    }
+
+    /// What it is made of.
+    pub fn form(&self) -> Form {
+        let part = |it: &Member| (it.name.clone(), Self(it.shape.clone()), it.initial().encode());
+        match &self.0 {
+            Shape::Leaf(schema) => Form::Leaf(schema.clone()),
+            Shape::Integer(range) => Form::Integer(range.clone()),
+            Shape::List(item) => Form::List(Self((**item).clone())),
+            Shape::Record(fields) => Form::Record(fields.iter().map(part).collect()),
+            Shape::Choice(variants) => Form::Choice(variants.iter().map(part).collect()),
+            Shape::Declared { shape, .. } => Self((**shape).clone()).form(),
+        }
+    }
+
+    /// A whole number in `range`.
+    pub fn integer(range: RangeInclusive<i128>) -> Self {
         Self(Shape::Integer(range))
     }
 

@@ -40,7 +40,7 @@ pub use assign::ValueError;
 pub use bits::{BitReader, BitWriter};
 pub use bytes::Bytes;
 pub use data::{Data, decode, digest, encode, holds_nan, pack, unpack};
-pub use layout::{DefaultOf, Layout, Member, NoDefault};
+pub use layout::{DefaultOf, Form, Layout, Member, NoDefault};
 pub use migration::{LostFields, Migration, MigrationError, Reader};
 pub use rounding::{Rounded, Rounding};
 pub use schema::{Field, Schema};

@@ -51,6 +51,10 @@ pub(crate) struct Shell {
     pub model_options: Vec<(&'static str, &'static str)>,
     pub capture_mouse: bool,
     pub presets: crate::screen::Presets,
+    pub runner: tickwind_host::Runner,
+    /// In place of the program's own.
+    pub command_line: Option<Vec<std::ffi::OsString>>,
+    pub next_build: Option<fn() -> Option<Game>>,
 }
 
 /// A game that is fully described. Cheap to clone.
@@ -68,6 +72,7 @@ impl Definition {
         (game.bot_input, game.bots) = (shell.bot_input.clone(), shell.bots);
         (game.kept_rooms, game.needs_store) = (shell.kept_rooms.clone(), shell.needs_store);
         game.hooks.clone_from(&shell.server_hooks);
+        game.runner = shell.runner.clone();
         game
     }
 

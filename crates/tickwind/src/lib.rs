@@ -11,6 +11,8 @@
 
 extern crate self as tickwind;
 
+#[doc(hidden)]
+pub mod binding;
 mod cue;
 mod exports;
 mod game;

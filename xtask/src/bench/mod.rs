@@ -33,12 +33,13 @@ pub fn run(workspace: &Workspace, suite: &str, arguments: &[OsString]) -> Result
             bench.take(&mut bench.example("tickwind --no-default-features", "predict_bench"))
         }
         ("store", []) => bench.store(),
+        ("script", []) => bench.script(),
         ("paths", []) => bench.take(&mut bench.example("tickwind-nav", "path_bench")),
         ("wind", []) => bench.take(&mut bench.example("tickwind-fluid", "wind_bench")),
         ("loop", [] | [_]) => bench.edit_loop(arguments),
         ("render", _) => bench.render(arguments),
         _ => bail!(
-            "the suites are ecs, features, net, paths, predict, rewind, store, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
+            "the suites are ecs, features, net, paths, predict, rewind, script, store, wind, `physics [SCENE...]`, `profile SCENE`, `loop [BASELINE_SECONDS]` and \
              `render [ARGS...]`"
         ),
     }?;
@@ -91,6 +92,27 @@ impl Bench<'_> {
         self.take(
             node.arg(self.workspace.program("release/examples", "store_bench")).arg(&self.part),
         )
+    }
+
+    /// The npm packages, against their peers there and against the same game in Rust.
+    fn script(&mut self) -> Result<()> {
+        packages::install_system(&[])?;
+        let (peers, scripts) =
+            (self.workspace.root.join(PEERS).join("script"), self.workspace.root.join("tests/e2e"));
+        [&peers, &scripts].into_iter().try_for_each(|folder| packages::install_npm(folder))?;
+        let tarballs = crate::npm::package(self.workspace, tickwind_build::Profile::Release)?;
+        let build = "build --release --package tickwind-script --package tickwind --no-default-features --features tickwind-script/fleet --example gold_rush";
+        self.workspace.cargo(build).run()?;
+        let (part, rust) =
+            (self.part.clone(), self.workspace.program("release/examples", "gold_rush"));
+        let node = |script: PathBuf| {
+            let mut node = Command::new("node");
+            node.arg(script).arg(&part);
+            node
+        };
+        self.take(&mut node(peers.join("physics.mjs")))?;
+        self.take(&mut node(peers.join("ecs.mjs")))?;
+        self.take(node(scripts.join("script_loop.mjs")).arg(tarballs).arg(rust))
     }
 
     /// Its baseline is Tickwind's own renderer, so it needs no peers.

@@ -2,7 +2,7 @@
 
 /** How many frames WebGPU has to draw before a crash is no longer put down to it. */
 const WEBGPU_TRIAL_FRAMES = 60;
-const DEV_POLL_MS = 150;
+const DEV_POLL_MS = 50;
 /** Where the game keeps the ticket back to its seat, and how long a page that has none waits for it. */
 const [JOURNEY_KEY, TICKET_WAIT_MS] = ["tickwind-journey", 3000];
 /** Where the game keeps where it is playing. */
@@ -108,6 +108,7 @@ async function follow(version) {
   const state = await fetch("dev.json").then((response) => response.json()).catch(() => null);
   const isSolo = JSON.parse(sessionStorage.getItem(DESTINATION_KEY))?.solo;
   const latest = isSolo ? state?.started : state?.client;
+  if (state) dispatchEvent(new CustomEvent("tickwind-dev", { detail: state }));
   if (latest && version && latest !== version) return reloadWithTicket(isSolo);
   isBuilding = state?.building ?? isBuilding;
   if (!isBuilding) drawHeldFrame();
@@ -206,10 +207,13 @@ try {
   const hasWebgpu = await offersWebgpu();
   if (!hasWebgpu && build.lacksWebgl) await askForWebgl();
   const module = (hasWebgpu && build.webgpu) || build.full;
-  const [{ default: start }, wasm] = await Promise.all([import(`./${module.script}`), download(module)]);
+  const [engine, wasm] = await Promise.all([import(`./${module.script}`), download(module)]);
   watchForCrash(module, (error) => show(`The game has stopped.\n${error?.message ?? error}`, "alert"));
   if (hasWebgpu) fallBackIfWebgpuFails(module);
-  await start({ module_or_path: wasm });
+  await engine.default({ module_or_path: wasm });
+  // A game in TypeScript waits for this.
+  globalThis.tickwindEngine = engine;
+  dispatchEvent(new Event("tickwind-engine"));
   document.body.dataset.started = "";
 } catch (error) {
   console.error(error);

@@ -213,6 +213,9 @@ impl<T: Component> AnyColumn for Column<T> {
         lost: LostFields,
     ) -> Result<Box<dyn AnyColumn>, MigrationError> {
         Ok(match self.descriptor() {
+            Some(declared) if let Some(floats) = declared.floats => {
+                (floats.load)(image, tick, declared, lost)?
+            }
             Some(declared) => Box::new(Column::migrated(image, tick, declared, lost)?),
             None => Box::new(Self::typed(image, tick, lost)?),
         })

@@ -4,6 +4,7 @@ mod changes;
 mod copy;
 mod digests;
 mod erased;
+mod floats;
 mod journal;
 mod pages;
 mod row_list;
@@ -12,6 +13,7 @@ mod untyped;
 pub(crate) use changes::Fresh;
 pub(crate) use copy::{ColumnCopy, Piece};
 pub(crate) use erased::{AnyColumn, ColumnImage};
+pub(crate) use floats::FloatStorage;
 pub(crate) use pages::{Pages, Walk};
 pub(crate) use row_list::RowList;
 pub(crate) use untyped::Untyped;
@@ -38,7 +40,7 @@ pub struct Column<T> {
     journal: Option<Journal<T>>,
     /// While a copy of the world is under way, the rows written since it began.
     noted: RefCell<Option<RowSet>>,
-    /// Takes the place of `T`'s id and schema, if `T` is [`Untyped`].
+    /// Takes the place of `T`'s id and schema, if `T` only stores a component that has no Rust type.
     label: Option<Label>,
 }
 
@@ -62,6 +64,12 @@ impl<T: Component> Column<T> {
             noted: RefCell::default(),
             label: None,
         }
+    }
+
+    pub(crate) fn declared(component: &Descriptor, keep_history: bool) -> Self {
+        let (id, schema) = (component.id().into(), component.schema.clone());
+        let label = Some(Label { id, schema, declared: Some(component.clone()) });
+        Self { label, ..Self::new(keep_history) }
     }
 
     #[track_caller]

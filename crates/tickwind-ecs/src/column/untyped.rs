@@ -53,12 +53,6 @@ impl Column<Untyped> {
         Ok(column)
     }
 
-    pub(crate) fn declared(component: &Descriptor, keep_history: bool) -> Self {
-        let (id, schema) = (component.id().into(), component.schema.clone());
-        let label = Some(Label { id, schema, declared: Some(component.clone()) });
-        Self { label, ..Self::new(keep_history) }
-    }
-
     /// Holds `image`, in the layout of `component`, as committed at `tick`.
     pub(super) fn migrated(
         image: &ColumnImage,

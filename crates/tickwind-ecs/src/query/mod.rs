@@ -9,7 +9,8 @@ use crate::column::Pages;
 use crate::row_set::{Block, RowSet, Rows};
 use crate::world::Generation;
 use crate::{Component, Entity, World};
-use selection::{Selection, Words};
+pub(crate) use selection::Selection;
+use selection::Words;
 use std::cell::Ref;
 
 /// The entities that have what `Q` asks for, in order of index. Made by [`World::query`].

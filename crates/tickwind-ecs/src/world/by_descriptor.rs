@@ -1,18 +1,41 @@
 //! Reading and writing components as encodings, for callers that have no Rust type for them.
 
 use crate::column::{Column, Untyped};
+use crate::query::Selection;
+use crate::row_set::RowSet;
 use crate::tick::Stamp;
 use crate::{Descriptor, Entity, Tick, World};
 use std::any::Any;
+use std::ops::Range;
 use tickwind_wire::{BitReader, Bytes, DecodeError};
+
+/// What a [selection](World::select) asks of one component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Term {
+    /// The entity has it.
+    With,
+    /// It lacks it.
+    Without,
+    /// It has it, as [`Query::changed`](crate::Query::changed) asks.
+    Changed,
+}
 
 impl World {
     /// Makes known a component that has no Rust type. It lives in a column like any other, and a
     /// [load](Self::load) migrates stored values to its layout.
     pub fn declare(&mut self, component: &Descriptor) {
         if self.components.with_id(component.id()).is_none() {
-            self.components.add(Box::new(Column::declared(component, self.history > 0)));
+            self.components.add(match component.floats {
+                Some(floats) => (floats.new)(component, self.history > 0),
+                None => Box::new(Column::<Untyped>::declared(component, self.history > 0)),
+            });
         }
+    }
+
+    /// Whether `entity` has a component.
+    pub fn holds(&self, entity: Entity, component: &Descriptor) -> bool {
+        let column = self.components.with_id(component.id());
+        column.zip(self.row_of(entity)).is_some_and(|(column, row)| column.present().contains(row))
     }
 
     /// The exact encoding of a component of `entity`.
@@ -67,6 +90,62 @@ impl World {
     pub fn holders_of(&self, component: &Descriptor) -> Vec<Entity> {
         let rows = self.components.with_id(component.id()).map(|column| column.present().iter());
         rows.into_iter().flatten().filter_map(|row| self.entity_at(row)).collect()
+    }
+
+    /// The indices of the entities that meet every term, as unbroken runs in rising order.
+    pub fn select<'a>(
+        &self,
+        terms: impl IntoIterator<Item = (Term, &'a Descriptor)>,
+    ) -> Vec<Range<u32>> {
+        let (mut selection, mut runs) = (Selection::default(), Vec::new());
+        selection.with.push(&self.generations.present);
+        for (term, component) in terms {
+            let column = self.components.with_id(component.id());
+            let rows = column.map_or(RowSet::EMPTY, |column| column.present());
+            if term == Term::Without {
+                selection.without.push(rows)
+            } else {
+                selection.with.push(rows)
+            }
+            if let Some(column) = column.filter(|_| term == Term::Changed) {
+                selection.keep_only(column.rows_after(self.now.a_tick_ago(), self.now));
+            }
+        }
+        selection.for_each_block(|block| {
+            runs.extend(block.runs().map(|(first, count)| first..first + count as u32))
+        });
+        runs
+    }
+
+    /// As [`encoded`](Self::encoded), by index, for many entities.
+    pub fn encodings_of(&self, component: &Descriptor) -> impl Fn(u32) -> Option<Bytes> + use<'_> {
+        let column = self.components.with_id(component.id());
+        move |index| column?.encoded(index)
+    }
+
+    /// Copies the numbers of a component that is [kept as floats](Descriptor::in_floats), row after row.
+    ///
+    /// # Panics
+    /// Unless it is so kept, `runs` are a [selection](Self::select) of those that have it, and `out` has room.
+    pub fn read_floats(&self, component: &Descriptor, runs: &[Range<u32>], out: &mut [f32]) {
+        let floats = component.floats.expect("the component is kept as floats");
+        self.components.with_id(component.id()).inspect(|column| (floats.read)(*column, runs, out));
+    }
+
+    /// Writes those back, and marks the rows that differ. False if any held a NaN, and so was left as it was.
+    ///
+    /// # Panics
+    /// As [`read_floats`](Self::read_floats).
+    pub fn write_floats(
+        &mut self,
+        component: &Descriptor,
+        runs: &[Range<u32>],
+        new: &[f32],
+    ) -> bool {
+        let floats = component.floats.expect("the component is kept as floats");
+        self.components
+            .with_id_mut(component.id())
+            .is_none_or(|column| (floats.write)(column, runs, new))
     }
 
     /// As [`changes_since`](Self::changes_since).

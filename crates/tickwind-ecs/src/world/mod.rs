@@ -11,6 +11,7 @@ mod remains;
 mod resources;
 mod store;
 
+pub use by_descriptor::Term;
 pub use copy::{WorldCopy, WorldSnapshot};
 pub use history::RewindError;
 pub use image::{Difference, Image};

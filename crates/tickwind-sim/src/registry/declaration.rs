@@ -88,7 +88,7 @@ fn checked(name: &str) -> String {
 
 /// Gives names the lifetime that those of Rust types have. Each list is kept once, so declaring the
 /// same again takes no more memory.
-fn intern(names: &[impl AsRef<str>]) -> &'static [&'static str] {
+pub fn intern(names: &[impl AsRef<str>]) -> &'static [&'static str] {
     static KEPT: Mutex<BTreeSet<&'static [&'static str]>> = Mutex::new(BTreeSet::new());
     let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     let same = kept.iter().find(|list| list.iter().copied().eq(names.iter().map(AsRef::as_ref)));

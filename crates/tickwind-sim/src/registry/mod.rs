@@ -2,8 +2,9 @@
 
 mod access;
 mod declaration;
+mod encoded;
 
-pub use declaration::Declaration;
+pub use declaration::{Declaration, intern};
 
 use crate::{Rules, Share};
 use std::collections::{BTreeMap, BTreeSet};

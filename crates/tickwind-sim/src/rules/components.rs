@@ -14,9 +14,12 @@ pub(super) struct Registration {
     add_to: fn(&mut World),
 }
 
+type InputWriter = Box<dyn Fn(&mut World, Entity, Option<&[u8]>) + Send + Sync>;
+type InputCheck = Box<dyn Fn(&[u8]) -> bool + Send + Sync>;
+
 pub(crate) struct InputType {
-    pub apply: fn(&mut World, Entity, Option<&[u8]>),
-    pub(super) accepts: fn(&[u8]) -> bool,
+    pub apply: InputWriter,
+    pub(super) accepts: InputCheck,
 }
 
 impl Rules {
@@ -27,15 +30,47 @@ impl Rules {
             self.share::<T>(Share::to(Audience::PredictingOwner));
         }
         self.input = InputType {
-            accepts: |bytes| unpack::<T>(bytes).is_ok(),
-            apply: |world, player, bytes| {
+            accepts: Box::new(|bytes| unpack::<T>(bytes).is_ok()),
+            apply: Box::new(|world, player, bytes| {
                 let input = bytes.and_then(|bytes| unpack::<T>(bytes).ok()).unwrap_or_default();
                 match world.get_mut::<T>(player) {
                     Some(mut held) => held.set(input),
                     None => _ = world.insert(player, input),
                 }
-            },
+            }),
         };
+    }
+
+    /// The same for a [declared](Self::declare) component. `unpack` gives the exact encoding of what a player has
+    /// sent, or `None` if that is no such value.
+    pub fn declared_input(
+        &mut self,
+        component: &Descriptor,
+        unpack: impl Fn(&[u8]) -> Option<Bytes> + Clone + Send + Sync + 'static,
+    ) {
+        if !self.is_shared(component.id()) {
+            self.share_declared(component, Share::to(Audience::PredictingOwner));
+        }
+        let (component, check) = (component.clone(), unpack.clone());
+        let initial = component.layout().default_bytes();
+        self.input = InputType {
+            accepts: Box::new(move |bytes| check(bytes).is_some()),
+            apply: Box::new(move |world, player, bytes| {
+                let input = bytes.and_then(&unpack).unwrap_or_else(|| initial.clone());
+                _ = world.set_encoded(player, &component, Some(&input));
+            }),
+        };
+    }
+
+    /// As [`share`](Self::share), for a [declared](Self::declare) component.
+    pub fn share_declared(&mut self, component: &Descriptor, share: Share) {
+        self.add_shared(Box::new(SharedDeclared(share, component.clone())));
+        self.registry.take();
+    }
+
+    /// As [`profile`](Self::profile), for a [declared](Self::declare) component.
+    pub fn profile_declared(&mut self, component: &Descriptor) {
+        self.add_to_profile(component.clone(), component.layout().default_bytes());
     }
 
     /// Replicates `T`, or changes how it is replicated.
@@ -72,14 +107,22 @@ impl Rules {
     /// If another has been declared or registered under its name, or as [`share`](Self::share) does.
     pub fn declare(&mut self, declaration: Declaration) {
         let (is_in_profile, (component, share)) = (declaration.is_in_profile, declaration.finish());
+        self.declare_described(&component);
+        share.inspect(|&share| self.share_declared(&component, share));
+        if is_in_profile {
+            self.profile_declared(&component);
+        }
+    }
+
+    /// The same for one that stays on the server, and has any layout.
+    ///
+    /// # Panics
+    /// If another has been declared or registered under its name.
+    pub fn declare_described(&mut self, component: &Descriptor) {
         let registered = self.registered.iter().filter_map(|it| it.linked.descriptor());
         let is_taken = registered.chain(self.declared.clone()).any(|it| it.id() == component.id());
         assert!(!is_taken, "two components are named `{}`; rename one", component.name());
-        share.inspect(|&share| self.add_shared(Box::new(SharedDeclared(share, component.clone()))));
-        if is_in_profile {
-            self.add_to_profile(component.clone(), component.layout().default_bytes());
-        }
-        self.declared.push(component);
+        self.declared.push(component.clone());
         self.registry.take();
     }
 

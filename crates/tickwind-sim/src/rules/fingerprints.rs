@@ -30,6 +30,11 @@ impl Rules {
         parts
     }
 
+    /// Counts code that is not Rust, by a hash of it, towards what tells one build from another.
+    pub fn add_source(&mut self, hash: u64) {
+        self.sources.insert(hash);
+    }
+
     /// What tells this build from another: a hash of the source of each crate that defines a
     /// component, of the declared components and of the engine's version.
     pub fn build(&self) -> u64 {

@@ -108,7 +108,7 @@ impl Rules {
             hit_radii: Vec::new(),
             states: Vec::new(),
             caches: SharedCaches::default(),
-            input: InputType { apply: |_, _, _| {}, accepts: <[u8]>::is_empty },
+            input: InputType { apply: Box::new(|_, _, _| {}), accepts: Box::new(<[u8]>::is_empty) },
             blended: Vec::new(),
             pose_blend: BlendRule::smooth(),
             registered: Vec::new(),

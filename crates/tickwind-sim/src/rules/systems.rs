@@ -76,8 +76,18 @@ impl Rules {
         phase: Phase,
         system: F,
     ) {
-        self.phases[phase as usize].push(type_name::<F>(), move |game| {
-            game.run_predicted(type_name::<F>(), &system);
+        self.predict_as(type_name::<F>(), phase, system);
+    }
+
+    /// The same, under the name by which errors and tools are to call it.
+    pub fn predict_as(
+        &mut self,
+        name: &'static str,
+        phase: Phase,
+        system: impl Fn(&mut Predicted) + Send + Sync + 'static,
+    ) {
+        self.phases[phase as usize].push(name, move |game| {
+            game.run_predicted(name, &system);
             game.settle_bodies();
         });
     }
@@ -88,7 +98,17 @@ impl Rules {
         phase: Phase,
         system: F,
     ) {
-        self.phases[phase as usize].push(type_name::<F>(), move |game| {
+        self.on_server_as(type_name::<F>(), phase, system);
+    }
+
+    /// The same, under the name by which errors and tools are to call it.
+    pub fn on_server_as(
+        &mut self,
+        name: &'static str,
+        phase: Phase,
+        system: impl Fn(&mut Authority) + Send + Sync + 'static,
+    ) {
+        self.phases[phase as usize].push(name, move |game| {
             if game.role() == Role::Server {
                 game.run_server_code(&system);
                 game.settle_bodies();

@@ -50,7 +50,7 @@ impl SharedType for SharedDeclared {
     }
 
     fn is_on(&self, world: &World, entity: Entity) -> bool {
-        world.encoded(entity, &self.1).is_some()
+        world.holds(entity, &self.1)
     }
 
     fn digest(&self, world: &World, entity: Entity) -> Option<u64> {

@@ -6,6 +6,8 @@ pub(crate) mod folder;
 mod link_conditions;
 #[cfg(feature = "window")]
 pub(crate) mod plain_loop;
+#[cfg(any(feature = "window", target_arch = "wasm32"))]
+mod player;
 mod solo;
 #[cfg(feature = "window")]
 mod window;
@@ -19,5 +21,7 @@ pub(crate) use native::run;
 
 #[cfg(target_arch = "wasm32")]
 mod browser;
+#[cfg(target_arch = "wasm32")]
+pub use browser::EmbeddedScreen;
 #[cfg(target_arch = "wasm32")]
 pub(crate) use browser::run;

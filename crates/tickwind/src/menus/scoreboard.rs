@@ -28,13 +28,24 @@ impl Game {
         self,
         points: impl Fn(&T) -> i64 + Send + Sync + 'static,
     ) -> Self {
+        self.replicate_as::<T>(Share::to(Audience::Everyone))
+            .scoreboard_by(move |frame, player| frame.get::<T>(player).map(|score| points(&score)))
+    }
+
+    /// The same, with the points that `points` gives for each player's entity. What it reads must be replicated to
+    /// [everyone](Audience::Everyone). A player who has none is left out.
+    pub fn scoreboard_by(
+        self,
+        points: impl Fn(&Observer, Entity) -> Option<i64> + Send + Sync + 'static,
+    ) -> Self {
         self.replicate_as::<Player>(Share::to(Audience::Everyone))
-            .replicate_as::<T>(Share::to(Audience::Everyone))
             .on_screen(super::forget_on_joining::<OpenPage>)
             .on_frame(move |frame| {
-                let mut scores = frame.world().query::<(Entity, &Player, &T)>();
-                let rows =
-                    scores.iter().map(|(entity, player, score)| (points(score), player.id, entity));
+                let (world, mut players) =
+                    (frame.world(), frame.world().query::<(Entity, &Player)>());
+                let rows = players
+                    .iter()
+                    .filter_map(|(it, player)| Some((points(world, it)?, player.id, it)));
                 show(frame, &ranked(rows.collect()));
             })
     }

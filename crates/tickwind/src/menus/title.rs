@@ -72,7 +72,7 @@ fn show(frame: &mut Frame, title: &str) {
         });
         frame.join(online);
     }
-    if buttons.button("Play solo").grow().pressed() {
+    if frame.has_solo() && buttons.button("Play solo").grow().pressed() {
         frame.join(Destination::solo());
     }
     *frame.state() = Some(form);

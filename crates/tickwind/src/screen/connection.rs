@@ -306,7 +306,10 @@ impl Screen {
     pub(crate) fn set_off(&mut self, destination: Destination, journey: Option<String>) {
         let mut settings = self.settings_for(&destination);
         settings.journey = journey;
-        self.source = Source::Starting(self.launcher.start(&self.game, &destination, settings));
+        self.source = match destination.is_solo && self.game.shell.presets.lacks_solo {
+            true => Source::Failed("this game was built to be played only on a server".into()),
+            false => Source::Starting(self.launcher.start(&self.game, &destination, settings)),
+        };
         self.data.itinerary.destination = destination;
     }
 

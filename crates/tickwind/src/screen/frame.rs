@@ -21,6 +21,9 @@ pub(crate) struct FrameData {
     pub dt: f32,
     pub is_replay: bool,
     pub typing: bool,
+    /// Whether this is the screen that a page shows, and not one of a lab there.
+    #[cfg(all(feature = "inspector", target_arch = "wasm32"))]
+    pub is_pages_own: bool,
     pub quit: bool,
     pub weather: Option<Box<Weather>>,
     pub bindings: Bindings,
@@ -119,6 +122,11 @@ impl<'a> Frame<'a> {
     /// Whether the game has [lobbies](crate::Game::lobbies).
     pub fn has_lobbies(&self) -> bool {
         !self.presets.match_rooms.is_empty()
+    }
+
+    /// Whether this build can be played [alone](crate::Destination::solo). One in Rust always can.
+    pub fn has_solo(&self) -> bool {
+        !self.presets.lacks_solo
     }
 
     /// Seconds since the last frame.

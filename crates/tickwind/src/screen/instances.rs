@@ -159,6 +159,10 @@ impl Instances {
         Some(self.shown.get(&entity.index()).filter(|it| it.appearance.entity == entity)?.instance)
     }
 
+    pub fn at(&self, index: u32) -> Option<(InstanceId, Entity)> {
+        self.shown.get(&index).map(|it| (it.instance, it.appearance.entity))
+    }
+
     pub fn entity_of(&self, instance: InstanceId) -> Option<Entity> {
         let entry = self.shown.values().find(|entry| entry.instance == instance)?;
         Some(entry.appearance.entity)

@@ -6,6 +6,7 @@ mod capture;
 mod connection;
 mod controls;
 mod cues;
+mod edits;
 mod figures;
 mod frame;
 mod identity;
@@ -103,6 +104,7 @@ pub struct Screen {
     overlay: Overlay,
     shows_outlines: bool,
     drawn_at: Option<Duration>,
+    edits: edits::Edits,
 }
 
 impl Screen {
@@ -113,9 +115,7 @@ impl Screen {
         store: Box<dyn Store>,
     ) -> Self {
         let (tick_devices, frame_devices, looks, instances, overlay) = Default::default();
-        let (mut data, presets) = (FrameData::default(), &game.shell.presets);
-        (data.bindings, data.touch) = (presets.bindings.clone(), presets.touch.clone());
-        data.interface.set_theme(presets.theme);
+        let mut data = FrameData::default();
         data.itinerary.address = launcher.address();
         data.itinerary.destination.room.clone_from(&game.shell.client.room);
         let mut screen = Self {
@@ -135,11 +135,21 @@ impl Screen {
             overlay,
             shows_outlines: false,
             drawn_at: None,
+            edits: edits::Edits::default(),
         };
-        screen.load_preferences();
+        screen.apply_presets();
         let kept = screen.data.preferences.get(preferences::NAME);
         screen.data.itinerary.name = kept.unwrap_or(screen.game.shell.client.name.clone());
         screen
+    }
+
+    /// Starts from what the game has set, and then from what the player has changed.
+    fn apply_presets(&mut self) {
+        let (data, presets) = (&mut self.data, &self.game.shell.presets);
+        (data.bindings, data.touch) = (presets.bindings.clone(), presets.touch.clone());
+        data.interface.set_theme(presets.theme);
+        self.empty_world = None;
+        self.load_preferences();
     }
 
     /// Goes into a match that has already been set up.
@@ -189,9 +199,12 @@ impl Screen {
         if self.data.events.iter().any(is_new_world) {
             self.forget_world(stage);
         }
+        self.follow_edits(now, stage);
         self.run_frame_systems(view);
         #[cfg(all(feature = "inspector", target_arch = "wasm32"))]
-        self.heed_inspector(stage, view);
+        if self.data.is_pages_own {
+            self.heed_inspector(stage, view);
+        }
         #[cfg(any(feature = "inspector", not(target_arch = "wasm32")))]
         self.apply_inspection(view);
         self.finish_widgets(view);
@@ -328,7 +341,11 @@ impl Screen {
     }
 
     /// The same, with an empty world if there is no other.
-    fn with_any_frame<R>(&mut self, view: &mut View, look: impl FnOnce(&mut Frame<'_>) -> R) -> R {
+    pub fn with_any_frame<R>(
+        &mut self,
+        view: &mut View,
+        look: impl FnOnce(&mut Frame<'_>) -> R,
+    ) -> R {
         let (me, rules) = (self.source.me(), &self.game.rules);
         let (simulation, blender) = match self.source.scene() {
             Some((simulation, blender)) => {
@@ -410,6 +427,11 @@ impl Screen {
         let pick = stage.pick(origin, direction, &view.clocks)?;
         let sprite = self.sprites.entity_of(pick.instance);
         Some((sprite.or_else(|| self.instances.entity_of(pick.instance))?, pick.point))
+    }
+
+    /// The instances on the stage that the last frame made or may have changed, each with its entity.
+    pub fn changed_instances(&self) -> impl Iterator<Item = (tickwind_view::InstanceId, Entity)> {
+        self.instances.changed.iter().filter_map(|&(index, _)| self.instances.at(index))
     }
 
     /// Takes all that belongs to the present world off the stage, ahead of another. What frames keep

@@ -16,4 +16,6 @@ pub(crate) struct Presets {
     pub sounds: BTreeMap<String, (Sound, SoundClip)>,
     /// Each mode of the lobbies, with the name of a room of that mode.
     pub match_rooms: Vec<(String, String)>,
+    /// Whether this build has none of the server's functions.
+    pub lacks_solo: bool,
 }

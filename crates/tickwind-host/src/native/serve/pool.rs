@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 const HELD_UP: Duration = Duration::from_millis(50);
 /// As much as a first thread has, on which the game ran when it was tried alone.
 const STACK_BYTES: usize = 8 << 20;
-pub(super) const THREAD_NAME: &str = "rooms";
 
 pub(super) type TaskId = u64;
 
@@ -120,7 +119,7 @@ impl Shared {
         if state.threads > state.running.len() {
             self.for_others.notify_one();
         } else if state.threads < self.allowance(state) {
-            let (shared, thread) = (self.clone(), thread::Builder::new().name(THREAD_NAME.into()));
+            let (shared, thread) = (self.clone(), thread::Builder::new().name("rooms".into()));
             // If the system refuses, the next look tries again.
             state.threads +=
                 usize::from(thread.stack_size(STACK_BYTES).spawn(move || shared.work()).is_ok());

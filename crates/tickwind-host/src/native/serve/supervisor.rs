@@ -1,15 +1,15 @@
 //! A room as a task of the pool: opening it, giving it turns, containing its panics and ending it.
 
-use super::pool::{Next, Pool, THREAD_NAME, Task};
+use super::pool::{Next, Pool, Task};
 use super::room::{Command, Room, seats_for_guests};
 use super::status::{RoomId, RoomStatus};
 use super::{Shared, lobby};
 use crate::{Outcome, Unopened};
 use std::backtrace::{Backtrace, BacktraceStatus};
+use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
-use std::thread;
 use std::time::Duration;
 use tickwind_net::MAIN_ROOM;
 use tickwind_net::reason::ROOM_FAILED;
@@ -65,11 +65,13 @@ pub(super) fn start(
     (id, sender)
 }
 
+thread_local!(static IS_IN_ROOM: Cell<bool> = const { Cell::new(false) });
+
 /// Puts a room's panic in the log, and not just on standard error.
 pub(super) fn log_panics() {
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        if thread::current().name() != Some(THREAD_NAME) {
+        if !IS_IN_ROOM.get() {
             return usual(panic);
         }
         let trace = Backtrace::capture();
@@ -80,6 +82,17 @@ pub(super) fn log_panics() {
 
 impl Task for Supervisor {
     fn run(&mut self) -> Next {
+        self.shared.worlds.game.runner.clone().run(|| {
+            IS_IN_ROOM.set(true);
+            let next = self.run_here();
+            IS_IN_ROOM.set(false);
+            next
+        })
+    }
+}
+
+impl Supervisor {
+    fn run_here(&mut self) -> Next {
         let _span = self.span.clone().entered();
         let ran = match panic::catch_unwind(AssertUnwindSafe(|| self.take_turn())) {
             Ok(Ok(Some(next))) => return next,
@@ -90,9 +103,7 @@ impl Task for Supervisor {
         _ = self.endings.send((self.id, outcome));
         Next::Never
     }
-}
 
-impl Supervisor {
     /// `None` once the room has closed.
     fn take_turn(&mut self) -> Outcome<Option<Next>> {
         let mut restored = None;

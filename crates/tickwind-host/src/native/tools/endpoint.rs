@@ -33,8 +33,9 @@ impl Tools {
     pub(crate) fn listen(self: &Arc<Self>, public: &Host, file: &Path) -> Outcome<Host> {
         self.url.get_or_init(|| public.url());
         let (secret, tools) = (format!("{:032x}", u128::from_le_bytes(random()?)), self.clone());
-        let mut route =
-            LocalRoute::new(&secret, move |name, body| Ok(tools.call(name, body)?.to_string()));
+        let mut route = LocalRoute::new(&secret, move |name, body| {
+            Ok(tools.runner.run(|| tools.call(name, body))?.to_string())
+        });
         (route.pages, route.files) = (Some(public.local_addr().port()), PAGE);
         route.trusts_pages = self.dev.is_some();
         let mut options = HostOptions::default();

@@ -88,6 +88,7 @@ pub(crate) enum Opening {
 /// A server's tools.
 pub struct Tools {
     rules: Arc<Rules>,
+    runner: crate::Runner,
     face: Arc<dyn Face>,
     desks: Mutex<BTreeMap<String, Arc<Desk>>>,
     /// Whether calls mean the replay, unless they name a room.
@@ -108,6 +109,7 @@ impl Tools {
         let half = |number: u8| tickwind_ecs::wire::digest(&(number, game.settings.travel_key));
         let tools = Self {
             rules: game.rules.clone(),
+            runner: game.runner.clone(),
             face: Arc::new(face),
             desks: Mutex::default(),
             is_on_replay: options.inspect_replay.is_some(),
@@ -177,7 +179,8 @@ impl Tools {
 
     /// Has `tickwind dev` build the server again with a renderer. False if that does not run it.
     pub fn ask_for_renderer(&self) -> bool {
-        self.dev.as_ref().is_some_and(|folder| std::fs::write(folder.join("renderer"), []).is_ok())
+        let dev = self.dev.as_ref().filter(|_| !self.runner.is_for_scripts());
+        dev.is_some_and(|folder| std::fs::write(folder.join("renderer"), []).is_ok())
     }
 
     fn open_desks(&self) -> Vec<Arc<Desk>> {

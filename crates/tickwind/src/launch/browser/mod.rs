@@ -1,10 +1,12 @@
 //! In a page: joins the server that the page came from, as its address says.
 
 pub(super) mod background;
-#[cfg(feature = "window")]
+mod embedded;
 mod page;
 mod shelf;
 mod storage;
+
+pub use embedded::EmbeddedScreen;
 
 use super::link_conditions::{self, LinkConditions};
 use crate::game::Definition;
@@ -27,9 +29,13 @@ pub(crate) fn run(game: Game) -> ExitCode {
         background::become_worker();
         return ExitCode::SUCCESS;
     }
-    std::panic::set_hook(Box::new(|panic| show_failure(&format!("The game has crashed: {panic}"))));
+    show_panics();
     _ = screen(game).and_then(show).inspect_err(|error| show_failure(error));
     ExitCode::SUCCESS
+}
+
+fn show_panics() {
+    std::panic::set_hook(Box::new(|panic| show_failure(&format!("The game has crashed: {panic}"))));
 }
 
 /// The page's address from its `?` on.
@@ -73,6 +79,10 @@ fn screen(mut game: Game) -> Result<Screen, String> {
     game.shell.client.token = token.or(game.shell.client.token.take());
     let store = storage::Local::of(&game.rules.name);
     let mut screen = Screen::new(game.define(), Box::new(launcher), Box::new(store));
+    #[cfg(feature = "inspector")]
+    {
+        screen.data.is_pages_own = true;
+    }
     let itinerary = &mut screen.data.itinerary;
     itinerary.name = name.unwrap_or(itinerary.name.clone());
     (itinerary.destination, itinerary.guest) = (linked.clone(), option("guest", text)?);
@@ -161,7 +171,10 @@ fn show_failure(text: &str) {
     #[cfg(feature = "window")]
     tickwind_window::page::show_failure(text);
     #[cfg(not(feature = "window"))]
-    element("status").inspect(|status| status.set_text_content(Some(text)));
+    element("status").inspect(|status| {
+        status.set_text_content(Some(text));
+        _ = status.set_attribute("role", "alert").and(status.remove_attribute("hidden"));
+    });
 }
 
 #[cfg(not(feature = "window"))]

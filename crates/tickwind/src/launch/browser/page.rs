@@ -2,7 +2,7 @@
 
 use super::{element, show_failure, storage};
 use crate::Destination;
-use crate::launch::window::Outlet;
+use crate::launch::player::Outlet;
 use js_sys::{Array, JSON, Reflect};
 use web_sys::{CustomEvent, CustomEventInit};
 

@@ -3,6 +3,7 @@
 use crate::launch::link_conditions::LinkConditions;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use std::ffi::OsString;
 use std::path::PathBuf;
 use tickwind_host::{ServeOptions, StoreOptions, WorldOptions};
 use tickwind_transport::Transport;
@@ -19,8 +20,11 @@ pub(super) struct Arguments {
 
 impl Arguments {
     /// Each flag of `serve` can also be given in the environment: `--token-key` as
-    /// `TICKWIND_TOKEN_KEY`. It exits if they make no sense.
-    pub fn read(model_options: &[(&'static str, &'static str)]) -> Self {
+    /// `TICKWIND_TOKEN_KEY`.
+    pub fn read(
+        words: Vec<OsString>,
+        model_options: &[(&'static str, &'static str)],
+    ) -> Result<Self, clap::Error> {
         let from_environment = |flag: Arg| {
             let variable = format!("TICKWIND_{}", flag.get_id().as_str().to_uppercase());
             let is_switch = !flag.get_action().takes_values();
@@ -38,19 +42,19 @@ impl Arguments {
             .mut_subcommand("solo", |solo| solo.args(flags()))
             .mut_subcommand("serve", |serve| serve.args(flags()).mut_args(from_environment))
             .mut_subcommand("store", |store| store.mut_arg("store", |flag| flag.global(true)))
-            .get_matches();
-        let mut arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+            .try_get_matches_from(words)?;
+        let mut arguments = Self::from_arg_matches(&matches)?;
         let world = match &mut arguments.command {
             None => &mut arguments.solo.world,
             Some(Command::Solo(solo)) => &mut solo.world,
             Some(Command::Serve(serve)) => &mut serve.options.world,
-            Some(_) => return arguments,
+            Some(_) => return Ok(arguments),
         };
         let own = matches.subcommand().map_or(&matches, |(_, own)| own);
         let given =
             |&(name, _): &(&'static str, _)| Some((name, own.get_one::<PathBuf>(name)?.clone()));
         world.models = model_options.iter().filter_map(given).collect();
-        arguments
+        Ok(arguments)
     }
 }
 

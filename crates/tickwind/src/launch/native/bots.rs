@@ -97,7 +97,8 @@ pub(super) fn run(game: Game, flags: &Bots) -> Outcome {
         |thread: u16| (2..=flags.n).filter(move |n| n % flags.threads == thread).map(Place::new);
     let remaining = std::thread::scope(|scope| {
         let others = (1..flags.threads).map(|thread| {
-            scope.spawn(move || test.drive(&mut share(thread).collect::<Vec<_>>(), going))
+            let drive = move || test.drive(&mut share(thread).collect::<Vec<_>>(), going);
+            scope.spawn(move || test.game.shell.runner.run(drive))
         });
         let others: Vec<_> = others.collect();
         first.extend(share(0));

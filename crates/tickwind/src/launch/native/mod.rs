@@ -19,8 +19,15 @@ use std::time::Duration;
 use tickwind_host::{Outcome, log, read_token_key, since_1970};
 use tickwind_sim::files::{FileError, Replay};
 
-pub(crate) fn run(game: Game) -> ExitCode {
-    let arguments = Arguments::read(&game.shell.model_options);
+pub(crate) fn run(mut game: Game) -> ExitCode {
+    let words = game.shell.command_line.take().unwrap_or_else(|| std::env::args_os().collect());
+    let arguments = match Arguments::read(words, &game.shell.model_options) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
     let _log = log::start(match &arguments.command {
         Some(Command::Serve(serve)) => serve.options.log,
         _ => log::Format::Text,
@@ -111,7 +118,7 @@ fn show(screen: Screen, publish: bool) -> Outcome {
         outcome: Rc<RefCell<Outcome>>,
     }
 
-    impl super::window::Outlet for Terminal {
+    impl super::player::Outlet for Terminal {
         fn fact(&mut self, key: &str, value: &str) {
             if self.publish {
                 say(&format!("{key}={}", tickwind_net::plain_text(value, 2000)));

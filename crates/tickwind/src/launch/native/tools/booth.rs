@@ -19,6 +19,7 @@ type Job = Box<dyn FnOnce(&mut Option<Player>) + Send>;
 
 #[derive(Default)]
 pub(super) struct Booth {
+    pub runner: tickwind_host::Runner,
     jobs: OnceLock<Sender<Job>>,
     room: Arc<Mutex<Option<String>>>,
 }
@@ -31,7 +32,8 @@ impl Booth {
     ) -> Outcome<T> {
         let jobs = self.jobs.get_or_init(|| {
             let ((jobs, taken), room) = (mpsc::channel(), self.room.clone());
-            std::thread::spawn(move || attend(&taken, &room));
+            let runner = self.runner.clone();
+            std::thread::spawn(move || runner.run(move || attend(&taken, &room)));
             jobs
         });
         let (answer, answered) = mpsc::channel();

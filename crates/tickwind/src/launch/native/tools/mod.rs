@@ -25,7 +25,9 @@ pub(super) struct GameFace {
 
 impl GameFace {
     pub fn new(game: Definition) -> Self {
-        Self { game, booth: Booth::default() }
+        let mut booth = Booth::default();
+        booth.runner = game.shell.runner.clone();
+        Self { game, booth }
     }
 }
 

@@ -17,6 +17,7 @@ const RESTART_TIME: Duration = Duration::from_secs(3);
 /// Long enough for `tickwind dev` to have noticed a file that was saved just before the call.
 const POLL: Duration = Duration::from_millis(200);
 
+/// A game's running server.
 #[derive(Clone)]
 pub struct Server {
     /// The file with its address and its secret.
@@ -28,16 +29,18 @@ pub struct Server {
 }
 
 impl Server {
+    /// The one that was given this file as `--inspect`.
     pub fn at(address: PathBuf) -> Self {
         Self { address, dev: None, told: Arc::default() }
     }
 
+    /// Whichever the `tickwind dev` that has this folder is running.
     pub fn of_dev(folder: &Path) -> Self {
         Self { dev: Some(folder.into()), ..Self::at(folder.join(dev::TOOLS)) }
     }
 
     /// Waits for a build that is under way, and says so in the answer if the running server is not of the present code.
-    pub fn call(&self, name: &str, given: &Value) -> Result<Value> {
+    pub(crate) fn call(&self, name: &str, given: &Value) -> Result<Value> {
         let note = self.wait_for_build(name == "picture" || given["picture"] == true)?;
         let began = Instant::now();
         let mut response = loop {
