@@ -76,8 +76,8 @@ for (const browser of ["chromium", "firefox"]) {
 /** Device pixels for each of the phone's. Fewer are quicker to draw in software. */
 const DENSITY = process.env.SCREENSHOTS ? 1 : 0.5;
 
-for (const [width, height, ...more] of [[640, 360], [360, 640, "time"]]) {
-  test(`at ${width}×${height}, by touch alone, a player joins, plays, chats and changes a setting`, needs(["chromium", ...more]), async (t) => {
+for (const [width, height] of [[640, 360], [360, 640]]) {
+  test(`at ${width}×${height}, by touch alone, a player joins, plays, chats and changes a setting`, needs(["chromium", "time"]), async (t) => {
     const { url } = await server(t, "--bots", "3");
     const script = () => {
       const start = AudioBufferSourceNode.prototype.start;

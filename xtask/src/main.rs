@@ -30,6 +30,7 @@ Usage: cargo xtask COMMAND
   soak [MINUTES]          have bots come and go in 20 rooms, and watch for errors and growing memory
   lint                    check formatting, clippy, rustdoc, ESLint, tsc and the dependency rules
   package [--quick]       write the npm packages as tarballs, into target/npm; quick ones are soon built, and slow
+  package --node          build only what they need under Node, which is this system's addon
   package --types         write the engine's TypeScript types again, after a change to its components or functions
   docs                    write the docs as llms.txt, into target/docs
   ports                   check that everything compiles for Windows and macOS
@@ -67,6 +68,8 @@ fn dispatch(arguments: &[OsString]) -> Result<()> {
         ["soak"] | ["soak", _] => test::soak(&workspace, &words[1..]),
         ["package"] => npm::package(&workspace, Profile::Release).map(show),
         ["package", "--quick"] => npm::package(&workspace, Profile::Quick).map(show),
+        ["package", "--node"] => npm::build_for_node(&workspace, Profile::Release)
+            .and_then(|()| npm::compile(&workspace)),
         ["package", "--types"] => npm::write_types(&workspace),
         ["docs"] => docs::build(&workspace).map(show),
         ["ports"] => ports::check(&workspace),

@@ -62,7 +62,8 @@ pub fn build_for_node(workspace: &Workspace, profile: Profile) -> Result<()> {
             ("debug", web::compile_library(workspace, "--package tickwind-physics-wasm", profile)?)
         }
         Profile::Release => {
-            workspace.cargo("build --release --package tickwind-script --no-default-features --features fleet").run()?;
+            // The renderer is for the pictures that tools ask for.
+            workspace.cargo("build --release --package tickwind-script --no-default-features --features fleet,window").run()?;
             Target::wasm()?
                 .cargo(workspace, "build --package tickwind-physics-wasm --profile physics-wasm")
                 .run()?;

@@ -25,7 +25,7 @@ impl Runner {
         Self(Some(Arc::new(run)))
     }
 
-    /// Whether it is for scripts, whose server is not compiled by the game's author.
+    /// Whether it is for scripts, whose engine has the process's first thread.
     pub fn is_for_scripts(&self) -> bool {
         self.0.is_some()
     }

@@ -14,7 +14,10 @@ const COMMAND = join(PACKAGES, "tickwind/dist/command/main.js");
 /** Without what would have a `node --test` report to this one. */
 const env = { ...process.env, NODE_TEST_CONTEXT: undefined, TICKWIND_DEV: undefined };
 
-export function write(folder, files) {
+const made = [];
+process.once("exit", () => made.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+
+function write(folder, files) {
   for (const [name, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });
     writeFileSync(join(folder, name), text);
@@ -24,7 +27,7 @@ export function write(folder, files) {
 /** A folder that has these files until the tests end. */
 export function gameOf(files) {
   const folder = mkdtempSync(join(tmpdir(), "tickwind-game-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true }));
+  made.push(folder);
   write(folder, { "package.json": '{ "name": "test", "type": "module" }', ...files });
   mkdirSync(join(folder, "node_modules"), { recursive: true });
   for (const name of ["tickwind", "vite", "three", "@types"]) symlinkSync(join(PACKAGES, "node_modules", name), join(folder, "node_modules", name), "junction");

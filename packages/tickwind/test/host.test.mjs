@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { gameOf, start, tickwind, until } from "./games.mjs";
 
-const GAME = `import { Body, Character, component, Game, mut, Pose, t, vec2, vec3, Walker } from "tickwind";
+const GAME = `import { Body, Character, component, Game, Look, mut, Pose, t, vec2, vec3, Walker } from "tickwind";
 
 const Controls = component("Controls", { walk: t.vec2.ranged(-1, 1, 0.01) });
 const Age = component("Age", { ticks: t.f32 });
@@ -14,7 +14,7 @@ const Age = component("Age", { ticks: t.f32 });
 export default new Game("served")
   .openRooms(["*"])
   .onStart((game) => game.spawn(Body.fixed({ Box: vec3(50, 0.5, 50) }), Pose.at(0, -0.5, 0), Age()))
-  .onJoin((game, player) => game.insert(player, Character()))
+  .onJoin((game, player) => game.insert(player, Character(), Look()))
   .bots(1, Controls, (world) => ({ walk: vec2(Math.sin(world.tick() / 30), Math.cos(world.tick() / 30)) }))
   .predict((game) => game.query(Controls, mut(Walker)).rows().forEach(([controls, walker]) => (walker.walk = controls.walk)))
   .onServer(function grow(game) {
@@ -60,9 +60,9 @@ test("a save is carried on by a build whose component has changed", async (t) =>
   assert.match(await second.says(/main is/), /is (120|180|240|300) ticks and 3 years/);
 });
 
-test("the tools name the script that wrote a field, and run a scenario", async (t) => {
+test("the tools name the script that wrote a field, take a picture and run a scenario", async (t) => {
   const folder = gameOf({ "src/game.ts": GAME });
-  const server = await serve(t, folder, "--inspect", "tools");
+  const server = await serve(t, folder, "--inspect", "tools", "--bots", "0");
   await server.says(/is 60 ticks old/);
   const [url, secret] = readFileSync(join(folder, "tools"), "utf8").trim().split("#");
   const call = async (name, given) => {
@@ -72,8 +72,9 @@ test("the tools name the script that wrote a field, and run a scenario", async (
   const { found: [floor] } = await call("find", { with: ["Age"] });
   assert.equal((await call("why", { entity: floor.entity, field: "Age.ticks" })).latest_changes[0].by, "grow");
   assert.match(JSON.stringify(await call("logs", {})), /an awkward age/);
-  assert.ok((await call("play", {})).you);
-  assert.match(JSON.stringify(await call("scenario", { steps: [{ seconds: 1 }] })), /tick/);
+  const { you } = await call("play", {});
+  assert.equal((await call("picture", { at: you, size: [160, 120], pixel: [80, 60] })).under_pixel.entity, you);
+  assert.equal(typeof (await call("scenario", { bots: 1, seconds: 1 })), "object");
 });
 
 test("a bad flag, a bad game and a missing one each get a message and a failure", () => {

@@ -101,7 +101,7 @@ impl Bench<'_> {
             (self.workspace.root.join(PEERS).join("script"), self.workspace.root.join("tests/e2e"));
         [&peers, &scripts].into_iter().try_for_each(|folder| packages::install_npm(folder))?;
         let tarballs = crate::npm::package(self.workspace, tickwind_build::Profile::Release)?;
-        let build = "build --release --package tickwind-script --package tickwind --no-default-features --features tickwind-script/fleet --example gold_rush";
+        let build = "build --release --package tickwind-script --package tickwind --no-default-features --features tickwind-script/fleet,tickwind-script/window --example gold_rush";
         self.workspace.cargo(build).run()?;
         let (part, rust) =
             (self.part.clone(), self.workspace.program("release/examples", "gold_rush"));

@@ -4,7 +4,6 @@ import { createHash } from "node:crypto";
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, extname, join, relative, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { stripVTControlCharacters } from "node:util";
 import { build, type InlineConfig, mergeConfig, normalizePath, type Plugin, type Rolldown } from "vite";
 import type { Rules } from "../host/main.ts";
 import { PACKAGE, type Project } from "./project.ts";
@@ -149,10 +148,4 @@ export async function bundlePage(project: Project, outDir: string, rules: Set<st
   const [chunk] = await bundle(project, outDir, { base: "./", plugins, build: { sourcemap: isDev, minify: !isDev, rolldownOptions: { input, output } } });
   const plain = readFileSync(join(PACKAGE, "engine/index.html"), "utf8").replace("{{name}}", () => escapeHtml(project.name));
   return { html: html || `${plain}<script type="module" src="./${chunk.fileName}"></script>\n`, files, hasRenderer };
-}
-
-/** What a failed build has to say, without the bundler's own stack or colours. */
-export function failureOf(thrown: unknown): string {
-  const errors = (thrown as { errors?: Error[] }).errors ?? [thrown as Error];
-  return [...new Set(errors.map((error) => stripVTControlCharacters(error.message ?? String(error)).trim()))].join("\n");
 }

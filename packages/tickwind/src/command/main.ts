@@ -7,10 +7,11 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { engineFunction } from "../engine/functions.ts";
 import { host } from "../host/main.ts";
-import { build } from "./build.ts";
-import { bundleServer, bundleTests, failureOf } from "./bundle.ts";
-import { dev } from "./dev.ts";
+import { failureOf } from "./failure.ts";
 import { Project } from "./project.ts";
+
+// What loads Vite is imported only where it is needed. Vite makes standard input non-blocking, which `mcp` cannot read.
+const bundler = () => import("./bundle.ts");
 
 const USAGE = `Usage: tickwind COMMAND
 
@@ -26,6 +27,7 @@ async function test(project: Project, flags: string[]): Promise<number> {
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => /\.test\.[cm]?[jt]s$/.test(name)) : [];
   if (names.length === 0) throw new Error("there are no tests; write one as test/NAME.test.ts");
   rmSync(out, { recursive: true, force: true });
+  const { bundleServer, bundleTests } = await bundler();
   const { files } = await bundleServer(project, join(out, "rules"));
   const tests = await bundleTests(project, out, names.map((name) => join(folder, name)), files);
   const env = { ...process.env, TICKWIND_DEV: "true", TICKWIND_ASSETS: project.assets };
@@ -38,9 +40,9 @@ function option(name: string, words: string[]): string | undefined {
 
 async function run([command, ...words]: string[]): Promise<number> {
   switch (command) {
-    case "dev": return dev(new Project(), words);
+    case "dev": return (await import("./dev.ts")).dev(new Project(), words);
     case "test": return test(new Project(), words);
-    case "build": return build(new Project(), option("out", words) ?? "dist").then(() => 0);
+    case "build": return (await import("./build.ts")).build(new Project(), option("out", words) ?? "dist").then(() => 0);
     case "mcp": {
       const file = option("inspect", words);
       engineFunction("process", "mcp")(file ?? new Project().devFolder, file === undefined);
@@ -50,7 +52,7 @@ async function run([command, ...words]: string[]): Promise<number> {
       const project = new Project();
       const out = join(project.work, `run-${process.pid}`);
       process.once("exit", () => rmSync(out, { recursive: true, force: true }));
-      return host(await bundleServer(project, out), [command, ...words]);
+      return host(await (await bundler()).bundleServer(project, out), [command, ...words]);
     }
     case undefined: case "help": case "--help": case "-h":
       console.log(USAGE);

@@ -82,26 +82,27 @@ pub(super) fn log_panics() {
 
 impl Task for Supervisor {
     fn run(&mut self) -> Next {
-        self.shared.worlds.game.runner.clone().run(|| {
-            IS_IN_ROOM.set(true);
-            let next = self.run_here();
-            IS_IN_ROOM.set(false);
-            next
-        })
+        let ran = match self.contained(Self::take_turn) {
+            Some(Ok(Some(next))) => return next,
+            ended => ended.map(|outcome| outcome.map(drop)),
+        };
+        // Making the replay of a panic runs the game again, which may panic again.
+        let outcome = self.contained(|supervisor| supervisor.end(ran)).unwrap_or(Ok(()));
+        _ = self.endings.send((self.id, outcome));
+        Next::Never
     }
 }
 
 impl Supervisor {
-    fn run_here(&mut self) -> Next {
-        let _span = self.span.clone().entered();
-        let ran = match panic::catch_unwind(AssertUnwindSafe(|| self.take_turn())) {
-            Ok(Ok(Some(next))) => return next,
-            ended => ended.map(|outcome| outcome.map(drop)).ok(),
-        };
-        // Making the replay of a panic runs the game again, which may panic again.
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.end(ran))).unwrap_or(Ok(()));
-        _ = self.endings.send((self.id, outcome));
-        Next::Never
+    /// Does `work` where the game's functions can run. `None` if it panics.
+    fn contained<R: Send>(&mut self, work: impl FnOnce(&mut Self) -> R + Send) -> Option<R> {
+        self.shared.worlds.game.runner.clone().run(|| {
+            let _span = self.span.clone().entered();
+            IS_IN_ROOM.set(true);
+            let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+            IS_IN_ROOM.set(false);
+            result.ok()
+        })
     }
 
     /// `None` once the room has closed.

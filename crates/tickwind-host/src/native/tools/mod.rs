@@ -179,8 +179,7 @@ impl Tools {
 
     /// Has `tickwind dev` build the server again with a renderer. False if that does not run it.
     pub fn ask_for_renderer(&self) -> bool {
-        let dev = self.dev.as_ref().filter(|_| !self.runner.is_for_scripts());
-        dev.is_some_and(|folder| std::fs::write(folder.join("renderer"), []).is_ok())
+        self.dev.as_ref().is_some_and(|folder| std::fs::write(folder.join("renderer"), []).is_ok())
     }
 
     fn open_desks(&self) -> Vec<Arc<Desk>> {

@@ -138,6 +138,9 @@ fn show(screen: Screen, publish: bool) -> Outcome {
         }
     }
 
+    if screen.game.shell.runner.is_for_scripts() {
+        return Err("a game in TypeScript opens no window; use `serve`, and a browser".into());
+    }
     let outcome = Rc::new(RefCell::new(Ok(())));
     super::window::show(screen, Terminal { publish, outcome: outcome.clone() })?;
     outcome.replace(Ok(()))

@@ -47,7 +47,7 @@ pub(super) fn check_renderer(tools: &Tools) -> Outcome {
         true => {
             "the server is being built again with a renderer, which takes minutes the first time, and the match goes on; other tools work meanwhile, and this one waits"
         }
-        false => "this server has no renderer; only a Rust game has one, with the `window` feature",
+        false => "this server has no renderer; build it with the `window` feature",
     }))
 }
 
