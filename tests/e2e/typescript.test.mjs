@@ -94,6 +94,39 @@ test("three commands put two browsers in one match, which then takes edits and s
   assert.match(npm(folder, "test"), /pass 1\b/);
 });
 
+test("among 50,000 entities, the inspector over the game saves a level's prop, and finds it there under the next server", async (t) => {
+  const folder = create(scratch(t), "crowded");
+  cpSync(join(ROOT, "crates/tickwind/assets"), join(folder, "assets"), { recursive: true });
+  change(folder, "  .onStart(buildLevel)\n", `  .startsIn("room.glb")
+  .interest(20)
+  .onStart((game) => Array.from({ length: 50_000 }, (_, at) => game.spawn(Tag(\`pebble \${at}\`), Pose.at(at % 250 * 4 + 30, 0, Math.floor(at / 250) * 4))))
+`);
+  change(folder, "t, vec3,", "t, Tag, vec3,");
+  change(folder, "/** Runs once", 'component("Loot", { worth: t.u32 });\n\n/** Runs once');
+  const server = await serving(t, folder, "npm", "run", "dev", "--", "--port", "0");
+  const { page, fact, errors } = await open(await launch(t), `${server.url}?quality=low`, "connection", { viewport: { width: 900, height: 520 }, deviceScaleFactor: 0.4 });
+  await until("play", async () => (await fact("connection")) === "playing");
+  await page.keyboard.press("F8");
+  for (const name of ["pebble 49999", "Lintel"]) {
+    const start = performance.now();
+    await page.getByLabel("Search").fill(name);
+    await page.getByText(name, { exact: true }).dispatchEvent("click");
+    await page.getByRole("heading", { name }).waitFor();
+    t.diagnostic(`${name} was found and shown in ${Math.round(performance.now() - start)} ms`);
+  }
+  const height = page.getByLabel("Pose.position.y");
+  await height.fill("3.5");
+  await height.press("Enter");
+  await page.locator("button:enabled", { hasText: "Save" }).dispatchEvent("click");
+  await until("the next server", () => server.log.some((line) => line.startsWith("The change is in the match")));
+  assert.match(readFileSync(join(folder, "assets/room.edits.json"), "utf8"), /Lintel[^]*3\.5/);
+  const clock = () => page.locator(".clock").innerText();
+  const then = await clock();
+  await until("the inspector to go on", async () => (await clock()) !== then && (await fact("connection")) === "playing");
+  await page.getByText("Waiting for the server").waitFor({ state: "hidden" });
+  assert.deepEqual([await height.inputValue(), errors], ["3.5", []]);
+});
+
 test("a three.js game with an HTML menu topples crates for a minute in Chromium and Firefox, with no correction", async (t) => {
   const folder = create(scratch(t), "toppling");
   for (const part of ["src", "index.html"]) cpSync(join(ROOT, "packages/examples/toppling", part), join(folder, part), { recursive: true });

@@ -10,7 +10,7 @@ import { systemsOf } from "./world/behaviour.ts";
 import { beginWith, declared, type Slot, slotOf } from "./world/component.ts";
 import { type Authority, frame, type Frame, game, type Observer, type Predicted } from "./world/contexts.ts";
 import { readOnly } from "./world/loans.ts";
-import { ringTimers } from "./world/timers.ts";
+import { forgetRungTimers } from "./world/timers.ts";
 import type { AnyComponent, Draft, Entity, Frozen, ValueOf } from "./world/types.ts";
 
 type RoundHook = (game: Authority, players: Entity[]) => void;
@@ -81,6 +81,7 @@ class GameBase {
           throw Object.assign(site, { message: (cause as Error).message });
         }
       }
+      if (described.#hasTimers) setup("onServer", "Late", addScript("timers", () => forgetRungTimers(game)));
     };
   }
 
@@ -196,16 +197,12 @@ class GameBase {
 
   /** Adds a behaviour's handlers, as systems. */
   behaviour(behaviour: AnyComponent): this {
-    const systems = systemsOf(behaviour);
-    if (systems.some((system) => system.event === "predict")) this.replicate(behaviour);
-    if (systems.some((system) => system.event === "timer") && !this.#hasTimers) {
-      this.#hasTimers = true;
-      this.onServerIn("Early", ringTimers);
-    }
-    for (const { name, event, run } of systems) {
-      this.#step(() => setup(event === "predict" ? "predict" : "onServer", "Update", addScript(name, () => run(game))));
-    }
-    return this;
+    return this.#step(() => {
+      const systems = systemsOf(behaviour);
+      if (systems.some((system) => system.event === "predict")) setup("replicate", slotOf(behaviour).number, "Interested");
+      for (const { name, event, run } of systems) setup(event === "predict" ? "predict" : "onServer", "Update", addScript(name, () => run(game)));
+      this.#hasTimers ||= systems.some((system) => system.event === "timer");
+    });
   }
 
   /** Gives the game a hall, private rooms with codes, quick play, and rounds. */

@@ -116,6 +116,24 @@ test("a behaviour starts once, and gets its ticks, touches, messages and timers"
   assert.deepEqual(told, ["start after 0", "2 knocks", "left", "shut after 120"]);
 });
 
+test("what a behaviour spawns starts before it ticks, and a timer can be cancelled in the tick that it is due", () => {
+  const told = [];
+  const Cell = behaviour("Cell", { depth: 0 });
+  const game = new Game("cells").onStart((game) => game.spawn(Cell())).behaviour(Cell);
+  Cell.onStart((game, entity, { depth }) => {
+    told.push(`start ${depth}`);
+    if (depth === 0) game.spawn(Cell({ depth: 1 }));
+    game.setTimer(entity, "split", game.dt());
+  }).onTick((game, entity, { depth }) => {
+    if (told.length < 4) told.push(`tick ${depth}`);
+    else if (depth === 0) game.cancelTimer(entity, "split");
+  }).onTimer("split", (game, entity, { depth }) => told.push(`rang ${depth}`));
+  new Lab(game).run(0.2);
+  assert.deepEqual(told, ["start 0", "tick 0", "start 1", "tick 1", "rang 1"]);
+  const Stray = behaviour("Stray").onTick(() => {});
+  assert.throws(() => new Lab(new Game("stray").onStart((game) => game.spawn(Stray()))), /does nothing until the game has `.behaviour\(Stray\)`/);
+});
+
 test("a handler that throws for one entity still runs for the others", () => {
   const Fuse = behaviour("Fuse", { isBad: false, ticks: 0 }).onTick((game, entity, fuse) => {
     fuse.ticks++;

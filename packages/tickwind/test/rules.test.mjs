@@ -46,7 +46,7 @@ test("every way to write a sine or a power goes to the engine's, in libraries to
       const shadowed = (Math: { pow: number }) => Math.pow;
       return [x ** 2.3, (x) ** (2.3 ** 1), Math.pow(x, 2.3), Math["pow"](x, 2.3), pow(x, 2.3), alias.pow(x, 2.3), held.x, power(x), shadowed({ pow: 5 }), 2n ** 70n, 2 ** 3 ** 2];
     }
-    export default new Game("powers");`, { "node_modules/library/index.js": "exports.power = (x) => x ** 2.3;", "node_modules/library/package.json": "{}" });
+    export default new Game("powers");`, { "node_modules/library/index.js": "exports.power = function(x){return(x)**2.3};", "node_modules/library/package.json": "{}" });
   assert.deepEqual(all(x), [...Array(8).fill(forRules.pow(x, 2.3)), 5, 2n ** 70n, 512]);
 });
 
@@ -58,6 +58,8 @@ test("what would differ between machines is an error that names its line", async
     ["let count = 0;\nexport function tally() { count++; }", /^src\/game.ts:3:27: `count` is the module's own state/],
     ["const best = { score: 0 };\nexport const note = (score) => { [best.score] = [score]; };", /^src\/game.ts:3:35: `best` is the module's own state/],
     ["export function plugin(game) {\n  let ticks = 0;\n  game.predict(() => { ticks += 1; });\n}", /^src\/game.ts:4:24: `ticks` outlasts this function's call/],
+    ["export async function later() {}", /^src\/game.ts:2:8: rules cannot have an `async`/],
+    ["export const sorted = (names) => names.sort((a, b) => a.localeCompare(b));", /^src\/game.ts:2:57: `localeCompare` differs/],
     ["export const broken = (;", /src\/game.ts:2:/],
   ];
   for (const [code, message] of cases) await assert.rejects(bundled(`\n${code}`), (thrown) => assert.match(failureOf(thrown), message) ?? true);
@@ -66,7 +68,7 @@ test("what would differ between machines is an error that names its line", async
 test("what only looks like those is let through, and a module's collections cannot change", async () => {
   const rules = await bundled(`
     const seen = new Map<number, { at: Date[] }>([[1, { at: [] }]]), table: number[] = [];
-    for (let at = 0; at < 3; at++) table[at] = at;
+    [0, 1, 2].forEach((at) => { table[at] = at; });
     export function sum(process: number[], fetch = { Date: 1 }) {
       let table = fetch.Date;
       process.forEach((it) => { table += it; });
@@ -85,7 +87,7 @@ test("no page is sent the server's code, unless it is to play alone", async () =
       import { behaviour, component, Game } from "tickwind";
       import { price } from "./prices.server.ts";
       const Ask = component("Ask");
-      const ANSWER = String("SECRET in a constant").trim();
+      const words = [String("SECRET in a constant").trim()], ANSWER = words.map((word) => word.toUpperCase());
       export function judge() { console.log("SECRET in a function", ANSWER, price()); }
       const Trap = behaviour("Trap").onTick(() => console.log("SECRET in a behaviour")).predict(() => console.log("SHARED by a behaviour"));
       export default new Game("secrets").behaviour(Trap).onServer(judge).onMessage(Ask, () => console.log("SECRET inline")).predict(() => console.log("SHARED by a system"));`,
@@ -93,11 +95,38 @@ test("no page is sent the server's code, unless it is to play alone", async () =
   const told = async (manifest) => {
     const project = new Project(gameOf({ ...files, "package.json": JSON.stringify(manifest) }));
     const rules = await bundleServer(project, join(project.work, "server"));
-    await Promise.all([bundlePage(project, join(project.work, "web"), rules.files, true), bundleEdit(project, join(project.work, "web"))]);
+    await Promise.all([bundlePage(project, join(project.work, "web"), rules.files, true), bundleEdit(project, join(project.work, "web"), rules.files)]);
     return new Set(allText(join(project.work, "web")).match(/(SECRET|SHARED) [a-z ]+/g));
   };
   assert.deepEqual(await told({}), new Set(["SHARED by a behaviour", "SHARED by a system"]));
   assert.equal((await told({ tickwind: { solo: true } })).size, 7);
+});
+
+test("a page's rules work out the same constants as the server's, with the same arithmetic", async () => {
+  const project = new Project(gameOf({
+    "node_modules/two-faced/package.json": '{ "type": "module", "exports": { "node": "./node.js", "default": "./page.js" } }',
+    ...Object.fromEntries(["node", "page"].map((name) => [`node_modules/two-faced/${name}.js`, "export const wave = (x) => Math.sin(x);"])),
+    "src/game.ts": `
+      import { Game } from "tickwind";
+      import { wave } from "two-faced";
+      const items: string[] = [], define = (name: string) => items.push(name);
+      const SWORD = define("sword"), BOW = define("bow"), HALF=8/Math.sqrt(4);
+      export default new Game(String([BOW, HALF, items, wave(0)])).onServer(() => SWORD);`,
+  }));
+  const [rules, site] = [await bundleServer(project, join(project.work, "server")), join(project.work, "web")];
+  globalThis.tickwindApi = await import("../dist/index.js");
+  const forPage = await import(`data:text/javascript,${encodeURIComponent(readFileSync(join(site, await bundleEdit(project, site, rules.files)), "utf8"))}`);
+  assert.deepEqual([forPage.default.name, (await import(rules.url)).default.name], Array(2).fill("2,4,sword,bow,0"));
+  await bundlePage(project, join(project.work, "page"), rules.files, true);
+  assert.match(allText(join(project.work, "page")), /wave = \(x\) => forRules\.Math\.sin/);
+});
+
+test("a page that would need something of a server's file is not built", async () => {
+  const project = new Project(gameOf({
+    "src/loot.server.ts": "export const { RATE } = { RATE: 3 };",
+    "src/game.ts": 'import { Game } from "tickwind"; import { RATE } from "./loot.server.ts"; export default new Game("x").tickRate(RATE);',
+  }));
+  await assert.rejects(bundleEdit(project, project.work, new Set()), (thrown) => assert.match(failureOf(thrown), /src\/loot.server.ts: `RATE` is used by code that pages run/) ?? true);
 });
 
 test("only a page that draws for itself does without the renderer", async () => {

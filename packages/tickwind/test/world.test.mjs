@@ -90,6 +90,21 @@ test("all ways to a lent value lead to one object, which the engine's own change
   assert.deepEqual([speed.x, speed.y, lives].map((it) => Math.round(it * 10) / 10), [3, 5, 2]);
 });
 
+test("a part of a lent value stays a part of it through the engine's calls, and look-ups see it", () => {
+  const Bag = component("Bag", { slots: t.list(t.record({ cool: t.f32 })) });
+  const cools = inTicks((game) => game.spawn(Bag({ slots: [{}, {}, {}] }), Tag("old")), (game, bag) => {
+    for (const slot of game.edit(bag, Bag).slots) {
+      slot.cool = 0.1;
+      game.insert(bag, Marked());
+    }
+    game.edit(bag, Tag).value = "new";
+    assert.deepEqual(game.tagged("new"), [bag]);
+    return bag;
+  }, (game, bag) => game.get(bag, Bag).slots.map((slot) => slot.cool));
+  assert.deepEqual(cools, Array(3).fill(Math.fround(0.1)));
+  assert.equal(Health({ now: undefined }).now, 100);
+});
+
 test("a component that is removed or replaced is not brought back by its loan", () => {
   const held = inTicks((game) => [game.spawn(Health()), game.spawn(Health())], (game, both) => {
     both.forEach((entity) => (game.edit(entity, Health).now = 1));
@@ -123,6 +138,7 @@ test("columns hold the same numbers as rows, among gaps, and write them back", (
           asked.push(rows.entity(row));
         }
       });
+      assert.throws(() => game.query(mut(Spot)).columns((_, { entity }) => game.insert(entity(0), Spot())), /while `columns` has it/);
       assert.throws(() => game.query(Health).columns(() => {}), /`Health` has no column/);
       assert.throws(() => game.query(mut(Spot)).columns((spots) => (spots[0] = NaN)), /not NaN/);
       return asked;

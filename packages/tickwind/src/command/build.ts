@@ -3,7 +3,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { brotliCompressSync, gzipSync } from "node:zlib";
-import { bundlePage, bundleServer } from "./bundle.ts";
+import { bundleEdit, bundlePage, bundleServer } from "./bundle.ts";
 import { PACKAGE, type Project } from "./project.ts";
 import { copyAssets, writePage } from "./site.ts";
 
@@ -38,6 +38,8 @@ export async function build(project: Project, out: string): Promise<void> {
   const [draft, site] = [join(project.work, "build"), join(project.work, "build/web")];
   rmSync(draft, { recursive: true, force: true });
   const rules = await bundleServer(project, join(draft, "rules"));
+  // Only to learn which files of libraries the rules use in a page.
+  await bundleEdit(project, join(project.work, "unused"), rules.files);
   const module = writePage(project, site, await bundlePage(project, site, rules.files, false), rules.source, false);
   copyAssets(project, site);
   const own = ["index.html", ...readdirSync(join(site, "page")).map((name) => join("page", name))].filter((name) => /\.(css|html|js|wasm)$/.test(name));

@@ -8,7 +8,7 @@ import { build, type InlineConfig, mergeConfig, normalizePath, type Plugin, type
 import type { Rules } from "../host/main.ts";
 import { PACKAGE, type Project } from "./project.ts";
 import { rewrite, RuleError, type Settings } from "./rewrite.ts";
-import type { Node } from "./syntax.ts";
+import { namesIn, type Node } from "./syntax.ts";
 
 export interface ServerBundle extends Rules {
   /** The files of the rules. */
@@ -22,7 +22,7 @@ export interface PageBundle {
 }
 
 const ENTRY = "\0tickwind-entry";
-const SERVER_FILE = /\.server\.[cm]?[jt]s$/;
+const SERVER_FILE = /\.server\.[cm]?[jt]sx?$/;
 const OWN_FILES = normalizePath(join(realpathSync(PACKAGE), "dist"));
 
 function isGames(file: string): boolean {
@@ -43,7 +43,6 @@ function rulesPlugin(project: Project, isRule: (file: string) => boolean, isForS
     transform(code, file) {
       const lang = /^\.[cm]?([jt]sx?)$/.exec(extname(file))?.[1] as "js" | "jsx" | "ts" | "tsx" | undefined;
       if (!lang || !isGames(file) || (!isRule(file) && !SERVER_FILE.test(file))) return null;
-      if (stripsServerCode && SERVER_FILE.test(file)) return { code: withoutCode(this.parse(code, { lang }) as unknown as Node), map: { mappings: "" } };
       const settings: Settings = { isOwn: !file.includes("/node_modules/"), isForServer, stripsServerCode };
       let program: Node;
       try {
@@ -53,25 +52,32 @@ function rulesPlugin(project: Project, isRule: (file: string) => boolean, isForS
         return null;
       }
       try {
+        if (stripsServerCode && SERVER_FILE.test(file)) return { code: withoutCode(program), map: { mappings: "" } };
         const text = rewrite(code, program, settings);
         return text && { code: text.toString(), map: text.generateMap({ hires: "boundary" }) };
       } catch (thrown) {
         if (!(thrown instanceof RuleError)) throw thrown;
-        throw Object.assign(new Error(`${placeOf(project, file, code, thrown.at)}: ${thrown.message}`), { stack: "" });
+        throw new Error(`${placeOf(project, file, code, thrown.at)}: ${thrown.message}`, { cause: thrown });
+      }
+    },
+    generateBundle(_, bundled) {
+      const modules = Object.values(bundled).flatMap((it) => (it.type === "chunk" ? Object.entries(it.modules) : []));
+      for (const [file, { code }] of stripsServerCode ? modules.filter(([name]) => SERVER_FILE.test(name)) : []) {
+        const name = /"the server's (\S+)"/.exec(code ?? "")?.[1];
+        if (name) throw new Error(`${normalizePath(relative(project.root, file))}: \`${name}\` is used by code that pages run, and this file is the server's alone`);
       }
     },
   };
 }
 
-/** A module of the same names, each of which only says that it is the server's. */
+/** A module of the same names. If any of them is left in a bundle, a page would need it. */
 function withoutCode(program: Node): string {
   const names = (program.body as Node[]).flatMap((it) => {
+    if (it.type === "ExportAllDeclaration" && !it.exported) throw new RuleError("a server's file must name what it exports", it.start);
     if (it.type === "ExportDefaultDeclaration") return ["default"];
-    if (it.type !== "ExportNamedDeclaration") return [];
-    const declared = it.declaration?.declarations ?? (it.declaration ? [it.declaration] : []);
-    return [...declared.map((one) => one.id?.name), ...it.specifiers.map((one) => (one as unknown as { exported: Node }).exported.name)];
+    return it.type.startsWith("Export") ? [...namesIn(it), ...[it, ...(it.specifiers ?? [])].flatMap((one) => one.exported?.name ?? [])] : [];
   });
-  return `import { forRules } from "tickwind"; const { serverOnly } = forRules; export { ${[...new Set(names)].map((name) => `serverOnly as ${name}`).join()} };`;
+  return [...new Set(names)].map((name, at) => `function absent${at}() { return "the server's ${name}"; } export { absent${at} as ${name} };`).join("\n");
 }
 
 function entryPlugin(code: string): Plugin {
@@ -113,10 +119,13 @@ export async function bundleTests(project: Project, outDir: string, tests: strin
   return output.filter((chunk) => chunk.type === "chunk" && chunk.isEntry).map((chunk) => join(outDir, chunk.fileName));
 }
 
-/** The rules alone, for a running page, which has this package already. Gives the file's name. */
-export async function bundleEdit(project: Project, outDir: string): Promise<string> {
+/**
+ * The rules alone, for a running page, which has this package already. Gives the file's name. It adds to `files`, since a library
+ * may have other files for a page than for a server.
+ */
+export async function bundleEdit(project: Project, outDir: string, files: Set<string>): Promise<string> {
   const output = { format: "iife", name: "game", entryFileNames: "rules.[hash].js", globals: { tickwind: "globalThis.tickwindApi" }, postFooter: "export default game;" } as const;
-  const plugins = [entryPlugin(`export { default } from ${JSON.stringify(normalizePath(project.game))};`), rulesPlugin(project, () => true, false)];
+  const plugins = [noteFiles(files), entryPlugin(`export { default } from ${JSON.stringify(normalizePath(project.game))};`), rulesPlugin(project, () => true, false)];
   const rolldownOptions = { input: ENTRY, output, external: ["tickwind"], preserveEntrySignatures: "strict" as const };
   const [chunk] = await bundle(project, outDir, { plugins, build: { sourcemap: true, minify: false, copyPublicDir: false, modulePreload: false, assetsInlineLimit: Infinity, rolldownOptions } });
   return chunk.fileName;

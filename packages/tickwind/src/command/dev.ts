@@ -76,7 +76,7 @@ class Session {
     const folder = join(project.devFolder, `server-${++this.#builds}`);
     const rules = await bundleServer(project, folder, files).finally(() => this.served.add(files, began));
     this.#standby = undefined;
-    const [script] = await Promise.all([bundleEdit(project, site), next.load(rules)]).catch(async (thrown: unknown) => {
+    const [script] = await Promise.all([bundleEdit(project, site, files), next.load(rules)]).catch(async (thrown: unknown) => {
       await next.stop();
       throw thrown;
     });

@@ -11,6 +11,9 @@ export interface Node {
   computed?: boolean;
   shorthand?: boolean;
   declare?: boolean;
+  async?: boolean;
+  source?: Node | null;
+  exported?: Node | null;
   value: unknown;
   body: Node | Node[];
   id: Node | null;
@@ -48,7 +51,8 @@ export function walk(node: Node, enter: (node: Node, parent: Node | undefined) =
   leave();
 }
 
-function namesIn(pattern: Node | null | undefined): string[] {
+/** The names that a pattern or a declaration binds. */
+export function namesIn(pattern: Node | null | undefined): string[] {
   switch (pattern?.type) {
     case "Identifier": return [pattern.name];
     case "ArrayPattern": return pattern.elements.flatMap(namesIn);

@@ -10,6 +10,8 @@ type Fields = Record<string, unknown>;
 export interface Codec {
   read(): unknown;
   write(value: unknown): void;
+  /** Whether `undefined` is one of its values. */
+  isOptional?: boolean;
   /** A whole value of its own: `given`, with what that leaves out taken from `base` or else the default. `base` is used up. */
   complete(given: unknown, path: string, base?: unknown): unknown;
 }
@@ -107,6 +109,7 @@ function list(item: Codec): Codec {
 function option(inner: Codec): Codec {
   const isAbsent = (value: unknown): boolean => value === undefined || value === null;
   return {
+    isOptional: true,
     read: () => (next() === 0 ? undefined : inner.read()),
     write(value) {
       push(isAbsent(value) ? 0 : 1);
@@ -176,6 +179,7 @@ function record(fields: Part[], name: string, own?: object): Codec {
     };`;
   const { read, write } = new Function("io", "push", "codecs", "prototype", "Known", source)(io, push, codecs, prototype, CLASSES[name]) as Codec;
   const defaults = Float64Array.from(fields.flatMap((field) => field.initial), Number);
+  const isVector = name in CLASSES;
   const byName = new Map(fields.map((field, at) => [field.name, codecs[at]]));
   return {
     read,
@@ -184,10 +188,11 @@ function record(fields: Part[], name: string, own?: object): Codec {
       if (typeof given !== "object" || given === null) throw mismatch(path, `an object with the fields ${[...byName.keys()].join(", ")}`, given);
       const value = (base ?? aside(defaults, read)) as Fields;
       // Another library's vector may have more fields, or have these as accessors.
-      for (const key of name in CLASSES ? byName.keys() : Object.keys(given)) {
+      for (const key of isVector ? byName.keys() : Object.keys(given)) {
         const codec = byName.get(key);
         if (!codec) throw new TypeError(`\`${path}\` has no field "${key}"; it has ${[...byName.keys()].join(", ") || "none"}`);
-        value[key] = codec.complete((given as Fields)[key], `${path}.${key}`, value[key]);
+        const field = (given as Fields)[key];
+        if (field !== undefined || codec.isOptional || isVector) value[key] = codec.complete(field, `${path}.${key}`, value[key]);
       }
       return value;
     },

@@ -79,7 +79,7 @@ export function engineFunction<F = Method>(owner: string, name: string): F {
 }
 
 /** Gives `target` a method for each of an owner's functions, which `wrap` may change. */
-export function addMethods(target: object, owner: string, wrap = (method: Method, _name: string): Method => method): void {
+export function addMethods(target: object, owner: string, wrap: (method: Method, name: string) => Method = (method) => method): void {
   for (const name of table.get(owner)?.keys() ?? []) {
     Object.defineProperty(target, name, { value: wrap(engineFunction(owner, name), name), writable: true, configurable: true });
   }

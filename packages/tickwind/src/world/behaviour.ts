@@ -2,11 +2,11 @@
 
 import { Touch } from "../engine/built-in.ts";
 import { finished, hooks } from "../engine/scripts.ts";
-import { component, type ComponentOptions } from "./component.ts";
+import { component, type ComponentOptions, neverAdded } from "./component.ts";
 import { type Authority, type Predicted, toldEvents } from "./contexts.ts";
 import type { FieldLike, RecordOf } from "./fields.ts";
 import { mut } from "./query.ts";
-import { TimerRang, timerNames } from "./timers.ts";
+import { ringing, timerNames } from "./timers.ts";
 import { type AnyComponent, type Component, type ComponentValue, Entity, type Frozen, type ValueOf } from "./types.ts";
 
 type Handler<State, More extends unknown[] = [], Game = Authority> = (game: Game, entity: Entity, state: State, ...more: More) => void;
@@ -40,6 +40,7 @@ const SYSTEMS = new WeakMap<AnyComponent, BehaviourSystem[]>();
 export function systemsOf(given: AnyComponent): BehaviourSystem[] {
   const systems = SYSTEMS.get(given);
   if (!systems) throw new TypeError(`\`${given?.name}\` is no behaviour; make it with \`behaviour\``);
+  neverAdded.delete(given.name);
   return [...systems.filter((it) => it.event === "start"), ...systems.filter((it) => it.event !== "start")];
 }
 
@@ -59,13 +60,22 @@ export function behaviour<Fields extends Record<string, FieldLike> = Record<neve
   type AnyHandler = Handler<unknown, unknown[]>;
   const State = component(name, fields, options) as unknown as Component;
   const [systems, starters]: [BehaviourSystem[], AnyHandler[]] = [[], []];
+  /** It is made only for a behaviour that has an `onStart`. */
+  let Started: Component | undefined;
+
+  function start(game: Authority, entity: Entity, state: unknown): void {
+    if (!Started || game.has(entity, Started)) return;
+    game.insert(entity, Started());
+    starters.forEach((handler) => finished(handler(game, entity, state)));
+  }
 
   /** `subjects` gives each entity that is due, and what else its handler gets. One that throws does not stop the rest. */
-  const add = (label: string, event: BehaviourSystem["event"], handler: AnyHandler, subjects: (game: Authority) => [Entity, ...unknown[]][]): unknown => {
+  const add = (label: string, event: BehaviourSystem["event"], handler: AnyHandler, subjects: (game: Authority) => Iterable<[Entity, ...unknown[]]>): unknown => {
     const run = (game: Authority): void => {
       for (const [entity, ...more] of subjects(game)) {
         const state = game.edit(entity, State);
         try {
+          if (state && event !== "predict") start(game, entity, state);
           if (state) finished(handler(game, entity, state, ...more));
         } catch (thrown) {
           hooks.report(`${name}.${label}`, thrown);
@@ -83,16 +93,14 @@ export function behaviour<Fields extends Record<string, FieldLike> = Record<neve
     });
 
   SYSTEMS.set(State, systems);
+  neverAdded.add(name);
   return Object.assign(State, {
     onStart(handler: AnyHandler) {
       if (starters.push(handler) > 1) return State;
-      const Started = component(`${name}Started`, {}, { was: options?.was?.map((former) => `${former}Started`) });
-      return add("onStart", "start", (...given) => starters.forEach((start) => finished(start(...given))), (game) => {
-        for (const entity of game.query(Started).without(State).entities()) game.remove(entity, Started);
-        return game.query(State).without(Started).entities().map((entity) => {
-          game.insert(entity, Started());
-          return [entity];
-        });
+      const marker = (Started = component(`${name}Started`, {}, { was: options?.was?.map((former) => `${former}Started`) }));
+      return add("onStart", "start", () => {}, (game) => {
+        for (const entity of game.query(marker).without(State).entities()) game.remove(entity, marker);
+        return game.query(State).without(marker).entities().map((entity) => [entity]);
       });
     },
     onTick: (handler: AnyHandler) => add("onTick", "other", handler, everyOne),
@@ -102,7 +110,7 @@ export function behaviour<Fields extends Record<string, FieldLike> = Record<neve
     onMessage: (message: AnyComponent, handler: AnyHandler) => add("onMessage", "other", handler, () => toldEvents(message)),
     onTimer(timer: string, handler: AnyHandler) {
       timerNames.add(timer);
-      return add("onTimer", "timer", handler, () => toldEvents(TimerRang).filter(([, rang]) => rang.name === timer).map(([entity]) => [entity]));
+      return add("onTimer", "timer", handler, (game) => ringing(game, timer));
     },
   }) as unknown as Behaviour<RecordOf<Fields> & ComponentValue>;
 }

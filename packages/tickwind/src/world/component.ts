@@ -27,6 +27,9 @@ const find = engineFunction<(name: string) => [number, string]>("registry", "fin
 /** The game's own, by name. A game has all that were made before it was started. */
 export const declared = new Map<string, AnyComponent>();
 
+/** The names of the behaviours that no game has, whose handlers would never run. */
+export const neverAdded = new Set<string>();
+
 /** The slot of a component, or of one of its values. */
 export function slotOf(thing: AnyComponent | ComponentValue): Slot {
   const slot = (thing as Slotted | undefined)?.[SLOT]?.();
@@ -38,6 +41,7 @@ export function slotOf(thing: AnyComponent | ComponentValue): Slot {
 export function pushValue(value: ComponentValue): void {
   const slot = slotOf(value);
   if (typeof value === "function") throw new TypeError(`expected a value, such as \`${slot.name}()\`, and not the component itself`);
+  if (neverAdded.has(slot.name)) throw new Error(`\`${slot.name}\` does nothing until the game has \`.behaviour(${slot.name})\``);
   push(slot.number);
   slot.codec.write(value);
 }

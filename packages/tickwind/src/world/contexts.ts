@@ -5,7 +5,7 @@ import type { AuthorityCalls, FrameCalls, ObserverCalls, PlayerId, PredictedCall
 import { call, io, next, push } from "../engine/cells.ts";
 import { addMethods, type Method, numberOf } from "../engine/functions.ts";
 import { beginWith, pushValue, slotOf } from "./component.ts";
-import { fetch, inStep, lendNext, loansOf, readOnly } from "./loans.ts";
+import { fetch, inStep, isAnyLent, lendNext, loansOf, readOnly, refuseIfInColumns } from "./loans.ts";
 import { Query, type ReadTerm, type Term } from "./query.ts";
 import { cancelTimer, setTimer } from "./timers.ts";
 import type { AnyComponent, ComponentValue, Entity, Frozen, ValueOf } from "./types.ts";
@@ -119,11 +119,15 @@ export const game = {
   ...reader,
   edit(entity: Entity, component: AnyComponent): unknown {
     const slot = slotOf(component);
+    refuseIfInColumns(slot);
     const lent = loansOf(slot)?.get(entity)?.value;
     if (lent || !simulates(entity) || !fetch(slot, entity)) return lent;
     return lendNext(slot, entity, io.cells.slice(0, io.end));
   },
-  insert: (entity: Entity, ...values: Value[]) => inStep([entity], () => callWith(INSERT, [entity], values)),
+  insert(entity: Entity, ...values: Value[]): void {
+    (values as ComponentValue[]).map(slotOf).forEach(refuseIfInColumns);
+    inStep([entity], () => callWith(INSERT, [entity], values));
+  },
   remove: (entity: Entity, component: AnyComponent) => inStep([entity], () => callWith(REMOVE, [slotOf(component).number, entity], [])),
   spawn: (...values: Value[]) => game.spawnFor(-1, ...values),
   spawnFor(player: PlayerId, ...values: Value[]): number | undefined {
@@ -171,7 +175,11 @@ function inStepWithLoans(method: Method, name: string): Method {
   return (...given) => inStep(reachesAll ? undefined : given.filter((it) => typeof it === "number"), () => method(...given));
 }
 
-for (const context of [game, frame]) addMethods(context, "Observer");
+/** These find entities by the values of the components beside them. */
+const LOOK_UPS: Record<string, string[]> = { children: ["Parent"], tagged: ["Tag"] };
+
+addMethods(frame, "Observer");
+addMethods(game, "Observer", (method, name) => (LOOK_UPS[name] ? (...given) => inStep(isAnyLent(LOOK_UPS[name]) ? undefined : [], () => method(...given)) : method));
 addMethods(game, "Predicted", inStepWithLoans);
 addMethods(game, "Authority", inStepWithLoans);
 addMethods(frame, "Frame");

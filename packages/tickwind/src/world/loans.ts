@@ -21,6 +21,15 @@ const [GET, UPDATE] = [numberOf("raw", "get"), numberOf("raw", "update")];
 /** Those of the running script, once it has any. */
 let loans: Loans | undefined;
 
+const refreshed = new Set<object>();
+
+/** The components whose columns a script is writing. They replace all of those rows when it is done. */
+export const inColumns = new Set<Slot>();
+
+export function refuseIfInColumns(slot: Slot): void {
+  if (inColumns.has(slot)) throw new Error(`\`${slot.name}\` cannot be written in another way while \`columns\` has it`);
+}
+
 export function beginLoans(): Loans | undefined {
   const outer = loans;
   loans = undefined;
@@ -40,8 +49,14 @@ export function loansOf(slot: Slot): Map<number, Loan> | undefined {
   return loans?.get(slot);
 }
 
+/** Whether any of these components is lent. */
+export function isAnyLent(names: string[]): boolean {
+  return [...(loans?.keys() ?? [])].some((slot) => names.includes(slot.name));
+}
+
 /** Reads the next value as a loan, unless the entity's is lent already. `before` is a copy of the answer. */
 export function lendNext(slot: Slot, entity: number, before: Float64Array): object {
+  refuseIfInColumns(slot);
   const from = io.at;
   const value = slot.codec.read() as object;
   let own = (loans ??= new Map() as Loans).get(slot);
@@ -110,6 +125,19 @@ function writeBack(entities?: number[]): void {
   if (failure) throw failure;
 }
 
+/** Makes `held` equal to `fresh` in place, so that a part of it which the script holds is still a part of it. Gives what is now to be held. */
+function refresh(held: unknown, fresh: unknown): unknown {
+  if (typeof held !== "object" || typeof fresh !== "object" || !held || !fresh || Object.isFrozen(held) || ArrayBuffer.isView(held)) return fresh;
+  const [old, keys] = [held as Record<string, unknown>, Object.keys(fresh)];
+  if (Array.isArray(held)) held.length = keys.length;
+  // Another variant.
+  else if (!keys.every((key) => key in held)) return fresh;
+  // The script may have put the same object in two places, which need no longer be equal.
+  if (refreshed.size === refreshed.add(held).size) return fresh;
+  for (const key of keys) old[key] = refresh(old[key], (fresh as Record<string, unknown>)[key]);
+  return held;
+}
+
 /** Does something in the engine that may read or change these entities, or any. What is lent of them agrees with it before and after. */
 export function inStep<T>(entities: number[] | undefined, work: () => T): T {
   if (!loans) return work();
@@ -117,14 +145,11 @@ export function inStep<T>(entities: number[] | undefined, work: () => T): T {
   try {
     return work();
   } finally {
+    refreshed.clear();
     forEachLoan(entities, (slot, entity, loan) => {
       if (!fetch(slot, entity)) return void loans?.get(slot)?.delete(entity);
       Object.assign(loan, { before: io.cells.slice(0, io.end), from: io.at, to: io.end });
-      // Left alone if it is the same, so that a part of it which the script holds is still a part of it.
-      const fresh = slot.codec.read();
-      io.at = 0;
-      pushIfChanged(slot, entity, loan);
-      if (io.at > 0) Object.assign(loan.value, fresh);
+      refresh(loan.value, slot.codec.read());
     });
   }
 }

@@ -4,7 +4,7 @@ import { platform } from "#platform";
 import { call, io, next, push } from "../engine/cells.ts";
 import { engineFunction, numberOf } from "../engine/functions.ts";
 import { type Slot, slotOf } from "./component.ts";
-import { inStep, lendNext, loansOf, readOnly } from "./loans.ts";
+import { inColumns, inStep, lendNext, loansOf, readOnly, refuseIfInColumns } from "./loans.ts";
 import { type AnyComponent, Entity, type Frozen, type ValueOf } from "./types.ts";
 
 /** A component that a query is to write. */
@@ -100,7 +100,7 @@ export class Query<Terms extends readonly Term[]> implements Iterable<Row<Terms>
    * next. It is many times faster than a loop over rows. Each component must be the game's own, and have only
    * one to eight `f32`s. What is asked for with `mut` is written back when `work` returns.
    */
-  columns(work: (...given: [...{ [K in keyof Terms]: Float32Array }, Rows]) => void): void {
+  columns(work: (...given: [...{ [K in keyof Terms]: Terms[K] extends typeof Entity ? never : Float32Array }, Rows]) => void): void {
     inStep(undefined, () => {
       this.#ask(SELECT, true);
       const [count, selection] = [next(), next()];
@@ -115,9 +115,13 @@ export class Query<Terms extends readonly Term[]> implements Iterable<Row<Terms>
         copy(slot, floats, false);
         return { slot, use, floats };
       });
+      const written = columns.filter((column) => column.use === WRITE).map((column) => column.slot);
+      written.forEach(refuseIfInColumns);
+      written.forEach((slot) => inColumns.add(slot));
       try {
         (work as (...given: unknown[]) => void)(...columns.map((column) => column.floats), rowsOf(selection, count));
       } finally {
+        written.forEach((slot) => inColumns.delete(slot));
         spareFloats.push(...columns.map((column) => column.floats.buffer));
         for (const { slot, use, floats } of columns) if (use === WRITE) copy(slot, floats, true);
       }

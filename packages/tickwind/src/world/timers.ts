@@ -7,9 +7,8 @@ import { mut } from "./query.ts";
 import { Entity } from "./types.ts";
 
 const Timers = component("BehaviourTimers", { due: t.list(t.record({ name: "", tick: 0 })) });
-export const TimerRang = component("BehaviourTimerRang", { name: "" });
 
-/** They outlast the game's own, which each build declares afresh. */
+/** That outlasts the game's own, which each build declares afresh. */
 export const OWN_COMPONENTS = new Map(declared);
 
 /** The names for which any behaviour has a handler. */
@@ -27,10 +26,16 @@ export function cancelTimer(game: Authority, entity: Entity, name: string): void
   if (timers) timers.due = timers.due.filter((timer) => timer.name !== name);
 }
 
-export function ringTimers(game: Authority): void {
+/** The entities whose timer of this name is due. Each is asked again when its turn comes, since a handler may have cancelled it. */
+export function* ringing(game: Authority, name: string): Generator<[Entity]> {
+  const now = game.tick();
+  const isDue = (timer: { name: string; tick: number }): boolean => timer.name === name && timer.tick <= now;
+  for (const [entity, { due }] of game.query(Entity, Timers)) if (due.some(isDue) && game.get(entity, Timers)?.due.some(isDue)) yield [entity];
+}
+
+export function forgetRungTimers(game: Authority): void {
   const now = game.tick();
   for (const [entity, timers] of game.query(Entity, mut(Timers))) {
-    for (const { name, tick } of timers.due) if (tick <= now) game.tell(entity, TimerRang({ name }));
     timers.due = timers.due.filter((timer) => timer.tick > now);
     if (timers.due.length === 0) game.remove(entity, Timers);
   }
