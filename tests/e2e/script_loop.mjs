@@ -1,11 +1,12 @@
 // Times a TypeScript game's first start, its edits and its ticks: `node script_loop.mjs FIGURES TARBALLS RUST_GAME`.
 // `cargo xtask bench script` runs it. The last is the tutorial's game in Rust, with the same bots.
 
+import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { open, until, WEBGPU_FLAGS } from "./arena.mjs";
+import { open, start, until, WEBGPU_FLAGS } from "./arena.mjs";
 import { launch, scratch } from "./examples.mjs";
 import { create, env, npm, serving } from "./npm.mjs";
 import { followTutorial } from "./tutorial.mjs";
@@ -15,13 +16,12 @@ const [EDITS, BOTS, ROUNDS] = [7, 100, 3];
 const figures = {};
 
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const secondsSince = (start) => (performance.now() - start) / 1000;
 
 function change(path, from, to) {
   writeFileSync(path, readFileSync(path, "utf8").replace(from, to));
 }
 
-/** A predicted system writes the edit's number into each player, and the page shows its own copy of the number beside that. */
+/** The server writes the edit's number into each player, and the page shows its own copy of the number beside that. */
 const PROBE = `  .replicate(Edit)
   .onServer((game) => game.query(Player).entities().forEach((player) => game.insert(player, Edit({ number: EDIT }))))
   .onFrame((frame) => frame.publish("edit", \`\${EDIT} \${frame.query(Edit).find()?.[0].number}\`))
@@ -43,9 +43,9 @@ async function timeEdits(t, folder, url) {
       new MutationObserver(() => canvas.dataset.edit === `${edit} ${edit}` && canvas.dataset.connection === "playing" && resolve(Date.now())).observe(canvas, { attributes: true });
     }), edit);
     await sleep(500);
-    const start = Date.now();
+    const savedAt = Date.now();
     change(game, /EDIT = \d+/, `EDIT = ${edit}`);
-    times.push(((await seen) - start) / 1000);
+    times.push(((await seen) - savedAt) / 1000);
     await shown.waitFor();
   }
   await page.close();
@@ -54,16 +54,22 @@ async function timeEdits(t, folder, url) {
   return median(times);
 }
 
-/** The mean of a server's whole ticks over ten seconds, after five in which its code warms up, in milliseconds. */
-async function timeTicks(t, folder, ...command) {
-  const server = await serving(t, folder, ...command, "serve", "--port", "0", "--drain", "0", "--seats", "128", "--bots", String(BOTS));
+/**
+ * The mean of a server's whole ticks over eight seconds, after six in which its code warms up, in milliseconds. Its bots are
+ * clients over WebSocket, or else are seated by the server, and think there.
+ */
+async function timeTicks(t, folder, areClients, [program, ...words]) {
+  const server = await serving(t, folder, program, ...words, "serve", "--port", "0", "--drain", "0", "--seats", "128", "--bots", String(areClients ? 0 : BOTS));
+  const load = ["bots", server.url, "-n", String(BOTS), "--seconds", "16", "--transport", "websocket", "--frame-rate", "20"];
+  const clients = areClients && start(t, "nice", [program, ...words, ...load], { cwd: folder });
   const metrics = await until("the metrics' address", () => server.log.join().match(/metrics are at (\S+)/)?.[1]);
   const read = async () => {
     const text = await (await fetch(metrics)).text();
     return ["sum", "count"].map((part) => Number(text.match(new RegExp(`^tickwind_tick_seconds_${part} (\\S+)`, "m"))[1]));
   };
-  await sleep(5000);
-  const [before, , after] = [await read(), await sleep(10_000), await read()];
+  await sleep(6000);
+  const [before, , after] = [await read(), await sleep(8000), await read()];
+  if (clients) assert.equal(await clients.exit, 0, clients.log.join("\n"));
   await server.stop();
   return (1000 * (after[0] - before[0])) / (after[1] - before[1]);
 }
@@ -72,11 +78,11 @@ test("the figures", async (t) => {
   const home = scratch(t);
   // With nothing in npm's cache, as on a new machine.
   env.npm_config_cache = join(home, "cache");
-  const start = performance.now();
+  const began = performance.now();
   const folder = create(home, "gold-rush", tarballs);
   const dev = await serving(t, folder, "npm", "run", "dev", "--", "--port", "0");
   await (await fetch(dev.url)).text();
-  figures["script.first_play_s"] = secondsSince(start);
+  figures["script.first_play_s"] = (performance.now() - began) / 1000;
   figures["script.edit_s"] = await timeEdits(t, folder, dev.url);
   await dev.stop();
 
@@ -86,12 +92,14 @@ test("the figures", async (t) => {
     return { walk: { x: Math.cos(turn), y: Math.sin(turn) }, jump: world.tick() % 120 === 0 };
   })\n`);
   npm(folder, "exec", "tickwind", "build");
-  const [ours, theirs] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    ours.push(await timeTicks(t, folder, "node", "dist/server.mjs"));
-    theirs.push(await timeTicks(t, folder, rust));
+  for (const [name, areClients] of [["tick", true], ["seated_tick", false]]) {
+    const [ours, theirs] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      ours.push(await timeTicks(t, folder, areClients, ["node", "dist/server.mjs"]));
+      theirs.push(await timeTicks(t, folder, areClients, [rust]));
+    }
+    Object.assign(figures, { [`script.${name}_ms`]: median(ours), [`script.${name}_in_rust_ms`]: median(theirs), [`script.${name}_ratio`]: median(ours) / median(theirs) });
   }
-  Object.assign(figures, { "script.tick_ms": median(ours), "script.rust_tick_ms": median(theirs), "script.tick_ratio": median(ours) / median(theirs) });
   writeFileSync(file, JSON.stringify(figures));
   console.log(figures);
 });

@@ -13,6 +13,8 @@ pub struct Descriptor {
     former_ids: &'static [&'static str],
     layout: Arc<Layout>,
     pub(crate) schema: Arc<Schema>,
+    /// What a world finds its column by.
+    pub(crate) key: u64,
     pub(crate) floats: Option<FloatStorage>,
 }
 
@@ -31,6 +33,7 @@ impl Descriptor {
             schema: layout.schema().into(),
             layout: layout.into(),
             floats: None,
+            key: crate::world::key_of(id),
         }
     }
 

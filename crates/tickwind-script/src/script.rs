@@ -23,11 +23,11 @@ impl Script {
         entity: Option<Entity>,
         cells: Vec<f64>,
     ) -> Option<Vec<f64>> {
-        self.run_in(Context { cells, ..Context::new(access) }, entity.map_or(0.0, cell_of))
-    }
-
-    pub fn run_in(&self, mut context: Context<'_, '_>, subject: f64) -> Option<Vec<f64>> {
-        let has_answered = lend(&mut context, || platform::run_script(self.number, subject));
+        let mut context = Context { cells, ..Context::new(access) };
+        // Most scripts ask for the tick, and this spares them a call.
+        let tick = context.observer().map_or(0.0, |game| game.tick().0 as f64);
+        let given = [self.number.into(), entity.map_or(0.0, cell_of), tick];
+        let has_answered = lend(&mut context, || platform::run_script(given));
         let has_answered =
             has_answered.unwrap_or_else(|| panic!("the script `{}` never returned", self.name));
         has_answered.then_some(context.cells)

@@ -17,10 +17,13 @@ pub(crate) struct Function {
     pub body: Body,
 }
 
+/// Each parameter with its name, and the result.
+type Signature = (Vec<(&'static str, Layout)>, Layout);
+
 pub(crate) enum Body {
     /// One whose TypeScript is written from its signature.
     Typed {
-        signature: fn() -> (Vec<(&'static str, Layout)>, Layout),
+        signature: fn() -> Signature,
         run: fn(&mut Context<'_, '_>, &mut BitReader<'_>) -> Outcome<Bytes>,
     },
     /// One that reads and writes cells itself, since their kinds depend on the call.
@@ -88,7 +91,7 @@ impl Entry {
         TABLE.get(number).ok_or_else(|| format!("the engine has no function {number}"))
     }
 
-    fn kinds(&self, signature: fn() -> (Vec<(&'static str, Layout)>, Layout)) -> &[Kind; 2] {
+    fn kinds(&self, signature: fn() -> Signature) -> &[Kind; 2] {
         self.kinds.get_or_init(|| {
             let (parameters, result) = signature();
             let part = |(name, layout): (&str, Layout)| {

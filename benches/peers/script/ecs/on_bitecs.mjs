@@ -20,6 +20,8 @@ export function onBitecs(actors) {
     if (status) give(Status, status);
     if (lifetime !== undefined) give(Lifetime, { left: lifetime });
   });
+  // A query is built when it is first asked for, which is a part of building the world.
+  for (const terms of [[Transform, Velocity], [Transform], [Health], [Cooldown], [Attack, Cooldown], [Velocity, Status], [Lifetime], [Velocity]]) query(world, terms);
   const [{ x, y, rotation }, { x: vx, y: vy }, { current, most }] = [Transform, Velocity, Health];
 
   const systems = [

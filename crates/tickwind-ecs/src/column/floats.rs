@@ -10,6 +10,8 @@ use tickwind_wire::{
     BitReader, Data, DecodeError, LostFields, Migration, MigrationError, Schema, Sink, Source,
 };
 
+/// Unbroken runs of rows, in rising order.
+type Runs = [Range<u32>];
 type Loaded = Result<Box<dyn AnyColumn>, MigrationError>;
 
 #[derive(Clone)]
@@ -43,8 +45,8 @@ pub(crate) struct FloatStorage {
     pub width: usize,
     pub new: fn(&Descriptor, bool) -> Box<dyn AnyColumn>,
     pub load: fn(&ColumnImage, Tick, &Descriptor, LostFields) -> Loaded,
-    pub read: fn(&dyn AnyColumn, &[Range<u32>], &mut [f32]),
-    pub write: fn(&mut dyn AnyColumn, &[Range<u32>], &[f32]) -> bool,
+    pub read: fn(&dyn AnyColumn, &Runs, &mut [f32]),
+    pub write: fn(&mut dyn AnyColumn, &Runs, &[f32]) -> bool,
 }
 
 impl FloatStorage {
@@ -99,7 +101,7 @@ fn load<const N: usize>(
 
 const OTHER_TYPE: &str = "the world declared this component with another descriptor";
 
-fn read<const N: usize>(column: &dyn AnyColumn, runs: &[Range<u32>], out: &mut [f32]) {
+fn read<const N: usize>(column: &dyn AnyColumn, runs: &Runs, out: &mut [f32]) {
     let column: &Column<Floats<N>> = (column as &dyn Any).downcast_ref().expect(OTHER_TYPE);
     let (values, mut rest) = (column.values(), out.as_chunks_mut::<N>().0);
     for run in runs {
@@ -109,7 +111,7 @@ fn read<const N: usize>(column: &dyn AnyColumn, runs: &[Range<u32>], out: &mut [
 }
 
 /// Marks only the rows that differ. It passes over those that hold a NaN, and is false if any did.
-fn write<const N: usize>(column: &mut dyn AnyColumn, runs: &[Range<u32>], new: &[f32]) -> bool {
+fn write<const N: usize>(column: &mut dyn AnyColumn, runs: &Runs, new: &[f32]) -> bool {
     let column: &mut Column<Floats<N>> = (column as &mut dyn Any).downcast_mut().expect(OTHER_TYPE);
     let (mut walk, mut rest, mut is_sound) =
         (column.values.get_mut().walk_mut(), new.as_chunks::<N>().0, true);
@@ -118,14 +120,19 @@ fn write<const N: usize>(column: &mut dyn AnyColumn, runs: &[Range<u32>], new: &
         while first < run.end {
             let count = (run.end - first).min(64 - first % 64) as usize;
             let new = rest.split_off(..count).expect("there is a value for every row");
-            let mut changed = 0;
-            for (at, (held, new)) in walk.run(first, count).iter_mut().zip(new).enumerate() {
-                let is_number = new.iter().fold(true, |all, it| all & !it.is_nan());
-                if is_number & (held.0.map(f32::to_bits) != new.map(f32::to_bits)) {
-                    (held.0, changed) = (*new, changed | 1 << at);
+            let (held, mut changed) = (walk.run(first, count), 0);
+            let is_number = |row: &[f32]| row.iter().fold(true, |all, it| all & !it.is_nan());
+            // Asked of all at once, which is much the quicker.
+            let all_are_numbers = is_number(new.as_flattened());
+            for (at, (held, new)) in held.iter_mut().zip(new).enumerate() {
+                if all_are_numbers || is_number(new) {
+                    let pairs = held.0.iter().zip(new);
+                    let difference =
+                        pairs.fold(0, |bits, (old, new)| bits | old.to_bits() ^ new.to_bits());
+                    (held.0, changed) = (*new, changed | u64::from(difference != 0) << at);
                 }
-                is_sound &= is_number;
             }
+            is_sound &= all_are_numbers;
             let word = first / 64;
             let bits = changed << (first % 64) & column.present.word(word);
             if bits != 0 {

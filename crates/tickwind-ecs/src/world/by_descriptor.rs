@@ -24,7 +24,7 @@ impl World {
     /// Makes known a component that has no Rust type. It lives in a column like any other, and a
     /// [load](Self::load) migrates stored values to its layout.
     pub fn declare(&mut self, component: &Descriptor) {
-        if self.components.with_id(component.id()).is_none() {
+        if self.components.with_key(component.key).is_none() {
             self.components.add(match component.floats {
                 Some(floats) => (floats.new)(component, self.history > 0),
                 None => Box::new(Column::<Untyped>::declared(component, self.history > 0)),
@@ -34,13 +34,13 @@ impl World {
 
     /// Whether `entity` has a component.
     pub fn holds(&self, entity: Entity, component: &Descriptor) -> bool {
-        let column = self.components.with_id(component.id());
+        let column = self.components.with_key(component.key);
         column.zip(self.row_of(entity)).is_some_and(|(column, row)| column.present().contains(row))
     }
 
     /// The exact encoding of a component of `entity`.
     pub fn encoded(&self, entity: Entity, component: &Descriptor) -> Option<Bytes> {
-        self.components.with_id(component.id())?.encoded(self.row_of(entity)?)
+        self.components.with_key(component.key)?.encoded(self.row_of(entity)?)
     }
 
     /// Gives `entity` the component that `bytes` encode, or with `None` takes it away. A value that
@@ -76,7 +76,7 @@ impl World {
             return Ok(());
         }
         self.declare(component);
-        let column = self.components.with_id_mut(component.id()).expect("it has been declared");
+        let column = self.components.with_key_mut(component.key).expect("it has been declared");
         match (bytes.map(reader), (&mut *column as &mut dyn Any).downcast_mut::<Column<Untyped>>())
         {
             (Some(input), Some(untyped)) => untyped.insert_untyped(row, input)?,
@@ -88,7 +88,7 @@ impl World {
 
     /// The entities that have a component, in order.
     pub fn holders_of(&self, component: &Descriptor) -> Vec<Entity> {
-        let rows = self.components.with_id(component.id()).map(|column| column.present().iter());
+        let rows = self.components.with_key(component.key).map(|column| column.present().iter());
         rows.into_iter().flatten().filter_map(|row| self.entity_at(row)).collect()
     }
 
@@ -100,7 +100,7 @@ impl World {
         let (mut selection, mut runs) = (Selection::default(), Vec::new());
         selection.with.push(&self.generations.present);
         for (term, component) in terms {
-            let column = self.components.with_id(component.id());
+            let column = self.components.with_key(component.key);
             let rows = column.map_or(RowSet::EMPTY, |column| column.present());
             if term == Term::Without {
                 selection.without.push(rows)
@@ -119,7 +119,7 @@ impl World {
 
     /// As [`encoded`](Self::encoded), by index, for many entities.
     pub fn encodings_of(&self, component: &Descriptor) -> impl Fn(u32) -> Option<Bytes> + use<'_> {
-        let column = self.components.with_id(component.id());
+        let column = self.components.with_key(component.key);
         move |index| column?.encoded(index)
     }
 
@@ -129,7 +129,7 @@ impl World {
     /// Unless it is so kept, `runs` are a [selection](Self::select) of those that have it, and `out` has room.
     pub fn read_floats(&self, component: &Descriptor, runs: &[Range<u32>], out: &mut [f32]) {
         let floats = component.floats.expect("the component is kept as floats");
-        self.components.with_id(component.id()).inspect(|column| (floats.read)(*column, runs, out));
+        self.components.with_key(component.key).inspect(|column| (floats.read)(*column, runs, out));
     }
 
     /// Writes those back, and marks the rows that differ. False if any held a NaN, and so was left as it was.
@@ -144,7 +144,7 @@ impl World {
     ) -> bool {
         let floats = component.floats.expect("the component is kept as floats");
         self.components
-            .with_id_mut(component.id())
+            .with_key_mut(component.key)
             .is_none_or(|column| (floats.write)(column, runs, new))
     }
 
@@ -154,7 +154,7 @@ impl World {
         component: &Descriptor,
         tick: Tick,
     ) -> impl Iterator<Item = u32> + use<> {
-        let column = self.components.with_id(component.id());
+        let column = self.components.with_key(component.key);
         column
             .map(|it| it.rows_after(Stamp::end_of(tick), self.now))
             .unwrap_or_default()

@@ -18,6 +18,7 @@ pub use image::{Difference, Image};
 pub use later::Later;
 pub use load::LoadError;
 pub use remains::EntityCopy;
+pub(crate) use store::key_of;
 
 use crate::column::{Column, RowList};
 use crate::ids::{ID_RANGE_SIZE, ID_RANGES, Ids};

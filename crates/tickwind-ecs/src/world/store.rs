@@ -63,7 +63,7 @@ impl Entry {
 const VACANT: (u64, usize) = (0, usize::MAX);
 
 /// A hash of an id that is never 0, and that the compiler works out.
-const fn key_of(id: &str) -> u64 {
+pub(crate) const fn key_of(id: &str) -> u64 {
     let (mut digest, mut rest) = (tickwind_math::Digest::new(0), id.as_bytes());
     while let [byte, later @ ..] = rest {
         digest.word(*byte as u64);
@@ -99,13 +99,17 @@ impl Store {
     }
 
     pub fn with_id(&self, id: &str) -> Option<&dyn AnyColumn> {
-        let entry = self.entries.get(self.places.get(self.probe(key_of(id)))?.1)?;
+        self.with_key(key_of(id))
+    }
+
+    pub fn with_key(&self, key: u64) -> Option<&dyn AnyColumn> {
+        let entry = self.entries.get(self.places.get(self.probe(key))?.1)?;
         entry.accessed.set(true);
         Some(entry.current())
     }
 
-    pub fn with_id_mut(&mut self, id: &str) -> Option<&mut dyn AnyColumn> {
-        let place = self.places.get(self.probe(key_of(id)))?.1;
+    pub fn with_key_mut(&mut self, key: u64) -> Option<&mut dyn AnyColumn> {
+        let place = self.places.get(self.probe(key))?.1;
         self.entries.get_mut(place).map(Entry::current_mut)
     }
 

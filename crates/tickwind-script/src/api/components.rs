@@ -131,11 +131,13 @@ enum Use {
     Changed,
 }
 
+type Terms = Vec<(Use, Arc<Slot>)>;
+
 /// Takes pairs of a use and a component. One that writes leaves out what is not simulated here.
 fn terms_of(
     context: &mut Context<'_, '_>,
     cells: &mut Cells<'_>,
-) -> Outcome<(Vec<(Use, Arc<Slot>)>, Vec<std::ops::Range<u32>>)> {
+) -> Outcome<(Terms, Vec<std::ops::Range<u32>>)> {
     let mut terms = Vec::new();
     while !cells.0.is_empty() {
         let uses = [Use::Read, Use::Write, Use::With, Use::Without, Use::Changed];

@@ -70,8 +70,6 @@ internal_components!(ScriptResources);
 functions! {
     OBSERVER: "Observer", game = observer;
 
-    /// The tick that is running; between ticks, the one that will run next.
-    fn tick() -> Tick { game.tick() }
     /// The length of a tick, in seconds.
     fn dt() -> f32 { game.dt() }
     /// The name of the room that the match is played in.

@@ -34,11 +34,11 @@ pub fn attach(run: Function) {
     RUNTIME.with(|runtime| _ = runtime.set(run));
 }
 
-/// Whether it answered, or `None` if it did not return.
-pub(crate) fn run_script(number: u32, subject: f64) -> Option<bool> {
-    RUNTIME.with(|run| {
-        run.get()?.call2(&JsValue::UNDEFINED, &number.into(), &subject.into()).ok()?.as_bool()
-    })
+/// Is given its number, its entity and the tick. Gives whether it answered, or `None` if it did not return.
+pub(crate) fn run_script(given: [f64; 3]) -> Option<bool> {
+    let [number, subject, tick] = given.map(JsValue::from);
+    RUNTIME
+        .with(|run| run.get()?.call3(&JsValue::UNDEFINED, &number, &subject, &tick).ok()?.as_bool())
 }
 
 /// Calls a function of the table with the first `count` cells. Its answer replaces them, if it fits.

@@ -40,21 +40,22 @@ pub fn attach(env: Env, run: Function<'_>) {
     });
 }
 
-/// Whether it answered, or `None` if it did not return.
-pub(crate) fn run_script(number: u32, subject: f64) -> Option<bool> {
+/// Is given its number, its entity and the tick. Gives whether it answered, or `None` if it did not return.
+pub(crate) fn run_script(given: [f64; 3]) -> Option<bool> {
     let (env, run) = RUNTIME.get().expect("scripts are run only on Node's threads");
     let (mut scope, [mut function, mut this, mut result]) = (null_mut(), [null_mut(); 3]);
-    let (mut arguments, mut has_answered) = ([null_mut(); 2], false);
+    let (mut arguments, mut has_answered) = ([null_mut(); 3], false);
     // SAFETY: Rust runs on this thread only inside a call from `env`. Each handle is made and used within
     // the scope, and Node-API refuses a null one, as is left by a call that has failed.
     let status = unsafe {
         sys::napi_open_handle_scope(env, &mut scope);
         sys::napi_get_reference_value(env, run, &mut function);
         sys::napi_get_undefined(env, &mut this);
-        sys::napi_create_uint32(env, number, &mut arguments[0]);
-        sys::napi_create_double(env, subject, &mut arguments[1]);
+        for (argument, number) in arguments.iter_mut().zip(given) {
+            sys::napi_create_double(env, number, argument);
+        }
         let status =
-            sys::napi_call_function(env, this, function, 2, arguments.as_ptr(), &mut result);
+            sys::napi_call_function(env, this, function, 3, arguments.as_ptr(), &mut result);
         sys::napi_get_value_bool(env, result, &mut has_answered);
         sys::napi_close_handle_scope(env, scope);
         status

@@ -5,8 +5,6 @@ import { builtIn, constructorsOf } from "../world/component.ts";
 import type { Component, ComponentValue, Draft, Entity } from "../world/types.ts";
 
 export interface ObserverCalls {
-  /** The tick that is running; between ticks, the one that will run next. */
-  tick(): Tick;
   /** The length of a tick, in seconds. */
   dt(): number;
   /** The name of the room that the match is played in. */

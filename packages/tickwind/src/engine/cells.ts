@@ -51,11 +51,15 @@ export function call(number: number): void {
 
 /** Runs `work` on other cells, and leaves a call that is half written or half read as it was. */
 export function aside<T>(cells: Float64Array<ArrayBuffer>, work: () => T): T {
-  const before = { ...io };
-  Object.assign(io, { cells, at: 0, end: cells.length });
+  const { cells: outer, at, end } = io;
+  io.cells = cells;
+  io.at = 0;
+  io.end = cells.length;
   try {
     return work();
   } finally {
-    Object.assign(io, before);
+    io.cells = outer;
+    io.at = at;
+    io.end = end;
   }
 }

@@ -7,6 +7,10 @@ import { formOf, isEmpty, type Kind, type Part } from "./kind.ts";
 
 type Fields = Record<string, unknown>;
 
+interface Filler {
+  fill(value: unknown, given: object, path: string): unknown;
+}
+
 export interface Codec {
   read(): unknown;
   write(value: unknown): void;
@@ -165,6 +169,8 @@ function record(fields: Part[], name: string, own?: object): Codec {
   const isNumber = (at: number): boolean => codecs[at] === LEAVES.number || codecs[at] === LEAVES.entity;
   const each = (line: (at: number) => string, between = "\n"): string => fields.map((_, at) => line(at)).join(between);
   const reads = (at: number): string => (isNumber(at) ? "io.cells[io.at++]" : `c${at}.read()`);
+  // Another library's vector may have more fields, or have these as accessors.
+  const isVector = name in CLASSES;
   const prototype = own ?? prototypes.get(name);
   const source = `"use strict";
     ${each((at) => `const c${at} = codecs[${at}];`)}
@@ -176,25 +182,25 @@ function record(fields: Part[], name: string, own?: object): Codec {
       write(value) {
         ${each((at) => (isNumber(at) ? `push(value[${keys[at]}]);` : `c${at}.write(value[${keys[at]}]);`))}
       },
+      fill(value, given, path) {
+        ${each((at) => `if (${isVector || codecs[at].isOptional ? `${isVector} || ${keys[at]} in given` : `given[${keys[at]}] !== undefined`}) {
+          value[${keys[at]}] = c${at}.complete(given[${keys[at]}], path + "." + ${keys[at]}, value[${keys[at]}]);
+        }`)}
+        return value;
+      },
     };`;
-  const { read, write } = new Function("io", "push", "codecs", "prototype", "Known", source)(io, push, codecs, prototype, CLASSES[name]) as Codec;
+  const { read, write, fill } = new Function("io", "push", "codecs", "prototype", "Known", source)(io, push, codecs, prototype, CLASSES[name]) as Codec & Filler;
   const defaults = Float64Array.from(fields.flatMap((field) => field.initial), Number);
-  const isVector = name in CLASSES;
-  const byName = new Map(fields.map((field, at) => [field.name, codecs[at]]));
+  const names = new Set(fields.map((field) => field.name));
   return {
     read,
     write,
     complete(given, path, base) {
-      if (typeof given !== "object" || given === null) throw mismatch(path, `an object with the fields ${[...byName.keys()].join(", ")}`, given);
-      const value = (base ?? aside(defaults, read)) as Fields;
-      // Another library's vector may have more fields, or have these as accessors.
-      for (const key of isVector ? byName.keys() : Object.keys(given)) {
-        const codec = byName.get(key);
-        if (!codec) throw new TypeError(`\`${path}\` has no field "${key}"; it has ${[...byName.keys()].join(", ") || "none"}`);
-        const field = (given as Fields)[key];
-        if (field !== undefined || codec.isOptional || isVector) value[key] = codec.complete(field, `${path}.${key}`, value[key]);
+      if (typeof given !== "object" || given === null) throw mismatch(path, `an object with the fields ${[...names].join(", ")}`, given);
+      for (const key of isVector ? [] : Object.keys(given)) {
+        if (!names.has(key)) throw new TypeError(`\`${path}\` has no field "${key}"; it has ${[...names].join(", ") || "none"}`);
       }
-      return value;
+      return fill(base ?? aside(defaults, read), given, path);
     },
   };
 }

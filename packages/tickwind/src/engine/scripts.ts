@@ -13,7 +13,7 @@ export interface Script {
 type Body = (subject: number) => boolean | void;
 
 const scripts: { name: string; body: Body }[] = [];
-let depth = 0;
+let [depth, currentTick] = [0, 0];
 
 export const hooks = {
   /** Is told of each thing that a script throws. */
@@ -33,6 +33,12 @@ export function isInScript(): boolean {
   return depth > 0;
 }
 
+/** That of the running script. */
+export function tick(): number {
+  if (depth === 0) throw new Error("this can be done only while a system or a frame is running");
+  return currentTick;
+}
+
 /** Refuses what an `async` function gives, since the rest of that would run outside its tick. */
 export function finished<T>(result: T): T {
   if (result instanceof Promise) {
@@ -42,9 +48,11 @@ export function finished<T>(result: T): T {
   return result;
 }
 
-platform.engine.attach((number, subject) => {
+platform.engine.attach((number, subject, now) => {
   const { name, body } = scripts[number];
   const outer = beginLoans();
+  const outerTick = currentTick;
+  currentTick = now;
   let hasAnswered = false;
   if (depth++ === 0) hooks.pulse[0]++;
   try {
@@ -57,6 +65,7 @@ platform.engine.attach((number, subject) => {
   } catch (thrown) {
     hooks.report(name, thrown);
   }
+  currentTick = outerTick;
   if (--depth === 0) hooks.pulse[0]++;
   return hasAnswered;
 });

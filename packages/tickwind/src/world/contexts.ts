@@ -4,6 +4,7 @@
 import type { AuthorityCalls, FrameCalls, ObserverCalls, PlayerId, PredictedCalls } from "../engine/built-in.ts";
 import { call, io, next, push } from "../engine/cells.ts";
 import { addMethods, type Method, numberOf } from "../engine/functions.ts";
+import { tick } from "../engine/scripts.ts";
 import { beginWith, pushValue, slotOf } from "./component.ts";
 import { fetch, inStep, isAnyLent, lendNext, loansOf, readOnly, refuseIfInColumns } from "./loans.ts";
 import { Query, type ReadTerm, type Term } from "./query.ts";
@@ -14,6 +15,8 @@ type Value = Frozen<ComponentValue>;
 
 /** A world that can be read and not written, as bots see it. */
 export interface Observer extends ObserverCalls {
+  /** The tick that is running; between ticks, the one that will run next. */
+  tick(): number;
   /** A component of an entity, if the entity is alive, known to this machine and has one. */
   get<C extends AnyComponent>(entity: Entity, component: C): Frozen<ValueOf<C>> | undefined;
   has(entity: Entity, component: AnyComponent): boolean;
@@ -103,6 +106,7 @@ function send(isFleeting: boolean, to: To, message: Value): void {
 }
 
 const reader = {
+  tick,
   get(entity: Entity, component: AnyComponent): unknown {
     const slot = slotOf(component);
     return loansOf(slot)?.get(entity)?.value ?? (fetch(slot, entity) ? readOnly(slot.codec.read()) : undefined);
