@@ -23,9 +23,6 @@ pub const WEB_EXAMPLES: &[(&str, &str)] = &[
     ("tickwind-assets", "prefabs"),
 ];
 
-/// Scripts that draw nothing and mostly wait for servers, so they run together.
-const WAITING: [&str; 5] = ["agones", "connections", "hosting", "storage", "store"];
-
 pub fn everything(workspace: &Workspace) -> Result<()> {
     thread::scope(|scope| {
         let installed = scope.spawn(|| packages::install_system(&[]));
@@ -84,14 +81,8 @@ fn drive_from_outside(workspace: &Workspace, has_time: bool) -> Result<()> {
         ("ARENA_WEB", web::build(workspace, ARENA)?),
         ("SAME_BITS_WASM", web::compile_example(workspace, ARENA, "same_bits", Profile::Quick)?),
     ];
-    let waits =
-        |path: &PathBuf| WAITING.iter().any(|name| path.ends_with(format!("{name}.test.mjs")));
-    let (waiting, busy) = scripts.into_iter().partition(waits);
-    let [first, second] = [(waiting, WAITING.len()), (busy, 1)].map(|(scripts, at_once)| {
-        let mut node = run_tests(workspace, scripts, at_once);
-        node.envs(built.clone()).envs(has_time.then_some(("LONG_TESTS", "1"))).run()
-    });
-    first.and(second)
+    // One at a time, since many of them time what a server does.
+    run_tests(workspace, scripts).envs(built).envs(has_time.then_some(("LONG_TESTS", "1"))).run()
 }
 
 /// Compares the bits of a release build as wasm, of an old x86-64 and of Arm, and runs a server there.
@@ -100,7 +91,7 @@ pub fn machines(workspace: &Workspace) -> Result<()> {
     build_natively(workspace)?;
     let folder = workspace.root.join("tests/e2e");
     packages::install_npm(&folder)?;
-    run_tests(workspace, vec![folder.join("machines.mjs")], 1)
+    run_tests(workspace, vec![folder.join("machines.mjs")])
         .env(
             "SAME_BITS_WASM",
             web::compile_example(workspace, ARENA, "same_bits", Profile::Release)?,
@@ -109,10 +100,10 @@ pub fn machines(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
-fn run_tests(workspace: &Workspace, scripts: Vec<PathBuf>, at_once: usize) -> Command {
+fn run_tests(workspace: &Workspace, scripts: Vec<PathBuf>) -> Command {
     let mut node = Command::new("node");
     node.current_dir(&workspace.root)
-        .args(["--test", &format!("--test-concurrency={at_once}")])
+        .args(["--test", "--test-concurrency=1"])
         .args(["spec", "./tests/e2e/skipped.mjs"].map(|name| format!("--test-reporter={name}")))
         .args(["--test-reporter-destination=stdout"; 2])
         .args(scripts)

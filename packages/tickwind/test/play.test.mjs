@@ -228,6 +228,15 @@ test("bots think with the world", () => {
   assert.ok(lab.server((world) => world.query(Pose).with(Player).find()[0].position.distance(vec3(5, 0, 5))) < 0.1);
 });
 
+test("a path leads round a wall", () => {
+  const lab = new Lab(new Game("maze").onStart((game) => {
+    game.spawn(Body.fixed({ Box: vec3(10, 0.5, 10) }), Pose.at(0, -0.5, 0));
+    game.spawn(Body.fixed({ Box: vec3(3, 1.5, 0.2) }), Pose.at(0, 1.5, 0));
+  }));
+  const path = lab.server((world) => world.findPath(vec3(0, 0, -4), vec3(0, 0, 4)));
+  assert.ok(path.length > 2 && path.slice(1, -1).every((corner) => Math.abs(corner.x) > 3), JSON.stringify(path));
+});
+
 test("a car is driven, a crate is carried, a ball floats, a rope hangs and a wall is blown up", () => {
   const things = {};
   const game = ["Vehicles", "Carrying", "Water", "Breaking", "SoftBodies", "Ragdolls"].reduce((game, name) => game.mechanic(name), playground())

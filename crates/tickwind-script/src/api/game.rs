@@ -152,8 +152,11 @@ functions! {
     fn server_wind(cells: [u16; 3], cell: f32, centre: DVec3) {
         change_game(|game| game.server_wind(tickwind::fluid::Settings::new(cells.map(Into::into), cell), move |_| centre))?
     }
-    /// Declares a model, by its path under `assets`.
-    fn model(name: String, path: String) { change_game(|game| game.prefab(&name, Prefab::model(&path)))? }
+    /// Declares a model, by its path under `assets`. For `pickPart`, it may have a part round each of its bones.
+    fn model(name: String, path: String, has_parts: Option<bool>) {
+        let prefab = Prefab::model(&path);
+        change_game(|game| game.prefab(&name, if has_parts == Some(true) { prefab.parts_from_bones() } else { prefab }))?
+    }
     /// Declares a sprite sheet in the same way.
     fn sheet(name: String, path: String) { change_game(|game| game.prefab(&name, Prefab::sheet(&path)))? }
     /// Declares a level: a glTF file whose nodes become entities, at each `spawnLevel`.

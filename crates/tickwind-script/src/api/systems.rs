@@ -106,9 +106,14 @@ functions! {
     fn closest_point(point: DVec3, reach: f32, filter: Option<Filter>) -> Option<Hit> {
         game.closest_point(point, reach, &filter_of(filter)).map(Hit::from)
     }
-    /// As `raycast`, and also against hitboxes and the named parts of models.
+    /// As `raycast`, and also against the named parts of models.
     fn pick_part(origin: DVec3, direction: Vec3, reach: f32, filter: Option<Filter>) -> Option<Picked> {
         game.scene().pick(Ray { origin, direction }, reach, &filter_of(filter)).map(Picked::from)
+    }
+    /// The corners of the shortest walk among the static bodies, for a character of this build, if there is one.
+    fn find_path(from: Vec3, to: Vec3, character: Option<Character>) -> Option<Vec<Vec3>> {
+        let mesh = game.nav_mesh(&NavAgent::default().agent(&character.unwrap_or_default()));
+        mesh.map_err(|cause| cause.to_string())?.path(from, to).ok().map(|path| path.points)
     }
     /// The round, in a match of the game's lobbies.
     fn round() -> Option<Round> { game.round().map(|round| round.clone()) }
@@ -195,7 +200,7 @@ functions! {
     fn raycast_as_seen_by(player: Entity, origin: DVec3, direction: Vec3, reach: f32) -> Option<Hit> {
         game.raycast_as_seen_by(player, origin, direction, reach).map(Hit::from)
     }
-    /// The same against hitboxes and the named parts of models.
+    /// The same against the named parts of models.
     fn pick_part_as_seen_by(player: Entity, origin: DVec3, direction: Vec3, reach: f32) -> Option<Picked> {
         let others = tickwind_sim::Filter::ignoring(player);
         game.scene_as_seen_by(player).pick(Ray { origin, direction }, reach, &others).map(Picked::from)

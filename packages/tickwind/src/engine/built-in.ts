@@ -33,8 +33,10 @@ export interface ObserverCalls {
   overlaps(shape: Draft<Collider>, pose: Draft<Pose>, filter?: Draft<Filter>): Hit[];
   /** The nearest point of any body within `reach` metres. */
   closestPoint(point: Vec3Like, reach: number, filter?: Draft<Filter>): Hit | undefined;
-  /** As `raycast`, and also against hitboxes and the named parts of models. */
+  /** As `raycast`, and also against the named parts of models. */
   pickPart(origin: Vec3Like, direction: Vec3Like, reach: number, filter?: Draft<Filter>): Picked | undefined;
+  /** The corners of the shortest walk among the static bodies, for a character of this build, if there is one. */
+  findPath(from: Vec3Like, to: Vec3Like, character?: Draft<Character>): Vec3[] | undefined;
   /** The round, in a match of the game's lobbies. */
   round(): Round | undefined;
   /** Whether a round is being played. */
@@ -99,7 +101,7 @@ export interface AuthorityCalls {
   poseAsSeenBy(player: Entity, entity: Entity): Pose | undefined;
   /** The nearest body along a ray, other than the player's, with each where that player saw it. */
   raycastAsSeenBy(player: Entity, origin: Vec3Like, direction: Vec3Like, reach: number): Hit | undefined;
-  /** The same against hitboxes and the named parts of models. */
+  /** The same against the named parts of models. */
   pickPartAsSeenBy(player: Entity, origin: Vec3Like, direction: Vec3Like, reach: number): Picked | undefined;
   /** Has players show an emitter and play a sound, of the cue's name: all of them, or those within some metres of it. */
   cue(cue: Draft<Cue>, within?: number): void;
@@ -251,8 +253,8 @@ export interface GameCalls {
   wind(cells: Draft<[number, number, number]>, cell: number): this;
   /** The same on the server, around a point, for fans to stir and sails to catch. */
   serverWind(cells: Draft<[number, number, number]>, cell: number, centre: Vec3Like): this;
-  /** Declares a model, by its path under `assets`. */
-  model(name: string, path: string): this;
+  /** Declares a model, by its path under `assets`. For `pickPart`, it may have a part round each of its bones. */
+  model(name: string, path: string, hasParts?: boolean): this;
   /** Declares a sprite sheet in the same way. */
   sheet(name: string, path: string): this;
   /** Declares a level: a glTF file whose nodes become entities, at each `spawnLevel`. */

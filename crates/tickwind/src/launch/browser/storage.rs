@@ -1,7 +1,5 @@
 //! What a page keeps: preferences for good, and for its tab the way back into a match after a reload.
 
-#![cfg_attr(not(feature = "window"), allow(dead_code, reason = "only a page that draws writes"))]
-
 use crate::Destination;
 use crate::screen::preferences::Store;
 use serde_json::{Value, json};
