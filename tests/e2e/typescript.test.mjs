@@ -125,6 +125,7 @@ test("among 50,000 entities, the inspector over the game saves a level's prop, a
   await until("the inspector to go on", async () => (await clock()) !== then && (await fact("connection")) === "playing");
   await page.getByText("Waiting for the server").waitFor({ state: "hidden" });
   assert.deepEqual([await height.inputValue(), errors], ["3.5", []]);
+  await server.stop();
 });
 
 test("a three.js game with an HTML menu topples crates for a minute in Chromium and Firefox, with no correction", async (t) => {

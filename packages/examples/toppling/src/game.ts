@@ -11,15 +11,16 @@ const COLORS = [0x3c8cf0, 0xf0a030, 0x50c878, 0xb070e0];
 export const Controls = component("Controls", { walk: t.vec2.ranged(-1, 1, 0.01), isSteering: false });
 /** Where a player's yard is. */
 export const Yard = component("Yard", { middle: t.position });
-/** How many of its crates have left their places. */
-export const Toppled = component("Toppled", { count: t.u8 });
+/** How many of a player's crates have left their places. It has an entity of its own, since a player is corrected whenever the server alone changes theirs. */
+export const Toppled = component("Toppled", { name: "", player: t.entity, count: t.u8 });
 export const Rebuild = component("Rebuild");
 const Crate = component("Crate", { home: t.position, player: t.entity });
 
 function openYard(game: Authority, player: Entity): void {
-  const seat = game.get(player, Player)?.id ?? 0;
+  const { id: seat, name } = game.get(player, Player) ?? Player();
   const middle = vec3((seat % 8) * YARD, 0, Math.floor(seat / 8) * YARD);
-  game.insert(player, Character(), Pose({ position: middle }), Look.of(COLORS[seat % COLORS.length]), Yard({ middle }), Toppled());
+  game.insert(player, Character(), Pose({ position: middle }), Look.of(COLORS[seat % COLORS.length]), Yard({ middle }));
+  game.spawn(Toppled({ name, player }));
   for (let tower = 0; tower < TOWERS; tower++) {
     const angle = (2 * Math.PI * tower) / TOWERS;
     for (let storey = 0; storey < STOREYS; storey++) {
@@ -46,10 +47,14 @@ function walk(game: Predicted): void {
 }
 
 function countToppled(game: Authority): void {
-  for (const player of game.query(Toppled).entities()) {
-    const count = cratesOf(game, player).filter(([, crate, pose]) => pose.position.distance(crate.home) > 0.5).length;
-    game.insert(player, Toppled({ count }));
+  for (const [toppled] of game.query(mut(Toppled))) {
+    toppled.count = cratesOf(game, toppled.player).filter(([, crate, pose]) => pose.position.distance(crate.home) > 0.5).length;
   }
+}
+
+function closeYard(game: Authority, player: Entity): void {
+  for (const [crate] of cratesOf(game, player)) game.despawn(crate);
+  for (const [entity, toppled] of game.query(Entity, Toppled)) if (toppled.player === player) game.despawn(entity);
 }
 
 export default new Game("toppling")
@@ -60,7 +65,7 @@ export default new Game("toppling")
   .replicate(Toppled, "Everyone")
   .onStart((game) => game.spawn(Body.fixed({ Box: vec3(500, 0.5, 500) }), Pose.at(0, -0.5, 0), Look.of(0x6f8f5f)))
   .onJoin(openYard)
-  .onLeave((game, player) => cratesOf(game, player).forEach(([crate]) => game.despawn(crate)))
+  .onLeave(closeYard)
   .onMessage(Rebuild, (game, player) => cratesOf(game, player).forEach(([entity, crate]) => game.teleport(entity, Pose({ position: crate.home }))))
   .input(Controls, (frame) => ({ walk: frame.onGround(frame.action("walk").direction), isSteering: frame.preference("steers") === "true" }))
   .predict(walk)

@@ -1,7 +1,7 @@
 // The page: a three.js scene, and a menu in HTML.
 
 import { Color, DirectionalLight, Fog, HemisphereLight, PerspectiveCamera, Scene, WebGLRenderer } from "three";
-import { type Frame, Player } from "tickwind";
+import type { Frame } from "tickwind";
 import { playInThree } from "tickwind/three";
 import game, { Rebuild, Toppled } from "./game.ts";
 
@@ -25,7 +25,7 @@ function showMenus(frame: Frame): void {
   const { status } = frame.connection();
   [menu.hidden, hud.hidden] = [status !== "Title", status !== "Playing"];
   byId<HTMLInputElement>("steers").checked = frame.preference("steers") === "true";
-  const scores = frame.query(Player, Toppled).rows().map(([player, toppled]) => `${player.name}: ${toppled.count} toppled`).join("\n");
+  const scores = frame.query(Toppled).rows().map(([{ name, count }]) => `${name}: ${count} toppled`).join("\n");
   if (byId("scores").textContent !== scores) byId("scores").textContent = scores;
   frame.publish("corrections", String(frame.stats().corrections));
 }
