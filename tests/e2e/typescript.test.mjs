@@ -92,6 +92,13 @@ test("three commands put two browsers in one match, which then takes edits and s
   for (const { page, errors } of pages) assert.deepEqual([await page.evaluate(() => globalThis.wasNotReloaded), errors], [true, []]);
   await server.stop();
   assert.match(npm(folder, "test"), /pass 1\b/);
+
+  npm(folder, "run", "build");
+  const shipped = await serving(t, folder, "node", "dist/server.mjs", "serve", "--port", "0", "--drain", "0");
+  for (const { page } of pages) await page.close();
+  const visitor = await open(browser, shipped.url, "connection");
+  await until("a visitor to see their player", async () => patch(await picture(visitor.page), isBlue).count > 50);
+  await shipped.stop();
 });
 
 test("among 50,000 entities, the inspector over the game saves a level's prop, and finds it there under the next server", async (t) => {
