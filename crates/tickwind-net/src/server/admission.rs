@@ -12,6 +12,18 @@ use tickwind_sim::{Order, PlayerId};
 /// How long a refusal or a kick is repeated, in case it is lost, before the link is closed.
 const FAREWELL: Duration = Duration::from_millis(400);
 
+/// The reasons for an end that the client brought about, and need not be told.
+const LEFT: &str = "left";
+const LOST: &str = "the connection was lost";
+
+/// The datagram that ended a session, kept in case the link was lost before it arrived.
+pub(super) struct Farewell {
+    secret: Secret,
+    /// Until when the player could have resumed.
+    until: Duration,
+    datagram: Vec<u8>,
+}
+
 pub(super) struct Peer {
     state: State,
     since: Duration,
@@ -26,7 +38,7 @@ enum State {
 }
 
 /// Without a branch on each half, so that the time taken tells nothing of either.
-pub(super) fn same_secret(a: Secret, b: Secret) -> bool {
+fn same_secret(a: Secret, b: Secret) -> bool {
     (a[0] ^ b[0]) | (a[1] ^ b[1]) == 0
 }
 
@@ -67,7 +79,7 @@ impl Server {
                 session.peer = Err(now.saturating_add(wait));
                 self.events.push(ServerEvent::Interrupted(player));
             }
-            None => self.end_session(player, now, "left"),
+            None => self.end_session(player, now, LEFT),
         }
     }
 
@@ -89,7 +101,7 @@ impl Server {
             (&mut State::Seated(player), Some(Datagram::Close(_))) => {
                 self.outbox.close(peer);
                 self.peers.remove(&peer);
-                return self.end_session(player, now, "left");
+                return self.end_session(player, now, LEFT);
             }
             (&mut State::Seated(player), datagram) => (player, datagram),
         };
@@ -112,9 +124,10 @@ impl Server {
 
     fn greet(&mut self, peer: PeerId, now: Duration, hello: Result<Hello, u32>) {
         if let Ok(Hello { credentials: Credentials::Resuming(secret), .. }) = hello
-            && let Some(directions) = self.directions_for(secret, now)
+            && let Some(farewell) =
+                self.farewells.iter().find(|it| now <= it.until && same_secret(it.secret, secret))
         {
-            return self.set_state(peer, now, State::Closing(directions));
+            return self.set_state(peer, now, State::Closing(farewell.datagram.clone()));
         }
         let date = self.started_at + now;
         let request = JoinRequest::check(hello, self.simulation.rules(), &self.settings, date);
@@ -222,7 +235,20 @@ impl Server {
     }
 
     pub(super) fn end_session(&mut self, player: PlayerId, now: Duration, reason: &str) {
+        if !reason::is_temporary(reason) && ![LEFT, LOST].contains(&reason) {
+            self.remember_farewell(player, now, Datagram::close(reason));
+        }
         self.dismiss(player, now, reason, Datagram::close(reason));
+    }
+
+    /// Keeps the answer for a client that tries to resume a session that is about to end. Without one, it
+    /// would join afresh.
+    pub(super) fn remember_farewell(&mut self, player: PlayerId, now: Duration, datagram: Vec<u8>) {
+        while self.farewells.pop_front_if(|it| now > it.until).is_some() {}
+        if let Some(&Session { secret, .. }) = self.sessions.get(&player) {
+            let until = now.saturating_add(self.settings.resume_timeout);
+            self.farewells.push_back(Farewell { secret, until, datagram });
+        }
     }
 
     /// Ends a session, and leaves its entity in the world.
@@ -259,7 +285,7 @@ impl Server {
         let over = |since: Duration, limit: Duration| now.saturating_sub(since) > limit;
         let ended = self.sessions.values().filter_map(|session| {
             let reason = match session.peer {
-                Err(until) if now > until => "the connection was lost",
+                Err(until) if now > until => LOST,
                 _ if matches!(session.entry, Entry::TakingUp)
                     && self.simulation.observer().player(session.player).is_none() =>
                 {

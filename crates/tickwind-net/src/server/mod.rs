@@ -75,8 +75,8 @@ pub struct Server {
     peers: BTreeMap<PeerId, Peer>,
     peers_so_far: u64,
     sessions: BTreeMap<PlayerId, Session>,
-    /// Those who were lately sent to another room, and may not have heard.
-    departures: Vec<rooms::Departure>,
+    /// What those who were lately kicked or sent on may not have heard, oldest first.
+    farewells: std::collections::VecDeque<admission::Farewell>,
     reservations: Vec<reservations::Reservation>,
     parties: Vec<reservations::PartySeats>,
     /// `None` unless the host [asks for them](Self::take_applicants).
@@ -142,7 +142,7 @@ impl Server {
             peers: BTreeMap::new(),
             peers_so_far: 0,
             sessions: BTreeMap::new(),
-            departures: Vec::new(),
+            farewells: Default::default(),
             reservations: Vec::new(),
             parties: Vec::new(),
             applicants: None,

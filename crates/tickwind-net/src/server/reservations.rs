@@ -88,6 +88,7 @@ impl Server {
         if let Some(session) = self.sessions.values().find(|it| it.account == *account) {
             let (player, name) = (session.player, session.name.clone());
             if session.is_playing() && session.can_be_taken_up && session.entity.is_some() {
+                self.remember_farewell(player, now, Datagram::close(TAKEN_OVER));
                 self.detach(player, now, Datagram::close(TAKEN_OVER));
                 self.pending.push(Order::Input(player, None));
                 let until = now.saturating_add(self.settings.reload_timeout);

@@ -1,21 +1,12 @@
 //! What a host of many servers needs of each: who is there, and sending a player on to another.
 
-use super::admission::same_secret;
 use super::{JoinRequest, Server};
 use crate::identity::{Party, Ticket};
 use crate::names;
-use crate::protocol::{Datagram, Onward, Secret, ToClient};
+use crate::protocol::{Datagram, Onward, ToClient};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tickwind_sim::{Account, Player, PlayerId};
-
-/// A player who was sent on. The link may have been lost before it said so.
-pub(super) struct Departure {
-    secret: Secret,
-    /// Until when the player could have resumed.
-    until: Duration,
-    directions: Vec<u8>,
-}
 
 /// Where a player is sent, and with what.
 #[derive(Clone, Debug, Default)]
@@ -109,11 +100,9 @@ impl Server {
             expires: (self.started_at + now + Ticket::LIFE).as_secs(),
         };
         let onward = Onward { room, server, ticket: ticket.sign(&key).into() };
-        let (secret, directions) = (session.secret, Datagram::travel(&onward));
-        self.dismiss(player, now, &format!("went to room {}", journey.room), directions.clone());
-        self.departures.retain(|departure| now <= departure.until);
-        let until = now.saturating_add(self.settings.resume_timeout);
-        self.departures.push(Departure { secret, until, directions });
+        let reason = format!("went to room {}", journey.room);
+        self.remember_farewell(player, now, Datagram::travel(&onward));
+        self.dismiss(player, now, &reason, Datagram::travel(&onward));
         true
     }
 
@@ -124,12 +113,6 @@ impl Server {
         if let Some(player) = seated.or(kept.map(|it| it.player)) {
             self.kick(player, now, reason);
         }
-    }
-
-    /// The datagram for one who comes back to a session that has ended in a journey.
-    pub(super) fn directions_for(&self, secret: Secret, now: Duration) -> Option<Vec<u8>> {
-        let mut recent = self.departures.iter().filter(|departure| now <= departure.until);
-        Some(recent.find(|it| same_secret(it.secret, secret))?.directions.clone())
     }
 
     /// Gives every client a [`Notice`](crate::ClientEvent::Notice).

@@ -181,6 +181,21 @@ fn a_seat_is_given_up_when_its_player_stays_away() {
 }
 
 #[test]
+fn a_player_who_is_kicked_while_their_link_is_down_is_told_why_and_stays_out() {
+    let mut lab = Lab::new(void(), 4);
+    let seat = lab.join(link(100, 0.0));
+    lab.run(1.0);
+    lab.seat(seat).cut();
+    let now = lab.now();
+    lab.server().kick(PlayerId(0), now, "cheating");
+    lab.run(4.0);
+    lab.seat(seat).mend();
+    lab.run(12.0);
+    assert_eq!(lab.seat(seat).client().status(), Status::Closed("cheating".into()));
+    assert_eq!(lab.server().players(), 0);
+}
+
+#[test]
 fn a_kicked_player_is_told_why_in_plain_text() {
     let game = void().on_join(|game, player| {
         game.kick(game.get::<Player>(player).unwrap().id, "not\x1b[2J today\n")

@@ -84,6 +84,8 @@ impl Lobby {
             self.waiting
                 .extend(new.map(|link| (link, self.shared.status.now(), HelloParts::default())));
             self.read_hellos();
+            let strays = std::mem::take(&mut *self.shared.status.strays());
+            strays.into_iter().for_each(|arrival| self.route(arrival));
             self.limit_waiting();
             self.forget_ended_rooms()?;
             self.keep_main_open();

@@ -1,8 +1,8 @@
 //! One room: its world, its ticks and its files.
 
+use super::Shared;
 use super::pool::Next;
 use super::status::RoomId;
-use super::{Shared, lobby};
 use crate::native::storage::{Checkpoints, SaveFile, write_atomically};
 use crate::tools::{Opening, Pace, Watch};
 use crate::{Hub, Keeper, KeptRooms, Outcome, Recording, log, since_1970};
@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
-use tickwind_net::reason::{ROOM_FAILED, SESSION_ENDED, STOPPED, TAKEN_OVER};
+use tickwind_net::reason::{ROOM_FAILED, STOPPED, TAKEN_OVER};
 use tickwind_net::{Handover, MAIN_ROOM, PlayerStats, ServerEvent};
 use tickwind_sim::{Account, Pacer, PlayerId};
 use tickwind_transport::{Link, Simulated};
@@ -318,7 +318,7 @@ impl Room {
         for arrival in queue.into_iter().flatten() {
             // Its seat has gone meanwhile, and that was its only right to this room.
             if arrival.is_returning && !self.hub.server.roster().has(&arrival.request) {
-                lobby::refuse(&self.shared, arrival.link, SESSION_ENDED);
+                status.strays().push(arrival);
                 continue;
             }
             self.links_so_far += 1;

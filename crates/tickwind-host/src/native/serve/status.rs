@@ -102,13 +102,15 @@ pub(super) struct Status {
     began: Instant,
     draining: AtomicBool,
     rooms: Mutex<BTreeMap<RoomId, RoomStatus>>,
+    /// Those whom a room has handed back to the lobby, to be sent elsewhere.
+    strays: Mutex<Vec<Arrival>>,
 }
 
 impl Status {
     pub fn new() -> Self {
-        let (counters, main_failures, draining, rooms) = Default::default();
+        let (counters, main_failures, draining, rooms, strays) = Default::default();
         let (started_at, began) = (since_1970(), Instant::now());
-        Self { counters, main_failures, started_at, began, draining, rooms }
+        Self { counters, main_failures, started_at, began, draining, rooms, strays }
     }
 
     pub fn now(&self) -> Duration {
@@ -122,6 +124,10 @@ impl Status {
 
     pub fn rooms(&self) -> MutexGuard<'_, BTreeMap<RoomId, RoomStatus>> {
         self.rooms.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn strays(&self) -> MutexGuard<'_, Vec<Arrival>> {
+        self.strays.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn open_rooms(&self) -> usize {
