@@ -43,15 +43,18 @@ impl FreeBody {
         self
     }
 
+    #[inline]
     pub fn arm(&self, point: DVec3) -> Vec3 {
         (point - self.centre).as_vec3()
     }
 
+    #[inline]
     pub fn velocity_at(&self, arm: Vec3) -> Vec3 {
         self.linear + self.angular.cross(arm)
     }
 
     /// The speed that a point gains along a unit vector, for each N·s that pushes it that way.
+    #[inline]
     pub fn response(&self, arm: Vec3, along: Vec3) -> f32 {
         let lever = arm.cross(along);
         self.inverse_mass + lever.dot(self.inverse_inertia * lever)
@@ -65,12 +68,14 @@ impl FreeBody {
         Mat3::from_cols(gain(Vec3::X), gain(Vec3::Y), gain(Vec3::Z)).inverse() * change
     }
 
+    #[inline]
     pub fn push(&mut self, arm: Vec3, impulse: Vec3) {
         self.linear += impulse * self.inverse_mass;
         self.impulse += impulse;
         self.twist(arm.cross(impulse));
     }
 
+    #[inline]
     pub fn twist(&mut self, moment: Vec3) {
         self.angular += self.inverse_inertia * moment;
         self.moment += moment;

@@ -244,6 +244,18 @@ impl JointDef {
         [x, y, z, twist, swing_y, swing_z, &self.cone, &self.distance]
     }
 
+    /// One of those.
+    #[inline]
+    pub(crate) fn axis(&self, index: usize) -> &Axis {
+        match index {
+            0..3 => &self.linear[index],
+            3..6 => &self.angular[index - 3],
+            6 => &self.cone,
+            _ => &self.distance,
+        }
+    }
+
+    #[inline]
     pub(crate) fn poses(&self) -> &[Pose; 2] {
         let (Frames::World(poses) | Frames::Local(poses)) = &self.frames;
         poses
@@ -371,6 +383,9 @@ pub(crate) struct Joint {
     /// With local frames.
     pub def: Arc<JointDef>,
     pub digest: u64,
+    /// The frames' origins. These and the flags below spare each step a look into `def`.
+    pub anchors: [Vec3; 2],
+    pub can_break: bool,
     /// Whether it only holds two points together, which the solver does in SIMD lanes.
     pub is_ball: bool,
     /// Whether it allows no turning.
@@ -399,8 +414,23 @@ impl Joint {
         let locked = bits(|axis| axis.locked_at().is_some());
         let pattern = Pattern { locked, loose: bits(|axis| *axis != Axis::FREE) & !locked };
         let is_loose = pattern.loose != 0;
+        let anchors = def.poses().map(|pose| pose.position.as_vec3());
+        let can_break = def.break_force < f32::MAX || def.break_torque < f32::MAX;
         let (def, digest, state) = (Arc::new(def), digest.finish(), JointState::default());
-        Self { id, slots, def, digest, is_ball, is_weld, locks, is_loose, pattern, state }
+        Self {
+            id,
+            slots,
+            def,
+            digest,
+            anchors,
+            can_break,
+            is_ball,
+            is_weld,
+            locks,
+            is_loose,
+            pattern,
+            state,
+        }
     }
 
     /// Whether a motor is moving it, however slowly, and has not stalled.

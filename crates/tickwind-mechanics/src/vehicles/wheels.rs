@@ -63,6 +63,8 @@ struct Tyre {
     /// Where it pushes the body sideways and along, from the centre of mass.
     arm: Vec3,
     axes: [Vec3; 2],
+    /// The speed that it gains along each, for each N·s.
+    response: [f32; 2],
     /// Its impulses in this tick.
     load: f32,
     grip: Vec2,
@@ -194,6 +196,7 @@ impl Tyre {
             length: hit.distance - wheel.radius,
             arm: Vec3::ZERO,
             axes: [Vec3::ZERO; 2],
+            response: [0.0; 2],
             load: 0.0,
             grip: Vec2::ZERO,
             is_skidding: false,
@@ -218,6 +221,7 @@ impl Tyre {
         let arm = body.arm(self.point);
         self.axes = [forwards, forwards.cross(self.normal)];
         self.arm = arm - self.normal * (arm.dot(self.normal) * vehicle.stability);
+        self.response = [0, 1].map(|it| body.response(self.arm, self.axes[it]));
     }
 
     fn solve(
@@ -230,7 +234,7 @@ impl Tyre {
     ) {
         let velocity = body.velocity_at(self.arm) - self.ground_velocity;
         let (slip, response) =
-            (self.axes.map(|it| velocity.dot(it)), self.axes.map(|it| body.response(self.arm, it)));
+            ([velocity.dot(self.axes[0]), velocity.dot(self.axes[1])], self.response);
         let is_locked = helm.handbrake && self.wheel.has_handbrake;
         let limit = max(self.friction * self.load, 0.0) * if is_locked { SLIDING } else { 1.0 };
         let stopping = self.grip.x - slip[0] / response[0];

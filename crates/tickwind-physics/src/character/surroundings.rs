@@ -2,9 +2,10 @@
 //!
 //! Positions here are offsets from where the character's feet were when the move began.
 
-use super::sieve::{Outline, Probe, Sieve, lanes};
+use super::sieve::{Outline, Probe, Sieve};
 use super::{Character, Stride};
 use crate::World;
+use crate::geometry::quad::lanes;
 use crate::geometry::{Aabb, Frame, nearest};
 use crate::narrow::{self, Gap};
 use crate::shape::{Convex, Face, Part};
@@ -170,8 +171,7 @@ impl<'a> Surroundings<'a> {
             let is_fixed = body.def().kind == crate::BodyKind::Static;
             let close = self.close.filter(|_| is_fixed && body.shape().convex().is_none());
             let bounds = close.as_ref().unwrap_or(bounds).transformed(&frame.inverse());
-            body.shape().parts_near(&bounds, &mut |id| {
-                let part = body.shape().part(id, &frame);
+            body.shape().parts_near(&bounds, &frame, &mut |part| {
                 let (bounds, corners) = match part.convex {
                     Convex::Triangle { corners: [a, b, c] } => {
                         let [a, b, c] =

@@ -3,12 +3,13 @@
 //! Edits are greedy and cheap. Each node allows a number of insertions below it in proportion to
 //! its size, and is then rebuilt, as in a scapegoat tree; that bounds the depth.
 
-use super::Aabb;
-use super::quad::BASELINE;
+use super::fours::SLACK;
+use super::quad::{BASELINE, Quad};
+use super::{Aabb, Boxes};
 use arrayvec::ArrayVec;
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x4};
+use fearless_simd::dispatch;
 use std::hint::select_unpredictable;
+use std::mem::MaybeUninit;
 use tickwind_math::Vec3;
 
 const NONE: u32 = u32::MAX;
@@ -19,21 +20,13 @@ const LEAF: u32 = 1 << 31;
 const STACK: usize = 256;
 /// How many nodes may wait before a search for overlaps goes depth first.
 const BREADTH: u8 = 8;
-/// How many items that search finds before it visits them.
-const BATCH: usize = 32;
 /// The fewest items among which it pays to look for giants.
 const CROWD: usize = 64;
 
-/// Rounding may show an item needlessly but must never hide one, or a result would depend on the
-/// shape of the tree. So distances along a beam are compared with this much to spare.
-const SLACK: f32 = 1.0001;
-
-/// Coordinates are stored by axis, so that one test covers all four children.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
 struct Node {
-    min: [[f32; 4]; 3],
-    max: [[f32; 4]; 3],
+    boxes: Boxes,
     children: [u32; 4],
     parent: Place,
     insertions_left: u32,
@@ -61,60 +54,25 @@ impl Place {
 
 impl Node {
     fn new(parent: Place, items: usize) -> Self {
-        let (min, max) = ([[f32::MAX; 4]; 3], [[f32::MIN; 4]; 3]);
-        Self { min, max, children: [NONE; 4], parent, insertions_left: items as u32 / 2 + 4 }
+        let boxes = Boxes { min: Quad::of(&[Vec3::MAX]), max: Quad::of(&[Vec3::MIN]) };
+        Self { boxes, children: [NONE; 4], parent, insertions_left: items as u32 / 2 + 4 }
     }
 
     #[inline]
     fn lane(&self, lane: usize) -> Aabb {
-        let corner = |c: &[[f32; 4]; 3]| Vec3::new(c[0][lane], c[1][lane], c[2][lane]);
-        Aabb { min: corner(&self.min), max: corner(&self.max) }
+        Aabb { min: self.boxes.min.get(lane), max: self.boxes.max.get(lane) }
     }
 
     #[inline]
     fn set_lane(&mut self, lane: usize, bounds: &Aabb) {
-        for axis in 0..3 {
-            self.min[axis][lane] = bounds.min[axis];
-            self.max[axis][lane] = bounds.max[axis];
-        }
+        self.boxes.min.set(lane, bounds.min);
+        self.boxes.max.set(lane, bounds.max);
     }
 
     #[inline]
     fn bounds(&self) -> Aabb {
         self.lane(0).union(&self.lane(1)).union(&self.lane(2).union(&self.lane(3)))
     }
-
-    /// A mask of the children that overlap `bounds`.
-    #[inline(always)]
-    fn overlaps<S: Simd>(&self, simd: S, bounds: &Aabb) -> u64 {
-        let mut gap = f32x4::splat(simd, f32::MIN);
-        for axis in 0..3 {
-            let (low, high) =
-                (f32x4::simd_from(simd, self.min[axis]), f32x4::simd_from(simd, self.max[axis]));
-            gap = gap.max((low - bounds.max[axis]).max(-high + bounds.min[axis]));
-        }
-        gap.simd_le(0.0).to_bitmask()
-    }
-
-    /// Where a line enters each child, and a mask of those that it enters within `reach`.
-    #[inline(always)]
-    fn crossings<S: Simd>(&self, simd: S, line: &Line, reach: f32) -> ([f32; 4], u64) {
-        let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, reach));
-        for axis in 0..3 {
-            let (low, high, rate) = (&self.min[axis], &self.max[axis], line.inverse[axis]);
-            let (near, far) = select_unpredictable(rate < 0.0, (high, low), (low, high));
-            enter = enter.max((f32x4::simd_from(simd, *near) - line.front[axis]) * rate);
-            leave = leave.min((f32x4::simd_from(simd, *far) - line.back[axis]) * rate);
-        }
-        (enter.into(), enter.simd_le(leave * SLACK).to_bitmask())
-    }
-}
-
-/// A beam's leading and trailing corners, and one over its direction.
-struct Line {
-    front: Vec3,
-    back: Vec3,
-    inverse: Vec3,
 }
 
 /// A box that moves along a line: a ray when `half` is zero.
@@ -151,6 +109,9 @@ impl Default for Tree {
 }
 
 impl Tree {
+    /// The most items that a search for overlaps finds before it visits them.
+    pub const BATCH: usize = 32;
+
     /// A tree whose items are numbered in the order given.
     pub fn of(boxes: impl Iterator<Item = Aabb>) -> Self {
         let mut items: Vec<_> = boxes.zip(0..).collect();
@@ -245,29 +206,37 @@ impl Tree {
     }
 
     /// Visits every item whose box overlaps `bounds`, in no useful order.
-    ///
+    #[inline]
+    pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
+        self.overlapping_in_batches(bounds, |items| items.iter().for_each(|&item| visit(item)));
+    }
+
     /// Which children overlap cannot be guessed, so no branch depends on it: each is written to both lists,
     /// and kept or not. Nodes are taken oldest first while few wait, so that their fetches overlap.
     #[inline]
-    pub fn overlapping(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
-        let (mut ring, mut head, mut tail) = ([0; STACK], 0_u8, 1_u8);
+    pub fn overlapping_in_batches(&self, bounds: &Aabb, mut visit: impl FnMut(&[u32])) {
+        let (mut ring, mut head, mut tail) = ([const { MaybeUninit::uninit() }; STACK], 0_u8, 1_u8);
+        ring[0].write(0_u32);
         while head != tail {
-            let (mut items, mut found) = ([0; BATCH], 0);
-            while head != tail && found <= BATCH - 4 {
+            let (mut items, mut found) = ([0; Self::BATCH], 0);
+            while head != tail && found <= Self::BATCH - 4 {
                 let is_crowded = tail.wrapping_sub(head) > BREADTH;
                 tail = tail.wrapping_sub(is_crowded.into());
-                let node =
-                    &self.nodes[ring[usize::from(if is_crowded { tail } else { head })] as usize];
+                let next = ring[usize::from(if is_crowded { tail } else { head })];
+                #[allow(unsafe_code, reason = "clearing the ring takes longer than a small search")]
+                // SAFETY: `tail` passes a place only once it has been written, and `head` never passes `tail`.
+                let node = &self.nodes[unsafe { next.assume_init() } as usize];
                 head = head.wrapping_add((!is_crowded).into());
-                let hits = dispatch!(BASELINE, simd => node.overlaps(simd, bounds));
+                let hits = dispatch!(BASELINE, simd => node.boxes.overlaps(simd, bounds));
                 for (lane, &child) in node.children.iter().enumerate() {
                     let (is_hit, is_leaf) = (hits >> lane & 1 == 1, child & LEAF != 0);
-                    (ring[usize::from(tail)], items[found % BATCH]) = (child, child);
+                    (ring[usize::from(tail)], items[found % Self::BATCH]) =
+                        (MaybeUninit::new(child), child & !LEAF);
                     tail = tail.wrapping_add((is_hit & !is_leaf).into());
                     found += usize::from(is_hit & is_leaf);
                 }
             }
-            items[..found].iter().for_each(|item| visit(item & !LEAF));
+            visit(&items[..found]);
         }
     }
 
@@ -275,11 +244,7 @@ impl Tree {
     /// the reach from then on, which is negative to stop. Returns the last reach.
     #[inline]
     pub fn along(&self, beam: &Beam, mut reach: f32, mut visit: impl FnMut(u32) -> f32) -> f32 {
-        let half = beam.half + beam.origin.abs() * (4.0 * f32::EPSILON) + 1e-4;
-        let inverse = beam.direction.recip().clamp(Vec3::splat(-1e20), Vec3::splat(1e20));
-        let lead = half * inverse.signum();
-        let line = Line { front: beam.origin + lead, back: beam.origin - lead, inverse };
-
+        let line = beam.line();
         let (mut stack, mut next) = (ArrayVec::<(f32, u32), STACK>::new(), Some((0.0, 0)));
         while let Some((entry, child)) = next.take().or_else(|| stack.pop()) {
             if entry > reach * SLACK {
@@ -291,7 +256,7 @@ impl Tree {
             }
             let node = &self.nodes[child as usize];
             let (entries, mut hits) =
-                dispatch!(BASELINE, simd => node.crossings(simd, &line, reach));
+                dispatch!(BASELINE, simd => node.boxes.crossings(simd, &line, reach));
             while hits != 0 {
                 let lane = hits.trailing_zeros() as usize % 4;
                 hits &= hits - 1;
@@ -414,6 +379,15 @@ impl Tree {
 }
 
 type Items<'a> = &'a mut [(Aabb, u32)];
+
+/// Reorders items so that each four in a row are near each other.
+pub(crate) fn sort_into_fours(items: Items<'_>) {
+    if items.len() > 4 {
+        let (left, right) = halve(items);
+        sort_into_fours(left);
+        sort_into_fours(right);
+    }
+}
 
 /// Moves to the front the few items that reach across half of all, and counts them. Ground that is
 /// filed among small things makes every node above it as large, and every query walks down to it.

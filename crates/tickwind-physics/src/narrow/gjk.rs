@@ -3,7 +3,7 @@
 //! It runs in `f64`, which costs no more than scalar `f32` and keeps the normal true when a small
 //! piece lies a hair's breadth from a large one.
 
-use super::{Gap, Search, epa};
+use super::{Gap, Search, epa, portal};
 use crate::geometry::Frame;
 use crate::shape::Convex;
 use arrayvec::ArrayVec;
@@ -36,6 +36,13 @@ pub(super) type Simplex = ArrayVec<Vertex, 4>;
 type Nearest = (DVec3, [f64; 3]);
 
 impl Difference<'_> {
+    /// The radius of a ball that fits in the smaller piece, unless that is a triangle.
+    #[inline]
+    pub fn thickness(&self) -> f64 {
+        let (a, b) = (self.a.inner_ball().1, self.b.inner_ball().1);
+        f64::from(if b > 0.0 && b < a { b } else { a })
+    }
+
     #[inline]
     pub fn support(&self, direction: DVec3) -> Vertex {
         let direction = direction.as_vec3();
@@ -64,6 +71,14 @@ pub(super) fn gap(a: &Convex, frame: &Frame, b: &Convex, search: Search) -> Gap 
         if bound > 0.0 && bound * bound > limit * limit * length_squared {
             let length = length_squared.sqrt();
             return finish(nearest / length, bound / length, vertex.on_b.as_dvec3());
+        }
+        if simplex.is_empty()
+            && radii == 0.0
+            && search.seed != Vec3::ZERO
+            && let Some((normal, distance, on_b)) =
+                portal::resting_gap(&difference, nearest, vertex)
+        {
+            return finish(normal, distance, on_b);
         }
         if !simplex.is_empty() && length_squared - bound <= TOLERANCE * length_squared {
             break;

@@ -147,7 +147,7 @@ fn on_planet(
 
 /// Clips `incident` to the prism that `reference` casts along `direction`, and reports each
 /// corner that remains with its height above `reference` along that direction.
-pub(super) fn project(
+fn project(
     incident: &Face,
     reference: &[Vec3],
     its_normal: Vec3,

@@ -4,9 +4,12 @@
 //! frame, and normals point from `b` to `a`.
 
 mod boxes;
+mod cylinders;
 mod epa;
+mod footprint;
 mod gjk;
 mod manifold;
+mod portal;
 mod rounds;
 mod sheet;
 mod touch;
@@ -100,6 +103,10 @@ pub(crate) fn gap(a: &Convex, frame: &Frame, b: &Convex, search: Search) -> Gap 
         }
         (Cuboid { half }, Triangle { corners }) => {
             boxes::box_triangle(half, frame, &corners, search.limit)
+        }
+        (Convex::Cylinder { radius, half_height }, Triangle { corners }) => {
+            cylinders::cylinder_triangle([radius, half_height], frame, &corners)
+                .unwrap_or_else(|| gjk::gap(a, frame, b, search))
         }
         _ => gjk::gap(a, frame, b, search),
     }

@@ -1,14 +1,19 @@
-//! A piece that rests on gently curved triangles, as most ground is.
+//! A piece that rests on gently curved triangles, as most ground is, taken four at a time.
 //!
 //! Such a triangle has no edge that could be the first thing touched, so no search is needed: the
 //! piece's lowest feature is clipped to the triangle, and measured against its plane. The points of
 //! triangles that face nearly the same way make one manifold, however fine the mesh is.
 
-use super::manifold::{Points, project};
-use super::{Approach, CONTACT_MARGIN, Manifold, ManifoldPoint, Touch, reduce};
-use crate::geometry::{Facet, Frame};
-use crate::shape::{Convex, Face};
+use super::footprint::{Footprint, Mark};
+use super::manifold::Points;
+use super::{Approach, CONTACT_MARGIN, Manifold, Touch, reduce};
+use crate::geometry::quad::{BASELINE, Vectors, higher, lanes, lower};
+use crate::geometry::{Facets, Frame};
+use crate::shape::{Convex, Face, Tile};
 use arrayvec::ArrayVec;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4};
+use std::f32::consts::FRAC_1_SQRT_2;
 use tickwind_math::Vec3;
 use tickwind_math::portable::{max, min};
 
@@ -24,14 +29,11 @@ const MAX_DRIFT: f32 = 0.001;
 const MAX_TILT: f32 = 0.02;
 /// A triangle this many metres from touching has a quarter of the say in a shared normal.
 const QUARTER_SAY: f32 = 0.001;
-/// A curved piece's feature for a normal within this cosine (14°) is good enough to rule one out.
-const NEARLY_FACED: f32 = 0.97;
-/// How far a disc reaches beyond the octagon that stands for it, as a share of its radius.
-const RIM_GAP: f32 = 0.08;
 /// The most manifolds. Triangles that fit none are left to the general search.
 const MAX_GROUPS: usize = 4;
 
 /// Triangles that face nearly the same way.
+#[derive(Default)]
 struct Group {
     /// That of the first.
     normal: Vec3,
@@ -48,172 +50,255 @@ pub(crate) struct Sheet<'a> {
     piece: &'a Convex<'a>,
     frame: Frame,
     approach: Approach,
-    inner_ball: (Vec3, f32),
-    /// How far a curved piece's lowest point moves for each radian that the ground tilts.
-    roundness: f32,
-    /// The piece's lowest feature over ground with the normal `faced`, which stands for any normal
-    /// within the cosine `same_face`.
+    /// Of the mesh.
+    scale: Vec3,
+    merges: bool,
+    /// The piece's lowest face over ground whose normal is near `faced`.
     face: Face,
     faced: Vec3,
-    same_face: f32,
-    same_group: f32,
-    groups: ArrayVec<Group, MAX_GROUPS>,
+    /// The first `group_count` are in use.
+    groups: [Group; MAX_GROUPS],
+    group_count: usize,
+}
+
+/// Four triangles, each turned to face the piece.
+struct Ground<'a, S: Simd> {
+    tile: &'a Tile,
+    corners: [Vectors<S>; 3],
+    facets: Facets,
+    normals: Vectors<S>,
+    falls: f32x4<S>,
 }
 
 impl<'a> Sheet<'a> {
-    /// Unless `merges`, each triangle keeps its own manifold. `None` for spheres and capsules,
-    /// whose closed forms are as quick.
-    #[inline]
+    /// Unless `merges`, each triangle keeps its own manifold.
+    #[inline(always)]
     pub fn new(
         piece: &'a Convex<'a>,
         frame: Frame,
         approach: Approach,
+        scale: Vec3,
         merges: bool,
-    ) -> Option<Self> {
-        let roundness = match *piece {
-            Convex::Sphere { .. } | Convex::Capsule { .. } => return None,
-            Convex::Cylinder { radius, .. } | Convex::Cone { radius, .. } => radius,
-            _ => 0.0,
-        };
-        let cosine = |angle: f32| 1.0 - 0.5 * angle * angle;
-        let tilt = if roundness > 0.0 { 0.0 } else { MAX_TILT / piece.outer_radius() };
-        let spread = min(MAX_SPREAD, MAX_DRIFT / approach.travel.length());
-        let (centre, inner) = piece.inner_ball();
-        Some(Self {
+    ) -> Self {
+        let (face, faced, group_count) = Default::default();
+        Self {
             piece,
             frame,
             approach,
-            inner_ball: (frame.point(centre), inner),
-            roundness,
-            face: Face::default(),
-            faced: Vec3::ZERO,
-            same_face: cosine(min(tilt, MAX_SPREAD)),
-            same_group: if merges { cosine(max(spread, 0.01)) } else { f32::MAX },
-            groups: ArrayVec::new(),
-        })
+            scale,
+            merges,
+            face,
+            faced,
+            groups: Default::default(),
+            group_count,
+        }
     }
 
-    /// Deals with a triangle, or returns `false` if that takes the general search. `falls` is how
-    /// steeply its neighbours fall away, as seen from its front and from its back.
-    #[inline]
-    pub fn take(&mut self, triangle: u32, [a, b, c]: [Vec3; 3], falls: [f32; 2]) -> bool {
-        let is_behind = (b - a).cross(c - a).dot(self.inner_ball.0 - a) < 0.0;
-        let (corners, fall) = if is_behind { ([a, c, b], falls[1]) } else { ([a, b, c], falls[0]) };
-        if fall > MAX_FALL {
-            return false;
+    /// Deals with the triangles that have a bit in `near`. Returns those that take the general search.
+    #[inline(never)]
+    pub fn take(&mut self, tile: &Tile, near: u64) -> u64 {
+        dispatch!(BASELINE, simd => self.take_in_lanes(simd, tile, near))
+    }
+
+    #[inline(always)]
+    fn take_in_lanes<S: Simd>(&mut self, simd: S, tile: &Tile, mut near: u64) -> u64 {
+        let ([a, b, c], scale) = (tile.corners(simd), self.scale);
+        let corners = [a.scaled(scale), b.scaled(scale), c.scaled(scale)];
+        let (mut facets, origin) = (Facets::new(corners), self.frame.origin);
+        let reach = self.piece.outer_radius() + CONTACT_MARGIN + self.approach.swing;
+        let gaps = facets.gaps_squared(simd, [origin, origin + self.approach.travel]);
+        near &= gaps.simd_le(reach * reach).to_bitmask();
+        if near == 0 {
+            return 0;
         }
-        let (facet, travel) = (Facet::new(&corners), self.approach.travel);
-        let (normal, [rise, outward @ ..]) = (facet.normal(), facet.rates(travel));
-        let near = CONTACT_MARGIN + self.approach.swing;
-        let keep = near + max(-rise, 0.0);
-        // The feature's height over the plane, and how far it stays outside the sides.
-        let place = |face: &Face| {
-            let [height, p, q, r] =
-                facet.distances(face.corners.iter().chain(&face.beside).copied());
-            let nearest = |side: f32, outward: f32| side + min(outward, 0.0);
-            (
-                height,
-                max(nearest(p, outward[0]), max(nearest(q, outward[1]), nearest(r, outward[2]))),
-            )
-        };
-        // Rounding an edge, a curved piece's lowest point is over neither triangle.
-        let (slack, cosine) = (1.25 * self.roundness * fall, normal.dot(self.faced));
-        if self.roundness > 0.0 && cosine > NEARLY_FACED {
-            let (height, aside) = place(&self.face);
-            let rim = if self.face.normal == Vec3::ZERO { 0.0 } else { RIM_GAP };
-            let doubt = self.roundness * (rim + 1.5 * normal.distance(self.faced));
-            if aside > slack + doubt && height - doubt > -self.inner_ball.1 {
-                return true;
+        let is_behind = facets.face(simd, self.frame.point(self.piece.inner_ball().0));
+        let [front, back] = [tile.falls[0].simd_into(simd), tile.falls[1].simd_into(simd)];
+        let falls: f32x4<S> = is_behind.select(back, front);
+        let falls = falls * (scale.max_element() / scale.min_element());
+        let ground = Ground { tile, corners, facets, normals: facets.normals[0].load(simd), falls };
+
+        let mut gentle = near & falls.simd_le(MAX_FALL).to_bitmask();
+        let (mut left, mut footprint) = (near & !gentle, Footprint::default());
+        while let Some(first) = lanes(gentle).next() {
+            footprint.clear();
+            let alike = gentle & (self.outline(&ground, first, &mut footprint) | 1 << first);
+            left |= self.rest_on(&ground, &footprint, alike);
+            gentle &= !alike;
+        }
+        left
+    }
+
+    /// Sets `footprint` to the piece's lowest feature over the triangle in lane `first`. Returns the
+    /// lanes for which it holds too.
+    #[inline(always)]
+    fn outline<S: Simd>(
+        &mut self,
+        ground: &Ground<S>,
+        first: usize,
+        footprint: &mut Footprint<S>,
+    ) -> u64 {
+        let (simd, normals, axis) = (ground.falls.simd, ground.normals, self.frame.basis.y_axis);
+        let (splat, normal) = (|it| Vectors::splat(simd, it), ground.facets.normals[0].get(first));
+        let mut add = |point: Vectors<S>| footprint.add_corner(&ground.facets, point);
+        let ends = |half: f32| [self.frame.origin - axis * half, self.frame.origin + axis * half];
+        let same_face = match *self.piece {
+            Convex::Sphere { radius } => {
+                add(splat(self.frame.origin) - normals * f32x4::splat(simd, radius));
+                return u64::MAX;
             }
-        }
-        if cosine < self.same_face && normal != self.faced {
+            Convex::Capsule { radius, half_height } => {
+                let down = normals * f32x4::splat(simd, -radius);
+                ends(half_height).into_iter().for_each(|end| add(splat(end) + down));
+                return u64::MAX;
+            }
+            Convex::Cylinder { radius, half_height } => {
+                let rise = normals.along(axis);
+                let (up, radius) = (normals - splat(axis) * rise, f32x4::splat(simd, -radius));
+                if rise[first].abs() <= FRAC_1_SQRT_2 {
+                    let down = up.normalized() * radius;
+                    ends(half_height).into_iter().for_each(|end| add(splat(end) + down));
+                    return rise.abs().simd_le(FRAC_1_SQRT_2).to_bitmask();
+                }
+                // As in `Convex::face`, a disc is an octagon with a corner at its lowest point.
+                let sign = if rise[first] < 0.0 { 1.0 } else { -1.0 };
+                let is_tilted = up.dot(up).simd_gt(Face::LEVEL * Face::LEVEL);
+                let level = splat(-self.frame.basis.x_axis);
+                let u = Vectors::select(is_tilted, up.normalized(), level) * radius;
+                let (v, half) = (splat(axis * sign).cross(u), f32x4::splat(simd, FRAC_1_SQRT_2));
+                let centre = splat(self.frame.origin + axis * (sign * half_height));
+                let spokes = [u, (u + v) * half, v, (v - u) * half];
+                spokes.into_iter().for_each(|spoke| add(centre + spoke));
+                spokes.into_iter().for_each(|spoke| add(centre - spoke));
+                footprint.normal = axis * sign;
+                return (rise * -sign).simd_gt(FRAC_1_SQRT_2).to_bitmask();
+            }
+            Convex::Cuboid { .. } => FRAC_1_SQRT_2,
+            Convex::Cone { .. } => f32::MAX,
+            _ => cosine(min(MAX_TILT / self.piece.outer_radius(), MAX_SPREAD)),
+        };
+        if normal.dot(self.faced) < same_face && normal != self.faced {
             self.piece.face(self.frame.local_vector(-normal), &mut self.face);
             self.face.transform(&self.frame);
-            self.faced = normal;
+            let is_box = matches!(self.piece, Convex::Cuboid { .. });
+            self.faced = if is_box { -self.face.normal } else { normal };
         }
-        let (height, aside) = place(&self.face);
-        if height < -self.inner_ball.1 {
-            return false;
-        }
-        height > keep
-            || aside > slack
-            || (self.face.beside.is_empty() && self.is_beside(&corners, normal, slack))
-            || (height <= near && self.clip(triangle, &corners, normal, [height, keep], fall))
+        self.face.corners.iter().for_each(|&corner| add(splat(corner)));
+        self.face.beside.iter().for_each(|&it| footprint.add_beside(&ground.facets, splat(it)));
+        footprint.normal = self.face.normal;
+        normals.along(self.faced).simd_ge(same_face).to_bitmask()
     }
 
-    /// Whether a triangle stays more than `slack` outside one side of the feature.
-    #[inline]
-    fn is_beside(&self, &[a, b, c]: &[Vec3; 3], normal: Vec3, slack: f32) -> bool {
-        let outline = &self.face.corners;
-        let mut from = outline[outline.len() - 1];
-        for &to in outline {
-            let inward = (to - from).cross(normal);
-            let deepest = max(inward.dot(a), max(inward.dot(b), inward.dot(c)))
-                - inward.dot(from)
-                - min(inward.dot(self.approach.travel), 0.0);
-            if deepest < 0.0 && deepest * deepest > slack * slack * inward.length_squared() {
-                return true;
-            }
-            from = to;
-        }
-        false
-    }
-
-    /// Adds the points that are over a triangle. Returns whether any of the feature is. Its lowest
-    /// point is `height` over the plane, and points above `keep` are dropped.
-    fn clip(
+    /// Deals with the triangles in `alike`, and returns those that take the general search.
+    #[inline(always)]
+    fn rest_on<S: Simd>(
         &mut self,
-        triangle: u32,
-        corners: &[Vec3; 3],
-        normal: Vec3,
-        [height, keep]: [f32; 2],
-        fall: f32,
-    ) -> bool {
-        let known = self.groups.iter().position(|it| it.normal.dot(normal) >= self.same_group);
-        if known.is_none() {
-            let (weighted_normals, shields, points) = Default::default();
-            let group = Group { normal, weighted_normals, nearest: (f32::MAX, 0), shields, points };
-            if self.groups.try_push(group).is_err() {
-                return false;
-            }
+        ground: &Ground<S>,
+        footprint: &Footprint<S>,
+        alike: u64,
+    ) -> u64 {
+        let (simd, travel) = (ground.falls.simd, self.approach.travel);
+        let closing = |plane: usize| {
+            lower(ground.facets.normals[plane].dot(simd, travel), f32x4::splat(simd, 0.0))
+        };
+        let near = CONTACT_MARGIN + self.approach.swing;
+        let (keep, [height, p, q, r]) = (-closing(0) + near, footprint.nearest());
+        let aside = higher(p + closing(1), higher(q + closing(2), r + closing(3)));
+        // Rounding an edge, a curved piece's lowest point is over neither triangle.
+        let slack = ground.falls * (1.25 * roundness(self.piece));
+        let sunk = alike & height.simd_lt(-self.piece.inner_ball().1).to_bitmask();
+        let mut open = alike & !sunk & (height.simd_le(keep) & aside.simd_le(slack)).to_bitmask();
+        // The closed forms of spheres and capsules are quick, and exact at an edge.
+        if open == 0 || self.piece.radius() > 0.0 {
+            return sunk | open;
         }
-        let index = known.unwrap_or(self.groups.len() - 1);
-        let (group, mut least, mut is_over) = (&mut self.groups[index], f32::MAX, false);
+        open &= !footprint.is_beside(&ground.corners, ground.normals, travel, slack);
+        let close = open & height.simd_le(near).to_bitmask();
+        if close == 0 {
+            return sunk | open;
+        }
         // Where the ground is flat or hollow, the feature's own corners are the first to touch.
         // Points between them could crowd one out, and leave the piece rocking.
-        let own = || self.face.corners.iter().chain(&self.face.beside);
-        let matters =
-            |point: Vec3| fall > FLAT || own().any(|it| it.distance_squared(point) < 1e-8);
-        project(&self.face, corners, normal, normal, |position, separation| {
-            is_over = true;
-            if separation <= keep && matters(position) {
-                least = min(least, separation);
-                if group.points.is_full() {
-                    group.points = reduce(&group.points, normal).into_iter().collect();
-                }
-                group.points.push(ManifoldPoint { position, separation });
+        let (mut marks, mut least) = (ArrayVec::<Mark, { Mark::MOST }>::new(), keep + 1.0);
+        let over = footprint.clip(&ground.corners, ground.normals, |at, heights, valid, own| {
+            let valid = valid & heights.simd_le(keep) & (own | ground.falls.simd_gt(FLAT));
+            let lanes = valid.to_bitmask() & close;
+            if lanes != 0 {
+                least = valid.select(lower(least, heights), least);
+                marks.push(Mark { positions: at.store(), heights: heights.into(), lanes });
             }
         });
-        if least <= keep {
-            let say = QUARTER_SAY / (QUARTER_SAY + max(least, 0.0));
-            group.weighted_normals += normal * (say * say);
-            if least < group.nearest.0 {
-                (group.nearest, group.shields) = ((least, triangle), least <= height + 1e-5);
+        let mut left = sunk | open & !(close & over);
+        for lane in lanes(marks.iter().fold(0, |all, mark| all | mark.lanes)) {
+            let normal = ground.facets.normals[0].get(lane);
+            match self.group_for(normal) {
+                Some(group) => {
+                    let nearest = (least[lane], ground.tile.triangle(lane));
+                    group.add(normal, nearest, height[lane], &marks, lane);
+                }
+                None => left |= 1 << lane,
             }
-        } else if known.is_none() {
-            self.groups.pop();
         }
-        is_over
+        left
+    }
+
+    #[inline]
+    fn group_for(&mut self, normal: Vec3) -> Option<&mut Group> {
+        let is_same = |group: &Group| {
+            let spread = min(MAX_SPREAD, MAX_DRIFT / self.approach.travel.length());
+            self.merges && group.normal.dot(normal) >= cosine(max(spread, 0.01))
+        };
+        if let Some(known) = self.groups[..self.group_count].iter().position(is_same) {
+            return Some(&mut self.groups[known]);
+        }
+        let group = self.groups.get_mut(self.group_count)?;
+        (group.normal, group.nearest, self.group_count) =
+            (normal, (f32::MAX, 0), self.group_count + 1);
+        Some(group)
     }
 
     /// Each place where the piece touches, with its nearest triangle.
     #[inline]
     pub fn touches(&self) -> impl Iterator<Item = (u32, Touch)> {
-        self.groups.iter().map(|group| {
+        self.groups[..self.group_count].iter().map(|group| {
             let normal = group.weighted_normals.normalize_or(group.normal);
             let points = reduce(&group.points, normal);
             let manifold = Manifold { normal, points, on_surface: true, curved: false };
             (group.nearest.1, Touch { manifold, advance: Vec3::ZERO, shields: group.shields })
         })
     }
+}
+
+impl Group {
+    /// Takes the marks in one `lane`. The piece's lowest point is `height` over that triangle's plane.
+    #[inline]
+    fn add(&mut self, normal: Vec3, nearest: (f32, u32), height: f32, marks: &[Mark], lane: usize) {
+        for mark in marks.iter().filter(|mark| mark.lanes >> lane & 1 == 1) {
+            if self.points.is_full() {
+                let kept = reduce(&self.points, normal);
+                self.points.clear();
+                self.points.extend(kept);
+            }
+            self.points.push(mark.point(lane));
+        }
+        let say = QUARTER_SAY / (QUARTER_SAY + max(nearest.0, 0.0));
+        self.weighted_normals += normal * (say * say);
+        if nearest.0 < self.nearest.0 {
+            (self.nearest, self.shields) = (nearest, nearest.0 <= height + 1e-5);
+        }
+    }
+}
+
+/// How far a piece's lowest point moves for each radian that the ground tilts.
+#[inline]
+fn roundness(piece: &Convex) -> f32 {
+    match *piece {
+        Convex::Cylinder { radius, .. } | Convex::Cone { radius, .. } => radius,
+        _ => piece.radius(),
+    }
+}
+
+/// Of a small angle.
+#[inline]
+fn cosine(angle: f32) -> f32 {
+    1.0 - 0.5 * angle * angle
 }

@@ -123,12 +123,16 @@ fn over_face(
     near: f32,
 ) -> Option<Gap> {
     let (centre, inner) = a.inner_ball();
-    let normal = facing(corners, frame.point(centre));
+    let centre = frame.point(centre);
+    let normal = facing(corners, centre);
     let lowest = a.extreme(frame, -normal);
     let distance = normal.dot(lowest - corners[0]);
     let clear = distance > near + max(-travel.dot(normal), 0.0);
     let front = (corners[1] - corners[0]).cross(corners[2] - corners[0]);
-    let over = || distance > -inner && nearest::is_over_triangle(corners, front, lowest);
+    let is_over = |point: Vec3| nearest::is_over_triangle(corners, front, point);
+    // A piece can hook round an edge, and reach behind the face without passing through it.
+    let crossing = || lowest.lerp(centre, distance / normal.dot(lowest - centre));
+    let over = || distance > -inner && is_over(lowest) && (distance >= 0.0 || is_over(crossing()));
     (clear || over()).then_some(Gap { normal, distance, point: Some(lowest - normal * distance) })
 }
 

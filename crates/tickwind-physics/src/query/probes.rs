@@ -108,16 +108,18 @@ impl Query<'_> {
                 return reach;
             }
             let (frame, before) = (Frame::seen_from(&body.motion.pose, origin), reach);
-            let mut visit = |id: PartId| {
-                if let Some(at) = test(&body.shape().part(id, &frame)).filter(|at| at.0 <= reach) {
-                    reach =
-                        found(hit(body, id, origin, at)).map_or(-1.0, |wanted| min(wanted, reach));
+            let mut visit = |part: Part| {
+                if let Some(at) = test(&part).filter(|at| at.0 <= reach) {
+                    reach = found(hit(body, part.id, origin, at))
+                        .map_or(-1.0, |wanted| min(wanted, reach));
                 }
                 reach
             };
             match body.shape().convex() {
-                Some(_) => visit(PartId::default()),
-                None => body.shape().parts_along(&beam.seen_from(&frame), before, &mut visit),
+                Some(convex) => visit(Part { id: PartId::default(), convex, frame }),
+                None => {
+                    body.shape().parts_along(&beam.seen_from(&frame), before, &frame, &mut visit)
+                }
             }
         });
     }
@@ -137,9 +139,9 @@ impl Query<'_> {
                 return;
             }
             let frame = Frame::seen_from(&body.motion.pose, origin);
-            body.shape().parts_near(&bounds.transformed(&frame.inverse()), &mut |id| {
-                if wanted && let Some(at) = test(&body.shape().part(id, &frame)) {
-                    wanted = found(hit(body, id, origin, at)).is_some();
+            body.shape().parts_near(&bounds.transformed(&frame.inverse()), &frame, &mut |part| {
+                if wanted && let Some(at) = test(&part) {
+                    wanted = found(hit(body, part.id, origin, at)).is_some();
                 }
             });
         });
@@ -184,10 +186,9 @@ impl Shape {
         let (frame, full) = (Frame::seen_from(&pose, origin), min(max_distance, MAX_REACH));
         let (beam, mut best) =
             (Beam { origin: Vec3::ZERO, direction, half: Vec3::ZERO }, None::<Hit>);
-        self.parts_along(&beam.seen_from(&frame), full, &mut |id| {
-            if let Some((distance, point, normal)) = ray_to(&self.part(id, &frame), direction, full)
-            {
-                let (part, point) = (self.part_number(id), origin + point.as_dvec3());
+        self.parts_along(&beam.seen_from(&frame), full, &frame, &mut |part| {
+            if let Some((distance, point, normal)) = ray_to(&part, direction, full) {
+                let (part, point) = (self.part_number(part.id), origin + point.as_dvec3());
                 let hit = Hit { body: BodyId(0), part, point, normal, distance };
                 best = Some(best.filter(|best| !hit.comes_before(best)).unwrap_or(hit));
             }

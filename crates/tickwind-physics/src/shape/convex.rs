@@ -35,6 +35,10 @@ pub(crate) struct Face {
 }
 
 impl Face {
+    /// Below this tilt, in radians, a disc's leading point is noise, and corners that stay put keep
+    /// their impulses.
+    pub const LEVEL: f32 = 0.005;
+
     fn set<const N: usize>(&mut self, corners: [Vec3; N], normal: Vec3) {
         self.corners.extend(corners);
         self.normal = normal;
@@ -212,10 +216,7 @@ fn rim(across: Vec2, height: f32) -> Vec3 {
 
 /// A disc as an octagon with a corner at its leading point.
 fn cap(radius: f32, height: f32, direction: Vec3, face: &mut Face) {
-    /// Below this tilt, in radians, the leading point is noise, and corners that stay put keep
-    /// their impulses.
-    const LEVEL: f32 = 0.005;
-    let tilted = vec2(direction.x, direction.z).length_squared() > LEVEL * LEVEL;
+    let tilted = vec2(direction.x, direction.z).length_squared() > Face::LEVEL * Face::LEVEL;
     let sign = toward(1.0, height);
     let u = if tilted { outward(direction) } else { Vec2::X } * radius;
     let v = u.perp() * -sign;

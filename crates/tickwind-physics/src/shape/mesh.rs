@@ -1,8 +1,12 @@
 //! Triangle meshes, with a tree and with each edge's neighbour.
 
+use super::Convex;
 use crate::codec::Sink;
 use crate::error::{MAX_SIZE, Result, check_within, invalid};
-use crate::geometry::{Aabb, Tree};
+use crate::geometry::quad::{BASELINE, Quad, Vectors, lanes};
+use crate::geometry::{Aabb, Beam, Boxes, Tree, sort_into_fours};
+use arrayvec::ArrayVec;
+use fearless_simd::{Simd, dispatch};
 use tickwind_math::glam::Vec3Swizzles;
 use tickwind_math::portable::max;
 use tickwind_math::{Digest, Vec2, Vec3, vec2};
@@ -11,9 +15,10 @@ use tickwind_math::{Digest, Vec2, Vec3, vec2};
 pub(crate) const MAX_TRIANGLES: usize = 1 << 24;
 /// A triangle lower than this fraction of its longest edge has no reliable normal.
 const SLIVER: f32 = 1e-6;
-/// A heightfield is searched cell by cell below this width. Beyond it the tree skips more.
-const MAX_CELLS_ACROSS: u32 = 4;
-const NO_WING: u32 = u32::MAX;
+/// A heightfield is searched cell by cell below this width. Beyond it the tree skips more. The tiles must fit in a
+/// batch of the tree's.
+const MAX_CELLS_ACROSS: u32 = 6;
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
@@ -21,19 +26,62 @@ pub(crate) struct Grid {
     pub cell: f32,
 }
 
+/// Up to four triangles that are near each other, one to a lane.
+#[derive(Debug)]
+#[repr(align(64))]
+pub(crate) struct Tile {
+    corners: [Quad; 3],
+    triangles: [u32; 4],
+    /// The sine of the steepest angle at which a neighbour falls away, as seen from the front and from
+    /// the back. It is 1 from a right angle on, and at an open edge.
+    pub falls: [[f32; 4]; 2],
+}
+
+impl Tile {
+    /// Before scaling.
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, simd: S) -> [Vectors<S>; 3] {
+        let [a, b, c] = &self.corners;
+        [a.load(simd), b.load(simd), c.load(simd)]
+    }
+
+    /// Those of one triangle, before scaling.
+    #[inline(always)]
+    fn corners_of(&self, lane: usize) -> [Vec3; 3] {
+        let [a, b, c] = &self.corners;
+        [a.get(lane), b.get(lane), c.get(lane)]
+    }
+
+    #[inline(always)]
+    pub fn piece(&self, lane: usize, scale: Vec3) -> Convex<'static> {
+        let [a, b, c] = self.corners_of(lane);
+        Convex::Triangle { corners: [a * scale, b * scale, c * scale] }
+    }
+
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> u32 {
+        self.triangles[lane]
+    }
+
+    /// A bit for each lane that is in use.
+    #[inline(always)]
+    fn lanes(&self) -> u64 {
+        (0..4).map(|lane| u64::from(self.triangles[lane] != NONE) << lane).sum()
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct Mesh {
     pub vertices: Vec<Vec3>,
     /// As given, so that hits can name them. Degenerate ones are left out of `solid`.
     pub triangles: Vec<[u32; 3]>,
-    /// The triangle that each item of the tree stands for.
     pub solid: Vec<u32>,
-    pub tree: Tree,
+    /// Those of a heightfield are two cells each, row by row.
+    tiles: Vec<Tile>,
+    /// Of the tiles.
+    tree: Tree,
     /// For each edge of each triangle, the far corner of the triangle on its other side.
     wings: Vec<[u32; 3]>,
-    /// For each triangle, the sine of the steepest angle at which a neighbour falls away, as seen
-    /// from its front and from its back. It is 1 from a right angle on, and at an open edge.
-    falls: Vec<[f32; 2]>,
     /// If it is a heightfield, and so the top of solid ground.
     pub grid: Option<Grid>,
     pub digest: u64,
@@ -62,16 +110,33 @@ impl Mesh {
         if solid.is_empty() {
             return Err(invalid("the number of triangles with an area", 0, "at least 1"));
         }
-        let tree = Tree::of(solid.iter().map(|&triangle| Aabb::of_points(corners(triangle))));
         let wings = find_wings(&vertices, &triangles, &solid);
-        let falls = (0..).zip(&wings).map(|(triangle, wings)| {
-            falls(corners(triangle), wings.map(|wing| vertices.get(wing as usize).copied()))
-        });
-        let falls = falls.collect();
+        let tile = |members: &[u32]| {
+            let (corners_of_first, triangles) = (corners(members[0]), [NONE; 4]);
+            let quads = corners_of_first.map(|corner| Quad::of(&[corner]));
+            let mut tile = Tile { corners: quads, triangles, falls: [[1.0; 4]; 2] };
+            for (lane, &triangle) in members.iter().enumerate() {
+                let (own, wings) = (corners(triangle), wings[triangle as usize]);
+                tile.corners.iter_mut().zip(own).for_each(|(quad, corner)| quad.set(lane, corner));
+                tile.triangles[lane] = if has_area(own) { triangle } else { NONE };
+                [tile.falls[0][lane], tile.falls[1][lane]] =
+                    falls(own, wings.map(|wing| vertices.get(wing as usize).copied()));
+            }
+            tile
+        };
+        let (order, row) = match grid {
+            Some(Grid { columns, .. }) => {
+                ((0..triangles.len() as u32).collect(), 2 * (columns - 1))
+            }
+            None => (in_fours(&solid, corners), solid.len()),
+        };
+        let fours = || order.chunks(row).flat_map(|row| row.chunks(4));
+        let tiles = fours().map(tile).collect();
+        let tree = Tree::of(fours().map(|it| Aabb::of_points(it.iter().flat_map(|&t| corners(t)))));
         let mut digest = Digest::new(if grid.is_some() { 4 } else { 1 });
         digest.list(vertices.iter().copied(), Sink::vec3);
         triangles.as_flattened().iter().for_each(|&index| digest.u32(index));
-        Ok(Self { vertices, triangles, solid, tree, wings, falls, grid, digest: digest.finish() })
+        Ok(Self { vertices, triangles, solid, tiles, tree, wings, grid, digest: digest.finish() })
     }
 
     #[inline(always)]
@@ -80,55 +145,98 @@ impl Mesh {
         [vertices[a as usize] * scale, vertices[b as usize] * scale, vertices[c as usize] * scale]
     }
 
-    /// The triangle of a heightfield that is over or under a point, before scaling.
+    /// The triangle of a heightfield that is over or under a point, and its corners, before scaling.
     #[inline]
-    pub fn triangle_at(&self, point: Vec3) -> Option<u32> {
+    pub fn triangle_at(&self, point: Vec3) -> Option<(u32, [Vec3; 3])> {
         let Grid { columns, cell } = self.grid?;
-        let cells = vec2((columns - 1) as f32, (self.vertices.len() / columns - 1) as f32);
         let place = (point - self.vertices[0]).xz() / cell;
         let (cell, within) = (place.as_uvec2(), place - place.as_uvec2().as_vec2());
-        (place.cmpge(Vec2::ZERO) & place.cmplt(cells)).all().then(|| {
-            2 * (cell.y * (columns as u32 - 1) + cell.x) + u32::from(within.x + within.y > 1.0)
+        let is_inside = place.cmpge(Vec2::ZERO).all() && (cell.x as usize) < columns - 1;
+        let index = u64::from(cell.y) * (columns as u64 / 2) + u64::from(cell.x / 2);
+        let tile = self.tiles.get(usize::try_from(index).ok()?).filter(|_| is_inside)?;
+        let half = u32::from(within.x + within.y > 1.0);
+        let lane = (cell.x % 2 * 2 + half) as usize;
+        let triangle = 2 * (cell.y * (columns as u32 - 1) + cell.x) + half;
+        Some((triangle, tile.corners_of(lane)))
+    }
+
+    /// Visits the tiles that have triangles whose boxes overlap `bounds`, before scaling, with a bit for each of those.
+    #[inline]
+    pub fn tiles_near(&self, bounds: &Aabb, mut visit: impl FnMut(&Tile, u64)) {
+        // All of a batch are tested before any is visited, so that their fetches overlap.
+        let mut visit = |indices: &[u32]| {
+            let (mut found, mut count) = ([(0, 0); Tree::BATCH], 0);
+            for &index in indices {
+                let tile = &self.tiles[index as usize];
+                let near = tile.lanes()
+                    & dispatch!(BASELINE, simd => {
+                        Boxes::around(tile.corners(simd)).overlaps(simd, bounds)
+                    });
+                found[count % Tree::BATCH] = (index, near as u32);
+                count += usize::from(near != 0);
+            }
+            found[..count]
+                .iter()
+                .for_each(|&(index, near)| visit(&self.tiles[index as usize], near.into()));
+        };
+        match self.tiles_by_cell(bounds) {
+            Some(indices) => visit(&indices),
+            None => self.tree.overlapping_in_batches(bounds, &mut visit),
+        }
+    }
+
+    /// The tiles of a heightfield that are over or under `bounds`, if they are few.
+    #[inline]
+    fn tiles_by_cell(&self, bounds: &Aabb) -> Option<ArrayVec<u32, { Tree::BATCH }>> {
+        let Grid { columns, cell } = self.grid?;
+        let per_row = columns as u32 / 2;
+        let last = vec2((columns - 2) as f32, (self.tiles.len() as u32 / per_row - 1) as f32);
+        // A little to spare, since a place is rounded otherwise than a vertex.
+        let place = |corner: Vec3| (corner - self.vertices[0]).xz() / cell;
+        let low = (place(bounds.min) - 0.01).clamp(Vec2::ZERO, last).as_uvec2();
+        let high = (place(bounds.max) + 0.01).clamp(Vec2::ZERO, last).as_uvec2();
+        let row = move |z: u32| z * per_row + low.x / 2..z * per_row + high.x / 2 + 1;
+        let is_small = high.saturating_sub(low).max_element() < MAX_CELLS_ACROSS;
+        is_small.then(|| {
+            let mut indices = ArrayVec::new();
+            (low.y..=high.y).for_each(|z| indices.extend(row(z)));
+            indices
         })
     }
 
-    /// Visits the triangles whose boxes overlap `bounds`, before scaling.
+    /// Visits the triangles that a beam may meet, before scaling, by tile and lane, as [`Tree::along`] does.
     #[inline]
-    pub fn triangles_near(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
-        if let Some(Grid { columns, cell }) = self.grid
-            && self.solid.len() == self.triangles.len()
-        {
-            let last = vec2((columns - 2) as f32, (self.vertices.len() / columns - 2) as f32);
-            // A little to spare, since a place is rounded otherwise than a vertex.
-            let place = |corner: Vec3| (corner - self.vertices[0]).xz() / cell;
-            let low = (place(bounds.min) - 0.01).clamp(Vec2::ZERO, last).as_uvec2();
-            let high = (place(bounds.max) + 0.01).clamp(Vec2::ZERO, last).as_uvec2();
-            if (high - low).max_element() < MAX_CELLS_ACROSS {
-                for row in (low.y..=high.y).map(|z| z * (columns as u32 - 1)) {
-                    for triangle in 2 * (row + low.x)..2 * (row + high.x + 1) {
-                        if Aabb::of_points(self.corners(triangle, Vec3::ONE)).overlaps(bounds) {
-                            visit(triangle);
-                        }
-                    }
+    pub fn along(&self, beam: &Beam, full: f32, mut visit: impl FnMut(&Tile, usize) -> f32) -> f32 {
+        let (line, mut reach) = (beam.line(), full);
+        let mut visit = |index: u32| {
+            let tile = &self.tiles[index as usize];
+            let (_, met) = dispatch!(BASELINE, simd => {
+                Boxes::around(tile.corners(simd)).crossings(simd, &line, reach)
+            });
+            for lane in lanes(met & tile.lanes()) {
+                if reach >= 0.0 {
+                    reach = visit(tile, lane);
                 }
-                return;
             }
+            reach
+        };
+        match self.tiles_by_cell(&beam.bounds(full)) {
+            Some(indices) => indices.iter().fold(full, |_, &index| visit(index)),
+            None => self.tree.along(beam, full, visit),
         }
-        self.tree.overlapping(bounds, |item| visit(self.solid[item as usize]));
-    }
-
-    /// The most that a triangle's neighbours can fall away once scaled, from its front and its back.
-    #[inline]
-    pub fn falls(&self, triangle: u32, scale: Vec3) -> [f32; 2] {
-        let ([front, back], skew) =
-            (self.falls[triangle as usize], scale.max_element() / scale.min_element());
-        [front * skew, back * skew]
     }
 
     /// The far corner of the neighbour across each edge, where edge `i` starts at corner `i`.
     pub fn wings(&self, triangle: u32, scale: Vec3) -> [Option<Vec3>; 3] {
         self.wings[triangle as usize].map(|i| self.vertices.get(i as usize).map(|&v| v * scale))
     }
+}
+
+fn in_fours(triangles: &[u32], corners: impl Fn(u32) -> [Vec3; 3]) -> Vec<u32> {
+    let mut items: Vec<_> =
+        triangles.iter().map(|&it| (Aabb::of_points(corners(it)), it)).collect();
+    sort_into_fours(&mut items);
+    items.into_iter().map(|(_, triangle)| triangle).collect()
 }
 
 fn has_area([a, b, c]: [Vec3; 3]) -> bool {
@@ -160,7 +268,7 @@ fn find_wings(vertices: &[Vec3], triangles: &[[u32; 3]], solid: &[u32]) -> Vec<[
         }
     }
     edges.sort_unstable();
-    let mut wings = vec![[NO_WING; 3]; triangles.len()];
+    let mut wings = vec![[NONE; 3]; triangles.len()];
     for shared in edges.chunk_by(|a, b| a.0 == b.0) {
         if let [first, second] = shared {
             for (&(_, near, side), &(_, far, far_side)) in [(first, second), (second, first)] {

@@ -13,6 +13,7 @@ mod tessellation;
 
 pub(crate) use convex::{Convex, Face, MAX_FACE_CORNERS};
 pub use mass::MassProperties;
+pub(crate) use mesh::Tile;
 pub(crate) use parts::{Part, PartId};
 pub(crate) use table::ShapeTable;
 pub use tessellation::ShapeKind;

@@ -1,7 +1,8 @@
 //! Walking the convex pieces of any shape, so that collision and queries deal only in those.
 
-use super::mesh::Mesh;
+use super::mesh::{Mesh, Tile};
 use super::{Convex, Geometry, Shape};
+use crate::geometry::quad::lanes;
 use crate::geometry::{Aabb, Beam, Frame};
 use tickwind_math::Vec3;
 
@@ -31,9 +32,9 @@ impl Shape {
         }
     }
 
-    /// One piece in its own frame, and for a compound's piece, where that frame lies in the shape's.
+    /// One piece of the shape when that is placed by `frame`.
     #[inline(always)]
-    pub(crate) fn piece(&self, id: PartId) -> (Convex<'_>, Option<&Frame>) {
+    pub(crate) fn part(&self, id: PartId, frame: &Frame) -> Part<'_> {
         let (shape, placement) = match self.geometry() {
             Geometry::Compound(children, _) => {
                 let child = &children[id.child as usize];
@@ -47,13 +48,6 @@ impl Shape {
             }
             _ => shape.convex().expect("no child is a compound"),
         };
-        (convex, placement)
-    }
-
-    /// One piece of the shape when that is placed by `frame`.
-    #[inline(always)]
-    pub(crate) fn part(&self, id: PartId, frame: &Frame) -> Part<'_> {
-        let (convex, placement) = self.piece(id);
         Part { id, convex, frame: placement.map_or(*frame, |placement| frame * placement) }
     }
 
@@ -99,8 +93,8 @@ impl Shape {
     pub(crate) fn ground_above(&self, point: Vec3) -> Option<(PartId, Vec3, f32)> {
         match self.geometry() {
             Geometry::Mesh(mesh, scale) => {
-                let triangle = mesh.triangle_at(point / scale)?;
-                let [a, b, c] = mesh.corners(triangle, *scale);
+                let (triangle, [a, b, c]) = mesh.triangle_at(point / scale)?;
+                let (a, b, c) = (a * scale, b * scale, c * scale);
                 let up = Some((b - a).cross(c - a))
                     .filter(|up| up.dot(a - point) > 0.0)?
                     .try_normalize()?;
@@ -122,51 +116,76 @@ impl Shape {
         if matches!(self.geometry(), Geometry::Compound(..)) { id.child } else { id.triangle }
     }
 
-    /// Visits the pieces whose own boxes overlap `bounds`, which is in the shape's frame. The set
-    /// and its order follow from the geometry alone.
-    pub(crate) fn parts_near(&self, bounds: &Aabb, visit: &mut dyn FnMut(PartId)) {
+    /// Visits the pieces whose own boxes overlap `bounds`, which is in the shape's frame, as they lie when
+    /// that is `frame`. The set and its order follow from the geometry alone.
+    pub(crate) fn parts_near<'a>(
+        &'a self,
+        bounds: &Aabb,
+        frame: &Frame,
+        visit: &mut dyn FnMut(Part<'a>),
+    ) {
         match self.geometry() {
             Geometry::Mesh(mesh, scale) => {
                 let unscaled = Aabb { min: bounds.min / scale, max: bounds.max / scale };
-                mesh.triangles_near(&unscaled, |triangle| visit(PartId { child: 0, triangle }));
+                mesh.tiles_near(&unscaled, |tile, near| {
+                    lanes(near).for_each(|lane| visit(Part::of_tile(tile, lane, *scale, frame)));
+                });
             }
             Geometry::Compound(children, tree) => tree.overlapping(bounds, |index| {
-                let child = &children[index as usize];
+                let (child, id) = (&children[index as usize], PartId { child: index, triangle: 0 });
+                let frame = frame * &child.frame;
+                if let Some(convex) = child.shape.convex() {
+                    return visit(Part { id, convex, frame });
+                }
                 let local = bounds.transformed(&child.frame.inverse());
-                child.shape.parts_near(&local, &mut |id| visit(PartId { child: index, ..id }));
+                child.shape.parts_near(&local, &frame, &mut |part| visit(part.of_child(index)));
             }),
-            _ => visit(PartId::default()),
+            _ => visit(self.part(PartId::default(), frame)),
         }
     }
 
-    /// Visits the pieces that a beam in the shape's frame may meet, as [`Tree::along`] does.
+    /// The same for the pieces that a beam in the shape's frame may meet, as [`Tree::along`] does.
     ///
     /// [`Tree::along`]: crate::geometry::Tree::along
-    pub(crate) fn parts_along(
-        &self,
+    pub(crate) fn parts_along<'a>(
+        &'a self,
         beam: &Beam,
         reach: f32,
-        visit: &mut dyn FnMut(PartId) -> f32,
+        frame: &Frame,
+        visit: &mut dyn FnMut(Part<'a>) -> f32,
     ) -> f32 {
         match self.geometry() {
             Geometry::Mesh(mesh, scale) => {
-                let [origin, direction, half] =
-                    [beam.origin, beam.direction, beam.half].map(|v| v / scale);
-                mesh.tree.along(&Beam { origin, direction, half }, reach, |item| {
-                    visit(PartId { child: 0, triangle: mesh.solid[item as usize] })
-                })
+                let (origin, direction, half) =
+                    (beam.origin / scale, beam.direction / scale, beam.half / scale);
+                let visit = |tile: &Tile, lane| visit(Part::of_tile(tile, lane, *scale, frame));
+                mesh.along(&Beam { origin, direction, half }, reach, visit)
             }
             Geometry::Compound(children, tree) => {
                 let mut left = reach;
                 tree.along(beam, reach, |index| {
                     let child = &children[index as usize];
-                    let visit = &mut |id| visit(PartId { child: index, ..id });
-                    left = child.shape.parts_along(&beam.seen_from(&child.frame), left, visit);
+                    let (beam, frame) = (beam.seen_from(&child.frame), frame * &child.frame);
+                    let visit = &mut |part: Part<'a>| visit(part.of_child(index));
+                    left = child.shape.parts_along(&beam, left, &frame, visit);
                     left
                 })
             }
-            _ => visit(PartId::default()),
+            _ => visit(self.part(PartId::default(), frame)),
         }
+    }
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn of_tile(tile: &Tile, lane: usize, scale: Vec3, frame: &Frame) -> Self {
+        let id = PartId { child: 0, triangle: tile.triangle(lane) };
+        Self { id, convex: tile.piece(lane, scale), frame: *frame }
+    }
+
+    #[inline(always)]
+    fn of_child(self, child: u32) -> Self {
+        Self { id: PartId { child, ..self.id }, ..self }
     }
 }
 

@@ -1,11 +1,13 @@
 //! Ball joints, a bundle at a time. Chains, cloth and bridges are made of these by the thousand.
 
 use super::Timing;
-use super::bodies::{Table, Tables};
+use super::bodies::Tables;
 use super::colouring::Members;
+use super::ends::{Ends, lever};
 use super::joints::Anchors;
-use super::lanes::{Float, MAX_LANES, Rotation, Symmetric, Twist, Vector};
-use super::lanes::{inverse, splat, tidied, to_lanes, to_rows};
+use super::lanes::{Float, Symmetric, Twist, Vector};
+use super::lanes::{inverse, splat, tidied};
+use super::rows::{to_lanes, to_rows};
 use fearless_simd::prelude::*;
 use std::cell::Cell;
 use tickwind_math::Vec3;
@@ -20,14 +22,10 @@ pub(super) struct Ball {
 
 #[derive(Clone, Copy)]
 pub(super) struct BallBundle<S: Simd> {
-    members: Members,
-    local_arms: [Vector<S>; 2],
-    offset: Vector<S>,
+    pub members: Members,
+    ends: Ends<S>,
     impulse: Vector<S>,
-    /// The rest follows from the bodies' poses, and is measured again after each substep.
-    arms: [Vector<S>; 2],
-    inverse_mass: [Vector<S>; 2],
-    inverse_inertia: [Symmetric<S>; 2],
+    /// The rest is measured again after each substep.
     mass: Symmetric<S>,
     error: Vector<S>,
 }
@@ -35,68 +33,40 @@ pub(super) struct BallBundle<S: Simd> {
 impl<S: Simd> BallBundle<S> {
     pub fn empty(simd: S) -> Self {
         let (v, m) = (Vector::zero(simd), Symmetric([splat(simd, 0.0); 6]));
-        Self {
-            members: Members::default(),
-            local_arms: [v; 2],
-            offset: v,
-            impulse: v,
-            arms: [v; 2],
-            inverse_mass: [v; 2],
-            inverse_inertia: [m; 2],
-            mass: m,
-            error: v,
-        }
+        Self { members: Members::default(), ends: Ends::empty(simd), impulse: v, mass: m, error: v }
     }
 
     #[inline(always)]
-    pub fn prepare(
-        &mut self,
-        simd: S,
-        members: Members,
-        tables: Tables,
-        balls: &[Cell<Ball>],
-        h: f32,
-    ) {
-        let mut rows = [[[0.0; 8]; MAX_LANES]; 2];
-        for (lane, &index) in members.items[..Float::<S>::LEN].iter().enumerate() {
-            let Ball { anchors: Anchors { arms: [a, b], offset: o }, force: f } =
-                balls[index as usize].get();
-            rows[0][lane] = [a.x, a.y, a.z, b.x, b.y, b.z, 0.0, 0.0];
-            rows[1][lane] = [o.x, o.y, o.z, f.x, f.y, f.z, 0.0, 0.0];
-        }
-        let (arms, rest) = (to_lanes(simd, &rows[0]), to_lanes(simd, &rows[1]));
-        (self.members, self.local_arms) = (members, [Vector::of(&arms), Vector::of(&arms[3..])]);
-        (self.offset, self.impulse) = (Vector::of(&rest), Vector::of(&rest[3..]) * splat(simd, h));
+    pub fn prepare(&mut self, simd: S, tables: Tables, balls: &[Cell<Ball>], h: f32) {
+        let ball = |lane: usize| balls[self.members.items[lane] as usize].get();
+        let arms = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| ball(lane).anchors.arms_in_a_row(),
+        );
+        let rest = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let Ball { anchors: Anchors { offset: o, .. }, force: f } = ball(lane);
+                [o.x, o.y, o.z, f.x, f.y, f.z, 0.0, 0.0]
+            },
+        );
+        self.ends.local_arms = [Vector::of(&arms), Vector::of(&arms[3..])];
+        (self.ends.offset, self.impulse) =
+            (Vector::of(&rest), Vector::of(&rest[3..]) * splat(simd, h));
         self.measure(simd, tables);
     }
 
     #[inline(always)]
     fn measure(&mut self, simd: S, tables: Tables) {
-        let frames = self.members.gather(simd, tables, Table::Rotation);
-        let inertias = self.members.gather(simd, tables, Table::InverseInertia);
-        let [a, b] = self.members.gather(simd, tables, Table::Shift);
-        let mut k = [splat(simd, 0.0); 6];
-        for side in 0..2 {
-            let r = Rotation::<S>::of(&frames[side]).apply(self.local_arms[side]);
-            let (m, inertia) =
-                (Vector::<S>::of(&frames[side][4..]), Symmetric::<S>::of(&inertias[side]));
-            let zero = splat(simd, 0.0);
-            // The arm crossed with each axis.
-            let x = Vector { x: zero, y: r.z, z: -r.y };
-            let y = Vector { x: -r.z, y: zero, z: r.x };
-            let z = Vector { x: r.y, y: -r.x, z: zero };
-            let (spin_x, spin_y, spin_z) = (inertia.times(x), inertia.times(y), inertia.times(z));
-            let diagonal = [m.x + x.dot(spin_x), m.y + y.dot(spin_y), m.z + z.dot(spin_z)];
-            let mixed = [x.dot(spin_y), x.dot(spin_z), y.dot(spin_z)];
-            for i in 0..3 {
-                (k[i], k[i + 3]) = (k[i] + diagonal[i], k[i + 3] + mixed[i]);
-            }
-            (self.arms[side], self.inverse_mass[side], self.inverse_inertia[side]) =
-                (r, m, inertia);
-        }
-        self.mass = invert(simd, k);
-        self.error =
-            self.offset + (Vector::of(&b) - Vector::of(&a)) + (self.arms[1] - self.arms[0]);
+        let (_, apart) = self.ends.measure(simd, &self.members, tables);
+        let Ends { arms, inverse_mass, inverse_inertia, .. } = &self.ends;
+        let (first, second) =
+            (lever(arms[0], &inverse_inertia[0]), lever(arms[1], &inverse_inertia[1]));
+        let ([xx, yy, zz, xy, xz, yz], m) =
+            (first.0.plus(&second.0).0, inverse_mass[0] + inverse_mass[1]);
+        (self.mass, self.error) = (invert(simd, [xx + m.x, yy + m.y, zz + m.z, xy, xz, yz]), apart);
     }
 
     #[inline(always)]
@@ -107,7 +77,7 @@ impl<S: Simd> BallBundle<S> {
     #[inline(always)]
     pub fn push(&mut self, simd: S, tables: Tables, timing: &Timing) {
         let (velocity, soft) = (self.members.velocities(simd, tables), timing.joint);
-        let excess = self.slip(&velocity) + self.error * splat(simd, soft.rate);
+        let excess = self.ends.slip(&velocity) + self.error * splat(simd, soft.rate);
         let change = self.mass.times(excess) * splat(simd, -soft.keep)
             - self.impulse * splat(simd, soft.leak);
         self.impulse += change;
@@ -118,7 +88,7 @@ impl<S: Simd> BallBundle<S> {
     pub fn relax(&mut self, simd: S, tables: Tables) {
         self.measure(simd, tables);
         let velocity = self.members.velocities(simd, tables);
-        let change = Vector::zero(simd) - self.mass.times(self.slip(&velocity));
+        let change = Vector::zero(simd) - self.mass.times(self.ends.slip(&velocity));
         self.impulse += change;
         self.apply(simd, tables, velocity, change);
     }
@@ -126,24 +96,16 @@ impl<S: Simd> BallBundle<S> {
     #[inline(always)]
     pub fn finish(&self, simd: S, balls: &[Cell<Ball>], timing: &Timing) {
         let Vector { x, y, z } = self.impulse * splat(simd, timing.inverse_h);
-        let rows = to_rows::<S>(tidied(simd, [x, y, z, z, z, z, z, z]));
-        for (&index, row) in self.members.items[..self.members.len].iter().zip(&rows) {
-            balls[index as usize].update(|ball| Ball { force: Vec3::from_slice(row), ..ball });
-        }
+        to_rows(simd, tidied(simd, [x, y, z, z, z, z, z, z]), |lane, row| {
+            if let Some(&index) = self.members.items[..self.members.len].get(lane) {
+                balls[index as usize].update(|ball| Ball { force: Vec3::from_slice(&row), ..ball });
+            }
+        });
     }
 
     #[inline(always)]
-    fn slip(&self, [a, b]: &[Twist<S>; 2]) -> Vector<S> {
-        (b.linear + b.angular.cross(self.arms[1])) - (a.linear + a.angular.cross(self.arms[0]))
-    }
-
-    #[inline(always)]
-    fn apply(&self, simd: S, tables: Tables, [mut a, mut b]: [Twist<S>; 2], impulse: Vector<S>) {
-        a.linear -= impulse.times(self.inverse_mass[0]);
-        a.angular -= self.inverse_inertia[0].times(self.arms[0].cross(impulse));
-        b.linear += impulse.times(self.inverse_mass[1]);
-        b.angular += self.inverse_inertia[1].times(self.arms[1].cross(impulse));
-        self.members.set_velocities(simd, tables, [a, b]);
+    fn apply(&self, simd: S, tables: Tables, velocity: [Twist<S>; 2], impulse: Vector<S>) {
+        self.members.set_velocities(simd, tables, self.ends.pushed(velocity, impulse, None));
     }
 }
 

@@ -1,16 +1,18 @@
 //! The solver's copy of the active bodies, and their integration in lanes.
 
-use super::lanes::{Float, MAX_LANES, Rotation, Row, Symmetric, Twist, Vector};
-use super::lanes::{gather, inverse, min, scatter, splat};
+use super::lanes::{Float, Rotation, Symmetric, Twist, Vector};
+use super::lanes::{inverse, min, splat};
+use super::rows::{Row, read_block, to_rows, write_block};
 use super::{MAX_SPEED, MAX_TURN};
 use crate::Settings;
 use crate::body::Body;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
+use std::ops::Range;
 use tickwind_math::{Mat3, Quat, Vec3};
 
 /// Each body has a row in each of these tables. A pass touches only the tables that it needs.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Table {
     /// Linear velocity, nothing, angular velocity, nothing.
     Velocity,
@@ -26,9 +28,11 @@ pub(super) enum Table {
     LocalInertia,
     /// The inverse of that.
     LocalInverseInertia,
+    /// What the contacts' present impulses add to the velocity in a substep.
+    Borne,
 }
 
-pub(super) const TABLES: usize = 7;
+pub(super) const TABLES: usize = 8;
 
 /// All the tables, end to end.
 #[derive(Clone, Copy)]
@@ -67,8 +71,8 @@ impl<'a> Tables<'a> {
         set(Table::InverseInertia, symmetric(&inverse_inertia, 0.0));
         set(Table::Push, pair(linear, damping[0], angular, damping[1]));
         set(Table::LocalInertia, symmetric(&inertia, gyroscopic));
-
         set(Table::LocalInverseInertia, symmetric(&traits.inverse_inertia, 0.0));
+        set(Table::Borne, Row::default());
     }
 
     /// Fills in rows that stand for everything that does not move.
@@ -121,34 +125,46 @@ impl Solved {
     }
 }
 
+/// Adds one table's rows to another's, times `sign`, for some blocks of bodies.
 #[inline(always)]
-fn block<S: Simd>(index: usize) -> [u32; MAX_LANES] {
-    std::array::from_fn(|lane| (index * Float::<S>::LEN + lane) as u32)
+pub(super) fn add<S: Simd>(
+    tables: Tables,
+    blocks: &Range<usize>,
+    [to, from]: [Table; 2],
+    sign: f32,
+) {
+    let rows = blocks.start * Float::<S>::LEN..blocks.end * Float::<S>::LEN;
+    for (to, from) in tables.of(to)[rows.clone()].iter().zip(&tables.of(from)[rows]) {
+        let (Row(old), Row(more)) = (to.get(), from.get());
+        to.set(Row(std::array::from_fn(|at| old[at] + sign * more[at])));
+    }
 }
 
 /// Applies a substep's gravity, forces, damping and gyroscopic torque to one block of bodies.
 #[inline(always)]
-pub(super) fn accelerate<S: Simd>(simd: S, tables: Tables, index: usize, h: f32) {
-    let at = &block::<S>(index);
-    let push = gather(simd, tables.of(Table::Push), at);
-    let (old, change) =
-        (Twist::<S>::of(&gather(simd, tables.of(Table::Velocity), at)), Twist::<S>::of(&push));
+pub(super) fn accelerate<S: Simd>(simd: S, tables: Tables, block: usize, h: f32) {
+    let push = read_block(simd, tables.of(Table::Push), block);
+    let (old, change) = (
+        Twist::<S>::of(&read_block(simd, tables.of(Table::Velocity), block)),
+        Twist::<S>::of(&push),
+    );
     let linear = old.linear * push[3] + change.linear;
     let mut angular = old.angular * push[7] + change.angular;
     let linear = linear * min::<S>(splat(simd, MAX_SPEED) / linear.length(), splat(simd, 1.0));
     angular = angular * min::<S>(splat(simd, MAX_TURN / h) / angular.length(), splat(simd, 1.0));
 
-    let inertia = gather(simd, tables.of(Table::LocalInertia), at);
+    let inertia = read_block(simd, tables.of(Table::LocalInertia), block);
     let gyroscopic = inertia[6].simd_gt(0.0);
     if gyroscopic.any_true() {
-        let rotation = Rotation::<S>::of(&gather(simd, tables.of(Table::Rotation), at));
-        let inverse = Symmetric::of(&gather(simd, tables.of(Table::LocalInverseInertia), at));
+        let rotation = Rotation::<S>::of(&read_block(simd, tables.of(Table::Rotation), block));
+        let inverse =
+            Symmetric::of(&read_block(simd, tables.of(Table::LocalInverseInertia), block));
         let local = rotation.inverse().apply(angular);
         let change = precession(simd, local, &Symmetric::of(&inertia), &inverse, h);
         angular = Vector::select(gyroscopic, angular + rotation.apply(change), angular);
     }
     let columns = Twist { linear, angular }.columns(splat(simd, 0.0));
-    scatter::<S>(columns, tables.of(Table::Velocity), at, u32::MAX);
+    write_block(simd, columns, tables.of(Table::Velocity), block);
 }
 
 /// The change in a free body's spin: a midpoint step of Euler's equations, scaled to keep the
@@ -171,11 +187,13 @@ fn precession<S: Simd>(
 
 /// Moves one block of bodies through a substep.
 #[inline(always)]
-pub(super) fn integrate<S: Simd>(simd: S, tables: Tables, index: usize, h: f32) {
-    let (at, h) = (&block::<S>(index), splat(simd, h));
-    let velocity = Twist::<S>::of(&gather(simd, tables.of(Table::Velocity), at));
-    let (mut frame, shift) =
-        (gather(simd, tables.of(Table::Rotation), at), gather(simd, tables.of(Table::Shift), at));
+pub(super) fn integrate<S: Simd>(simd: S, tables: Tables, block: usize, h: f32) {
+    let h = splat(simd, h);
+    let velocity = Twist::<S>::of(&read_block(simd, tables.of(Table::Velocity), block));
+    let (mut frame, shift) = (
+        read_block(simd, tables.of(Table::Rotation), block),
+        read_block(simd, tables.of(Table::Shift), block),
+    );
     let turn = velocity.angular * h;
     let angle_squared = turn.dot(turn);
 
@@ -184,23 +202,22 @@ pub(super) fn integrate<S: Simd>(simd: S, tables: Tables, index: usize, h: f32) 
     let Rotation { v, w } = step.after(Rotation::of(&frame));
     let scale = splat(simd, 1.0) / (v.dot(v) + w * w).sqrt();
     (frame[0], frame[1], frame[2], frame[3]) = (v.x * scale, v.y * scale, v.z * scale, w * scale);
-    scatter::<S>(frame, tables.of(Table::Rotation), at, u32::MAX);
+    write_block(simd, frame, tables.of(Table::Rotation), block);
 
     let (old, swing) = (Twist::<S>::of(&shift), shift[3] + angle_squared.sqrt() * frame[7]);
     let moved = Twist { linear: old.linear + velocity.linear * h, angular: old.angular + turn };
-    scatter::<S>(moved.columns(swing), tables.of(Table::Shift), at, u32::MAX);
+    write_block(simd, moved.columns(swing), tables.of(Table::Shift), block);
 }
 
 /// Turns one block's inverse inertias with the bodies.
 #[inline(always)]
-pub(super) fn turn_inertia<S: Simd>(simd: S, tables: Tables, index: usize) {
-    let at = &block::<S>(index);
-    let uneven = gather(simd, tables.of(Table::LocalInertia), at)[6].simd_gt(0.0);
+pub(super) fn turn_inertia<S: Simd>(simd: S, tables: Tables, block: usize) {
+    let uneven = read_block(simd, tables.of(Table::LocalInertia), block)[6].simd_gt(0.0);
     if !uneven.any_true() {
         return;
     }
-    let back = Rotation::<S>::of(&gather(simd, tables.of(Table::Rotation), at)).inverse();
-    let local = Symmetric::<S>::of(&gather(simd, tables.of(Table::LocalInverseInertia), at));
+    let back = Rotation::<S>::of(&read_block(simd, tables.of(Table::Rotation), block)).inverse();
+    let local = Symmetric::<S>::of(&read_block(simd, tables.of(Table::LocalInverseInertia), block));
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     let x = back.apply(Vector { x: one, y: zero, z: zero });
     let y = back.apply(Vector { x: zero, y: one, z: zero });
@@ -208,5 +225,16 @@ pub(super) fn turn_inertia<S: Simd>(simd: S, tables: Tables, index: usize) {
     let (of_x, of_y, of_z) = (local.times(x), local.times(y), local.times(z));
     let turned =
         [x.dot(of_x), y.dot(of_y), z.dot(of_z), x.dot(of_y), x.dot(of_z), y.dot(of_z), zero, zero];
-    scatter::<S>(turned, tables.of(Table::InverseInertia), at, uneven.to_bitmask() as u32);
+    let (rows, which) =
+        (&tables.of(Table::InverseInertia)[block * Float::<S>::LEN..], uneven.to_bitmask());
+    to_rows(
+        simd,
+        turned,
+        #[inline(always)]
+        |lane, row| {
+            if which >> lane & 1 != 0 {
+                rows[lane].set(Row(row));
+            }
+        },
+    );
 }

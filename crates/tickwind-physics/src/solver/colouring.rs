@@ -5,7 +5,8 @@
 //! looking only at their own two bodies. So an island's colours owe nothing to any other island.
 
 use super::bodies::{Table, Tables};
-use super::lanes::{Float, MAX_LANES, Twist, gather, scatter, splat};
+use super::lanes::{Float, MAX_LANES, Twist, splat};
+use super::rows::{gather, scatter};
 use fearless_simd::Simd;
 use std::ops::Range;
 
@@ -25,7 +26,7 @@ pub(super) struct Link {
     pub moves: [bool; 2],
     pub colour: u8,
     /// Below [`CLASSES`], unless the colouring is strict.
-    pub class: u16,
+    pub class: u32,
 }
 
 #[derive(Default)]
@@ -72,9 +73,9 @@ impl Members {
     #[inline(always)]
     pub fn set_velocities<S: Simd>(&self, simd: S, tables: Tables, [a, b]: [Twist<S>; 2]) {
         let (rows, zero) = (tables.of(Table::Velocity), splat(simd, 0.0));
-        scatter::<S>(a.columns(zero), rows, &self.rows[0], self.moves[0]);
+        scatter(simd, a.columns(zero), rows, &self.rows[0], self.moves[0]);
         if self.moves[1] != 0 {
-            scatter::<S>(b.columns(zero), rows, &self.rows[1], self.moves[1]);
+            scatter(simd, b.columns(zero), rows, &self.rows[1], self.moves[1]);
         }
     }
 }
@@ -155,11 +156,16 @@ impl Colouring {
         self.bundles.len()
     }
 
-    #[inline(always)]
-    pub fn members(&self, bundle: usize, lanes: usize) -> Members {
+    /// The first constraint of a bundle.
+    pub fn first_of(&self, bundle: usize) -> usize {
+        self.links[self.order[self.bundles[bundle].start as usize] as usize].item as usize
+    }
+
+    #[inline]
+    pub fn fill(&self, members: &mut Members, bundle: usize, lanes: usize) {
         let Range { start, end } = self.bundles[bundle];
         let indices = &self.order[start as usize..end as usize];
-        let mut members = Members { len: indices.len(), ..Members::default() };
+        (members.len, members.moves) = (indices.len(), [0; 2]);
         for lane in 0..lanes {
             let index = *indices.get(lane).unwrap_or(&indices[0]);
             let link = &self.links[index as usize];
@@ -169,7 +175,6 @@ impl Colouring {
                 members.moves[side] |= u32::from(link.moves[side] && lane < indices.len()) << lane;
             }
         }
-        members
     }
 }
 

@@ -3,7 +3,7 @@
 //! Rows and other plain values are `Cell`s, which any code can read and write. That is sound on one
 //! thread, and a `Cell` cannot reach another without [`AssertSync`]. Values that are too large to
 //! copy in and out are in a [`Disjoint`], whose every access is `unsafe`. So the argument that no two
-//! threads touch one element is made only where `kernel.rs` and `mod.rs` hand out tasks.
+//! threads touch one element is made only where `kernel.rs` and `batch.rs` hand out tasks.
 #![allow(unsafe_code, reason = "the borrow checker cannot see that a colour's bodies are disjoint")]
 
 use std::cell::Cell;

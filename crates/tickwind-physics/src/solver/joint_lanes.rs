@@ -4,68 +4,84 @@
 //! about one direction, at the anchors. So here the lines' couplings form a small matrix, and an LDLᵀ
 //! factoring of that takes the place of Gram–Schmidt, with the bodies touched once in each pass.
 
-use super::Timing;
-use super::bodies::{Table, Tables};
+use super::bodies::Tables;
 use super::colouring::Members;
+use super::ends::Ends;
 use super::joints::{Anchors, TWIST};
-use super::lanes::{Float, MAX_LANES, Rotation, Symmetric, Twist, Vector};
-use super::lanes::{atan2, inverse, max, min, splat, tidied, to_lanes, to_rows};
-use crate::joint::{AXES, Axis, JointDef, JointState, Pattern};
+use super::lanes::{Float, Rotation, Twist, Vector};
+use super::lanes::{atan2, inverse, max, min, splat, tidied};
+use super::pins::Pin;
+use super::rows::{to_lanes, to_rows};
+use super::{Softness, Timing};
+use crate::body::Body;
+use crate::joint::{AXES, Axis, Joint, JointState};
+use crate::store::{Joints, Slot};
 use fearless_simd::prelude::*;
 use std::f32::consts::TAU;
-use std::sync::Arc;
-use tickwind_math::Vec3;
+use tickwind_math::{Pose, Vec3};
 
 /// The share of each line's own response that is added to it, since locked bodies can make the matrix
 /// singular.
-const FLOOR: f32 = 2e-6;
+pub(super) const FLOOR: f32 = 2e-6;
+/// A joint with more [leverage](Anchors::leverage) than this would lose too many digits in lanes.
+const MAX_LEVERAGE: f32 = 2000.0;
 const CONE: usize = 6;
 const DISTANCE: usize = 7;
 
 /// A joint, going into the solver and coming out.
 pub(super) struct LaneJoint {
-    pub def: Arc<JointDef>,
-    pub pattern: Pattern,
+    pub slot: Slot,
     pub anchors: Anchors,
+    pub is_short: bool,
     pub state: JointState,
 }
 
-/// An axis that does something.
+impl LaneJoint {
+    #[inline]
+    pub fn suits(Joint { pattern, .. }: &Joint, anchors: &Anchors, bodies: [&Body; 2]) -> bool {
+        let has_distance = (pattern.locked | pattern.loose) >> DISTANCE != 0;
+        !(pattern.is_pinned() && has_distance) && anchors.leverage(bodies) < MAX_LEVERAGE
+    }
+}
+
+/// An axis that does something, other than a [`Pin`]'s. What each pass reads comes first.
 #[derive(Clone, Copy)]
+#[repr(C)]
 struct Line<S: Simd> {
     axis: usize,
-    /// What it acts along or about.
-    direction: Vector<S>,
-    /// For a locked axis, its error.
-    value: Float<S>,
-    /// With the locked lines before it taken out.
-    mass: Float<S>,
-    /// For each of those, how much was taken out. For each loose line before it, what a unit impulse on
-    /// either adds to the other's speed.
-    couplings: [Float<S>; AXES - 1],
-    /// The impulses of its limit or lock, its spring and its motor.
-    efforts: [Float<S>; 3],
-    /// Its limits; its spring's target, stiffness and damping; its motor's speed and force; and 1 if it has limits.
-    settings: [Float<S>; 8],
     /// Whether any lane has limits, a spring and a motor.
     uses: [bool; 3],
+    /// What it acts along or about.
+    direction: Vector<S>,
+    /// The impulses of its limit or lock, its spring and its motor.
+    efforts: [Float<S>; 3],
+    /// For a locked axis, its error.
+    value: Float<S>,
+    /// With the locked lines before it taken out, and one over that.
+    mass: Float<S>,
+    response: Float<S>,
+    /// How much was taken out for each of the pin's lines.
+    pin_couplings: Vector<S>,
+    /// Its limits; 1 if it has them; its spring's target, stiffness and damping; and its motor's speed and force.
+    settings: [Float<S>; 8],
+    /// How much was taken out for each other locked line. For each loose line before it, what a unit impulse on
+    /// either adds to the other's speed.
+    couplings: [Float<S>; AXES - 1],
 }
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct JointBundle<S: Simd> {
-    members: Members,
-    pattern: Pattern,
+    pub members: Members,
+    softness: Softness,
+    is_pinned: bool,
     /// How many lines are locked, which come first, and how many there are.
     locked: usize,
     count: usize,
-    local_arms: [Vector<S>; 2],
     local_frames: [Rotation<S>; 2],
-    offset: Vector<S>,
     twist: Float<S>,
-    /// The rest follows from the bodies' poses, and is measured again after each substep.
-    arms: [Vector<S>; 2],
-    inverse_mass: [Vector<S>; 2],
-    inverse_inertia: [Symmetric<S>; 2],
+    ends: Ends<S>,
+    pin: Pin<S>,
     lines: [Line<S>; AXES],
 }
 
@@ -77,27 +93,35 @@ fn settings_of(axis: &Axis) -> [f32; 8] {
     let [low, high] = axis.limits.unwrap_or([-1e30, 1e30]);
     let spring = axis.spring.map_or([0.0; 3], |it| [it.target, it.stiffness, it.damping]);
     let motor = axis.motor.map_or([0.0; 2], |it| [it.speed, it.max_force]);
-    [low, high, spring[0], spring[1], spring[2], motor[0], motor[1], axis.limits.is_some().into()]
+    [low, high, axis.limits.is_some().into(), spring[0], spring[1], spring[2], motor[0], motor[1]]
 }
 
 impl<S: Simd> JointBundle<S> {
     pub fn empty(simd: S) -> Self {
         let (o, v) = (splat(simd, 0.0), Vector::zero(simd));
         let (couplings, efforts, settings, uses) = ([o; AXES - 1], [o; 3], [o; 8], [false; 3]);
-        let line =
-            Line { axis: 0, direction: v, value: o, mass: o, couplings, efforts, settings, uses };
+        let line = Line {
+            axis: 0,
+            direction: v,
+            value: o,
+            mass: o,
+            response: o,
+            pin_couplings: v,
+            couplings,
+            efforts,
+            settings,
+            uses,
+        };
         Self {
             members: Members::default(),
-            pattern: Pattern::default(),
+            softness: Softness::RIGID,
+            is_pinned: false,
             locked: 0,
             count: 0,
-            local_arms: [v; 2],
             local_frames: [Rotation { v, w: o }; 2],
-            offset: v,
             twist: o,
-            arms: [v; 2],
-            inverse_mass: [v; 2],
-            inverse_inertia: [Symmetric([o; 6]); 2],
+            ends: Ends::empty(simd),
+            pin: Pin::empty(simd),
             lines: [line; AXES],
         }
     }
@@ -106,47 +130,63 @@ impl<S: Simd> JointBundle<S> {
     pub fn prepare<'j>(
         &mut self,
         simd: S,
-        members: Members,
         tables: Tables,
         joint_at: impl Fn(usize) -> &'j LaneJoint,
-        h: f32,
+        definitions: &Joints,
+        timing: &Timing,
     ) {
-        let items = &members.items[..Float::<S>::LEN];
-        let mut rows = [[[0.0; 8]; MAX_LANES]; 3];
-        for (lane, joint) in items.iter().map(|&item| joint_at(item as usize)).enumerate() {
-            let (Anchors { arms: [a, b], offset: o }, [p, q]) =
-                (joint.anchors, joint.def.poses().map(|it| it.rotation));
-            rows[0][lane] = [a.x, a.y, a.z, b.x, b.y, b.z, 0.0, 0.0];
-            rows[1][lane] = [p.x, p.y, p.z, p.w, q.x, q.y, q.z, q.w];
-            rows[2][lane] = [o.x, o.y, o.z, joint.state.twist, 0.0, 0.0, 0.0, 0.0];
-        }
-        let (arms, frames, rest) =
-            (to_lanes(simd, &rows[0]), to_lanes(simd, &rows[1]), to_lanes(simd, &rows[2]));
-        self.local_arms = [Vector::of(&arms), Vector::of(&arms[3..])];
-        self.local_frames = [Rotation::of(&frames), Rotation::of(&frames[4..])];
-        (self.members, self.offset, self.twist) = (members, Vector::of(&rest), rest[3]);
-        self.pattern = joint_at(items[0] as usize).pattern;
-        (self.locked, self.count) = (self.pattern.locked.count_ones() as usize, 0);
+        let items = &self.members.items;
+        let joint = |lane: usize| joint_at(items[lane] as usize);
+        let def = |lane: usize| &*definitions[joint(lane).slot].def;
+        let (first, pattern, h) = (joint(0), definitions[joint(0).slot].pattern, timing.h);
+        let arms = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| joint(lane).anchors.arms_in_a_row(),
+        );
+        self.ends.local_arms = [Vector::of(&arms), Vector::of(&arms[3..])];
+        let frames = to_lanes(simd, |lane| {
+            let [Pose { rotation: p, .. }, Pose { rotation: q, .. }] = def(lane).poses();
+            [p.x, p.y, p.z, p.w, q.x, q.y, q.z, q.w]
+        });
+        (self.local_frames[0], self.local_frames[1]) =
+            (Rotation::of(&frames), Rotation::of(&frames[4..]));
+        let rest = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let LaneJoint { anchors: Anchors { offset: o, .. }, state, .. } = joint(lane);
+                [o.x, o.y, o.z, state.twist, 0.0, 0.0, 0.0, 0.0]
+            },
+        );
+        (self.ends.offset, self.twist) = (Vector::of(&rest), rest[3]);
+        let pin = to_lanes(simd, |lane| {
+            let ([x, y, z], efforts) = (&def(lane).linear, &joint(lane).state.efforts);
+            let held = |axis: &Axis| axis.limits.map_or(0.0, |it| it[0]);
+            [held(x), held(y), held(z), 0.0, efforts[0][0], efforts[1][0], efforts[2][0], 0.0]
+        });
+        (self.pin.held, self.pin.efforts) =
+            (Vector::of(&pin), Vector::of(&pin[4..]) * splat(simd, h));
+        self.softness = if first.is_short { timing.short_joint } else { timing.joint };
+        let in_pin = if pattern.is_pinned() { TWIST } else { 0 };
+        (self.is_pinned, self.count) = (pattern.is_pinned(), 0);
+        self.locked = pattern.locked.count_ones() as usize - in_pin;
 
-        for (line, index) in self.lines.iter_mut().zip(self.pattern.axes()) {
+        for (line, index) in self.lines.iter_mut().zip(pattern.axes().skip(in_pin)) {
+            let efforts = to_lanes(simd, |lane| {
+                let (axis, [held, sprung, driven]) =
+                    (def(lane).axis(index), joint(lane).state.efforts[index]);
+                let uses = [axis.limits.is_some(), axis.spring.is_some(), axis.motor.is_some()];
+                [held, sprung, driven, 0.0, uses[0].into(), uses[1].into(), uses[2].into(), 0.0]
+            });
             let is_loose = self.count >= self.locked;
-            (line.axis, line.uses, self.count) = (index, [false; 3], self.count + 1);
-            for (lane, joint) in items.iter().map(|&item| joint_at(item as usize)).enumerate() {
-                let (axis, efforts) = (joint.def.axes()[index], joint.state.efforts[index]);
-                let uses = [
-                    axis.limits.is_some(),
-                    is_loose && axis.spring.is_some(),
-                    is_loose && axis.motor.is_some(),
-                ];
-                rows[0][lane] = settings_of(axis);
-                for i in 0..3 {
-                    rows[1][lane][i] = if uses[i] { efforts[i] * h } else { 0.0 };
-                    line.uses[i] |= uses[i];
-                }
+            for i in 0..3 {
+                let is_used = efforts[4 + i].simd_gt(if i == 0 || is_loose { 0.0 } else { 1.0 });
+                line.efforts[i] = is_used.select(efforts[i] * h, splat(simd, 0.0));
+                line.uses[i] = is_used.any_true();
             }
-            let efforts = to_lanes(simd, &rows[1]);
-            (line.settings, line.efforts) =
-                (to_lanes(simd, &rows[0]), [efforts[0], efforts[1], efforts[2]]);
+            line.settings = to_lanes(simd, |lane| settings_of(def(lane).axis(index)));
+            (line.axis, self.count) = (index, self.count + 1);
         }
         self.measure(simd, tables);
     }
@@ -154,18 +194,8 @@ impl<S: Simd> JointBundle<S> {
     /// Finds each line's value and direction, and factors their couplings.
     #[inline(always)]
     fn measure(&mut self, simd: S, tables: Tables) {
-        let poses = self.members.gather(simd, tables, Table::Rotation);
-        let inertias = self.members.gather(simd, tables, Table::InverseInertia);
-        let [a, b] = self.members.gather(simd, tables, Table::Shift);
-        let mut frames = self.local_frames;
-        for side in 0..2 {
-            let rotation = Rotation::<S>::of(&poses[side]);
-            (self.arms[side], frames[side]) =
-                (rotation.apply(self.local_arms[side]), rotation.after(frames[side]));
-            self.inverse_mass[side] = Vector::of(&poses[side][4..]);
-            self.inverse_inertia[side] = Symmetric::of(&inertias[side]);
-        }
-        let apart = self.offset + (Vector::of(&b) - Vector::of(&a)) + (self.arms[1] - self.arms[0]);
+        let ([a, b], apart) = self.ends.measure(simd, &self.members, tables);
+        let frames = [a.after(self.local_frames[0]), b.after(self.local_frames[1])];
         self.aim_lines(simd, frames, apart);
         self.factor(simd);
     }
@@ -177,31 +207,17 @@ impl<S: Simd> JointBundle<S> {
         let (basis, turn) = (frames[0].axes(simd), frames[0].inverse().after(frames[1]));
         let x = turn.axes(simd)[0];
         let ahead = max::<S>(x.x + 1.0, splat(simd, 1e-3));
-        let is_pinned = self.pattern.is_pinned();
-        let mut pin = [zero; 3];
-        if is_pinned {
-            let held = Vector {
-                x: self.lines[0].settings[0],
-                y: self.lines[1].settings[0],
-                z: self.lines[2].settings[0],
-            }
-            .in_basis(&basis);
-            let error = apart - held;
-            (pin, self.arms[0]) = ([error.x, error.y, error.z], self.arms[0] + held);
+        if self.is_pinned {
+            let held = self.pin.held.in_basis(&basis);
+            (self.pin.error, self.ends.arms[0]) = (apart - held, self.ends.arms[0] + held);
         } else {
-            self.arms[0] += apart;
+            self.ends.arms[0] += apart;
         }
         for (place, line) in self.lines[..self.count].iter_mut().enumerate() {
             let (value, local) = match line.axis {
-                axis @ 0..TWIST if is_pinned => {
-                    let mut along = [zero; 3];
-                    along[axis] = one;
-                    (line.value, line.direction) = (pin[axis], Vector::of(&along));
-                    continue;
-                }
                 axis @ 0..TWIST => (basis[axis].dot(apart), Err(basis[axis])),
                 TWIST => {
-                    let [low, high, target, .., is_limited] = line.settings;
+                    let [low, high, is_limited, target, ..] = line.settings;
                     let near = is_limited
                         .simd_gt(0.0)
                         .select(min::<S>(max::<S>(self.twist, low), high), target);
@@ -235,43 +251,64 @@ impl<S: Simd> JointBundle<S> {
 
     #[inline(always)]
     fn factor(&mut self, simd: S) {
-        let (both, inertia) = (self.inverse_mass[0] + self.inverse_mass[1], &self.inverse_inertia);
+        let (both, inertia) =
+            (self.ends.inverse_mass[0] + self.ends.inverse_mass[1], &self.ends.inverse_inertia);
+        let (zero, either) = (Vector::zero(simd), inertia[0].plus(&inertia[1]));
+        let turns = match self.is_pinned {
+            true => self.pin.factor(simd, both, &self.ends.arms, inertia),
+            false => [zero; 3],
+        };
         for i in 0..self.count {
             let (earlier, [line, ..]) = self.lines.split_at_mut(i) else { break };
-            // What a unit impulse does to the anchors' relative velocity and spin.
+            // What a unit impulse does to the anchors' relative spin and velocity.
             let d = line.direction;
-            let (push, torques) = match is_linear(line.axis) {
-                true => (d.times(both), [self.arms[0].cross(d), self.arms[1].cross(d)]),
-                false => (Vector::zero(simd), [d; 2]),
-            };
-            let spins = [inertia[0].times(torques[0]), inertia[1].times(torques[1])];
-            let slip = push + spins[0].cross(self.arms[0]) + spins[1].cross(self.arms[1]);
-            let effect = [spins[0] + spins[1], slip];
-
-            let mut left = d.dot(effect[usize::from(is_linear(line.axis))]) * (1.0 + FLOOR);
-            let mut raw = line.couplings;
-            for (j, other) in earlier.iter().enumerate() {
-                raw[j] = other.direction.dot(effect[usize::from(is_linear(other.axis))]);
-                for k in 0..j.min(self.locked) {
-                    let shared = raw[k] * other.couplings[k];
-                    raw[j] -= shared;
+            let (mut spin, mut slip) = (either.times(d), zero);
+            if !self.is_pinned {
+                let (push, torques) = match is_linear(line.axis) {
+                    true => {
+                        (d.times(both), [self.ends.arms[0].cross(d), self.ends.arms[1].cross(d)])
+                    }
+                    false => (zero, [d; 2]),
+                };
+                let spins = [inertia[0].times(torques[0]), inertia[1].times(torques[1])];
+                spin = spins[0] + spins[1];
+                slip = push + spins[0].cross(self.ends.arms[0]) + spins[1].cross(self.ends.arms[1]);
+            }
+            let mut left = d.dot(if is_linear(line.axis) { slip } else { spin }) * (1.0 + FLOOR);
+            if self.is_pinned {
+                let raw = Vector { x: turns[0].dot(d), y: turns[1].dot(d), z: turns[2].dot(d) };
+                line.pin_couplings = raw.times(self.pin.mass);
+                spin -= line.pin_couplings.in_basis(&turns);
+                left -= raw.dot(line.pin_couplings);
+                if i < self.locked {
+                    line.value -= line.pin_couplings.dot(self.pin.error);
                 }
-                line.couplings[j] = raw[j];
+            }
+            let mut raw = [left; AXES - 1];
+            for (j, other) in earlier.iter().enumerate() {
+                let mut coupling =
+                    other.direction.dot(if is_linear(other.axis) { slip } else { spin });
+                for (&raw, &theirs) in raw[..j.min(self.locked)].iter().zip(&other.couplings) {
+                    coupling -= raw * theirs;
+                }
+                (raw[j], line.couplings[j]) = (coupling, coupling);
                 if j < self.locked {
-                    line.couplings[j] = raw[j] * other.mass;
-                    left -= raw[j] * line.couplings[j];
+                    line.couplings[j] = coupling * other.mass;
+                    left -= coupling * line.couplings[j];
                     if i < self.locked {
                         line.value -= line.couplings[j] * other.value;
                     }
                 }
             }
             line.mass = inverse(simd, left);
+            line.response = left.simd_gt(1e-30).select(left, splat(simd, 0.0));
         }
     }
 
     #[inline(always)]
     pub fn warm_start(&self, simd: S, tables: Tables) {
-        self.apply(simd, tables, self.members.velocities(simd, tables), self.totals(simd));
+        let impulses = self.resultant(simd, self.pin.efforts, &mut self.totals(simd));
+        self.apply(simd, tables, self.members.velocities(simd, tables), impulses);
     }
 
     /// With `pushing`, errors are corrected; without, that speed is taken back.
@@ -280,32 +317,39 @@ impl<S: Simd> JointBundle<S> {
         if !pushing {
             self.measure(simd, tables);
         }
+        let soft = if pushing { self.softness } else { Softness::RIGID };
         let velocity @ [a, b] = self.members.velocities(simd, tables);
-        let slip =
-            (b.linear + b.angular.cross(self.arms[1])) - (a.linear + a.angular.cross(self.arms[0]));
-        let (relative, mut speeds) = ([b.angular - a.angular, slip], [splat(simd, 0.0); AXES]);
+        let slip = self.ends.slip(&velocity);
+        let (spin, mut speeds) = (b.angular - a.angular, [splat(simd, 0.0); AXES]);
+        let (pin_speeds, on_pin) =
+            if self.is_pinned { self.pin.solve(simd, slip, soft) } else { (slip, slip) };
         for (i, line) in self.lines[..self.count].iter().enumerate() {
-            let mut speed = line.direction.dot(relative[usize::from(is_linear(line.axis))]);
+            let mut speed = line.direction.dot(if is_linear(line.axis) { slip } else { spin });
+            if self.is_pinned {
+                speed -= line.pin_couplings.dot(pin_speeds);
+            }
             for (&earlier, &coupling) in speeds[..i.min(self.locked)].iter().zip(&line.couplings) {
                 speed -= coupling * earlier;
             }
             speeds[i] = speed;
         }
-        let mut changes = speeds;
+        // Each line's speed gives way to the change in its impulse.
         for (i, line) in self.lines[..self.count].iter_mut().enumerate().rev() {
             if i < self.locked {
-                let held = line.holding(speeds[i], line.value, timing, pushing);
-                changes[i] = held - std::mem::replace(&mut line.efforts[0], held);
+                let held = line.holding(speeds[i], line.value, soft);
+                speeds[i] = held - std::mem::replace(&mut line.efforts[0], held);
             } else {
-                changes[i] = line.solve_loose(simd, speeds[i], timing, pushing);
+                let change = line.solve_loose(simd, speeds[i], timing, soft, pushing);
                 for (speed, &coupling) in
-                    speeds[..i].iter_mut().zip(&line.couplings).skip(self.locked)
+                    speeds[self.locked..i].iter_mut().zip(&line.couplings[self.locked..])
                 {
-                    *speed += coupling * changes[i];
+                    *speed += coupling * change;
                 }
+                speeds[i] = change;
             }
         }
-        self.apply(simd, tables, velocity, changes);
+        let impulses = self.resultant(simd, on_pin, &mut speeds);
+        self.apply(simd, tables, velocity, impulses);
     }
 
     /// # Safety
@@ -321,21 +365,33 @@ impl<S: Simd> JointBundle<S> {
         let (rate, items) =
             (splat(simd, timing.inverse_h), &self.members.items[..self.members.len]);
         // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
-        let state = |item: u32| unsafe { &mut joints.get_mut(item as usize).state };
-        let [t, f] = self.resultant(simd, self.totals(simd));
+        let state = |lane: usize| {
+            items.get(lane).map(|&it| unsafe { &mut joints.get_mut(it as usize).state })
+        };
+        let [t, f] = self.resultant(simd, self.pin.efforts, &mut self.totals(simd));
         let (t, f) = (t * rate, f * rate);
-        let rows = to_rows::<S>(tidied(simd, [f.x, f.y, f.z, t.x, t.y, t.z, self.twist, rate]));
-        for (&item, row) in items.iter().zip(&rows) {
-            let (force, torque) = (Vec3::from_slice(row), Vec3::from_slice(&row[3..]));
-            *state(item) = JointState { force, torque, twist: row[6], ..JointState::default() };
+        to_rows(
+            simd,
+            tidied(simd, [f.x, f.y, f.z, t.x, t.y, t.z, self.twist, rate]),
+            |lane, row| {
+                let (force, torque) = (Vec3::from_slice(&row), Vec3::from_slice(&row[3..]));
+                let fresh = JointState { force, torque, twist: row[6], ..JointState::default() };
+                state(lane).into_iter().for_each(|state| *state = fresh);
+            },
+        );
+        if self.is_pinned {
+            let Vector { x, y, z } = self.pin.efforts * rate;
+            to_rows(simd, tidied(simd, [x, y, z, z, z, z, z, z]), |lane, row| {
+                let Some(state) = state(lane) else { return };
+                (0..3).for_each(|axis| state.efforts[axis][0] = row[axis]);
+            });
         }
         for line in &self.lines[..self.count] {
             let [a, b, c] =
                 [line.efforts[0] * rate, line.efforts[1] * rate, line.efforts[2] * rate];
-            let rows = to_rows::<S>(tidied(simd, [a, b, c, c, c, c, c, c]));
-            for (&item, &[a, b, c, ..]) in items.iter().zip(&rows) {
-                state(item).efforts[line.axis] = [a, b, c];
-            }
+            to_rows(simd, tidied(simd, [a, b, c, c, c, c, c, c]), |lane, [a, b, c, ..]| {
+                state(lane).into_iter().for_each(|it| it.efforts[line.axis] = [a, b, c]);
+            });
         }
     }
 
@@ -350,7 +406,12 @@ impl<S: Simd> JointBundle<S> {
 
     /// The angular and the linear impulse at the second anchor, from one on each line.
     #[inline(always)]
-    fn resultant(&self, simd: S, mut impulses: [Float<S>; AXES]) -> [Vector<S>; 2] {
+    fn resultant(
+        &self,
+        simd: S,
+        mut on_pin: Vector<S>,
+        impulses: &mut [Float<S>; AXES],
+    ) -> [Vector<S>; 2] {
         let (mut angular, mut linear) = (Vector::zero(simd), Vector::zero(simd));
         for (i, line) in self.lines[..self.count].iter().enumerate().rev() {
             let impulse = impulses[i];
@@ -363,9 +424,10 @@ impl<S: Simd> JointBundle<S> {
                 linear += line.direction * impulse;
             } else {
                 angular += line.direction * impulse;
+                on_pin -= line.pin_couplings * impulse;
             }
         }
-        [angular, linear]
+        [angular, if self.is_pinned { self.pin.resultant(on_pin) } else { linear }]
     }
 
     #[inline(always)]
@@ -373,33 +435,22 @@ impl<S: Simd> JointBundle<S> {
         &self,
         simd: S,
         tables: Tables,
-        [mut a, mut b]: [Twist<S>; 2],
-        impulses: [Float<S>; AXES],
+        velocity: [Twist<S>; 2],
+        [angular, linear]: [Vector<S>; 2],
     ) {
-        let [angular, linear] = self.resultant(simd, impulses);
-        a.linear -= linear.times(self.inverse_mass[0]);
-        a.angular -= self.inverse_inertia[0].times(self.arms[0].cross(linear) + angular);
-        b.linear += linear.times(self.inverse_mass[1]);
-        b.angular += self.inverse_inertia[1].times(self.arms[1].cross(linear) + angular);
-        self.members.set_velocities(simd, tables, [a, b]);
+        self.members.set_velocities(
+            simd,
+            tables,
+            self.ends.pushed(velocity, linear, Some(angular)),
+        );
     }
 }
 
 impl<S: Simd> Line<S> {
-    /// The impulse of its lock or limit that undoes `error`, softly when pushing.
+    /// The impulse of its lock or limit that undoes `error`.
     #[inline(always)]
-    fn holding(
-        &self,
-        speed: Float<S>,
-        error: Float<S>,
-        timing: &Timing,
-        pushing: bool,
-    ) -> Float<S> {
-        let (held, soft) = (self.efforts[0], timing.joint);
-        match pushing {
-            true => held - self.mass * (speed + error * soft.rate) * soft.keep - held * soft.leak,
-            false => held - self.mass * speed,
-        }
+    fn holding(&self, speed: Float<S>, error: Float<S>, soft: Softness) -> Float<S> {
+        (self.efforts[0] - self.mass * (speed + error * soft.rate)) * soft.keep
     }
 
     /// Updates the impulses of its spring, motor and limits, and returns their change. A lane that
@@ -410,11 +461,12 @@ impl<S: Simd> Line<S> {
         simd: S,
         speed: Float<S>,
         timing: &Timing,
+        soft: Softness,
         pushing: bool,
     ) -> Float<S> {
-        let [low, high, target, stiffness, damping, wanted, most, is_limited] = self.settings;
+        let [low, high, is_limited, target, stiffness, damping, wanted, most] = self.settings;
         let ([held, sprung, driven], mass, h) = (self.efforts, self.mass, timing.h);
-        let (zero, response) = (splat(simd, 0.0), inverse(simd, mass));
+        let (zero, response) = (splat(simd, 0.0), self.response);
         let mut change = zero;
         if self.uses[1] {
             let viscosity = if pushing { damping + stiffness * h } else { damping } * h;
@@ -432,10 +484,8 @@ impl<S: Simd> Line<S> {
                 (speed + change * response, self.value - low, self.value - high);
             let lower = held - mass * (speed + above * timing.inverse_h);
             let upper = held - mass * (speed + below * timing.inverse_h);
-            let lower =
-                above.simd_gt(0.0).select(lower, self.holding(speed, above, timing, pushing));
-            let upper =
-                below.simd_lt(0.0).select(upper, self.holding(speed, below, timing, pushing));
+            let lower = above.simd_gt(0.0).select(lower, self.holding(speed, above, soft));
+            let upper = below.simd_lt(0.0).select(upper, self.holding(speed, below, soft));
             self.efforts[0] =
                 is_limited.simd_gt(0.0).select(max::<S>(lower, zero) + min::<S>(upper, zero), zero);
             change += self.efforts[0] - held;

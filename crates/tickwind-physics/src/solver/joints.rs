@@ -31,10 +31,15 @@ pub(super) struct Anchors {
 
 impl Anchors {
     #[inline]
-    pub fn new(def: &JointDef, bodies: [&Body; 2]) -> Self {
-        let arms = [0, 1]
-            .map(|side| def.poses()[side].position.as_vec3() - bodies[side].traits.mass.centre);
+    pub fn new(joint: &Joint, bodies: [&Body; 2]) -> Self {
+        let arms = [0, 1].map(|side| joint.anchors[side] - bodies[side].traits.mass.centre);
         Self { arms, offset: (bodies[1].centre() - bodies[0].centre()).as_vec3() }
+    }
+
+    #[inline(always)]
+    pub fn arms_in_a_row(&self) -> [f32; 8] {
+        let [a, b] = self.arms;
+        [a.x, a.y, a.z, b.x, b.y, b.z, 0.0, 0.0]
     }
 
     /// About how many times more readily the anchors move across the arms than along them.
@@ -220,7 +225,7 @@ impl JointWork {
         for side in (0..2).filter(|&side| self.moves[side]) {
             let (v, w) = (velocity.0[2 * side], velocity.0[2 * side + 1]);
             let row = &tables.of(Table::Velocity)[self.rows[side] as usize];
-            row.set(super::lanes::Row([v.x, v.y, v.z, 0.0, w.x, w.y, w.z, 0.0]));
+            row.set(super::rows::Row([v.x, v.y, v.z, 0.0, w.x, w.y, w.z, 0.0]));
         }
     }
 }

@@ -7,6 +7,7 @@
 #![allow(unsafe_code, reason = "this is where tasks are given their parts of the solver's data")]
 
 use super::balls::{Ball, BallBundle};
+use super::batch::{Colours, ContactRef};
 use super::bodies::{self, Tables};
 use super::contacts::ContactBundle;
 use super::disjoint::{AssertSync, Disjoint};
@@ -16,9 +17,9 @@ use super::lanes::Float;
 use super::legs::Legs;
 use super::schedule::{Op, Pass, Schedule, Task};
 use super::trees::Tree;
-use super::{Colours, Softness, Timing};
+use super::{Softness, Timing};
 use crate::Lanes;
-use crate::contact::Contact;
+use crate::store::Joints;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
@@ -26,14 +27,15 @@ use std::sync::{Mutex, PoisonError};
 use tickwind_workers::Workers;
 
 /// Everything that one step's passes work on.
-pub(super) struct Job<'a> {
+pub(super) struct Job<'a, 'c> {
     pub tables: Tables<'a>,
-    pub contacts: Disjoint<'a, Contact>,
+    pub contacts: Disjoint<'a, ContactRef<'c>>,
     pub balls: &'a [Cell<Ball>],
     pub lane_joints: Disjoint<'a, LaneJoint>,
     pub joints: Disjoint<'a, JointWork>,
     pub trees: Disjoint<'a, Tree>,
     pub legs: Mutex<&'a mut [Legs]>,
+    pub definitions: &'a Joints,
     pub colours: &'a Colours,
     pub timing: Timing,
 }
@@ -124,6 +126,10 @@ impl<S: Simd> Kernel for Bundles<S> {
                 Pass::Accelerate => each!(simd, task, |i| bodies::accelerate(simd, tables, i, h)),
                 Pass::Integrate => each!(simd, task, |i| bodies::integrate(simd, tables, i, h)),
                 Pass::TurnInertia => each!(simd, task, |i| bodies::turn_inertia(simd, tables, i)),
+                Pass::Add(which, sign) => simd.vectorize(
+                    #[inline(always)]
+                    || bodies::add::<S>(tables, &task.items, which, sign),
+                ),
                 // SAFETY: the task is one of the running stage, as it is in the other arms.
                 Pass::Contacts(op) => unsafe { on_contacts(simd, job, task, op, contacts) },
                 // SAFETY: as above.
@@ -154,11 +160,11 @@ unsafe fn on_contacts<S: Simd>(
     // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
     let bundle = |index| unsafe { all.get_mut(index) };
     // SAFETY: the caller says that nothing writes the contacts of the task's bundles.
-    let contact = |index| unsafe { job.contacts.get(index) };
+    let contact = |index| unsafe { &**job.contacts.get(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
-            let members = job.colours.contacts.members(i, Float::<S>::LEN);
-            bundle(i).prepare(simd, members, tables, contact, timing.h);
+            job.colours.contacts.fill(&mut bundle(i).members, i, Float::<S>::LEN);
+            bundle(i).prepare(simd, tables, contact, timing.h);
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
@@ -186,8 +192,8 @@ unsafe fn on_balls<S: Simd>(
     let bundle = |index| unsafe { all.get_mut(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
-            let members = job.colours.balls.members(i, Float::<S>::LEN);
-            bundle(i).prepare(simd, members, tables, job.balls, timing.h);
+            job.colours.balls.fill(&mut bundle(i).members, i, Float::<S>::LEN);
+            bundle(i).prepare(simd, tables, job.balls, timing.h);
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
@@ -212,8 +218,8 @@ unsafe fn on_joint_lanes<S: Simd>(
     let joint = |index| unsafe { job.lane_joints.get(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
-            let members = job.colours.lane_joints.members(i, Float::<S>::LEN);
-            bundle(i).prepare(simd, members, tables, joint, timing.h);
+            job.colours.lane_joints.fill(&mut bundle(i).members, i, Float::<S>::LEN);
+            bundle(i).prepare(simd, tables, joint, job.definitions, timing);
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push | Op::Relax { .. } => {
@@ -230,7 +236,7 @@ unsafe fn on_joint_lanes<S: Simd>(
 /// Nothing else may be using the task's joints.
 unsafe fn on_joints(job: &Job, task: &Task, op: Op) {
     for index in task.items.clone() {
-        let index = job.colours.joints.members(index, 1).items[0] as usize;
+        let index = job.colours.joints.first_of(index);
         // SAFETY: the caller says that it is free, and the last joint's borrow has ended.
         let joint = unsafe { job.joints.get_mut(index) };
         match op {

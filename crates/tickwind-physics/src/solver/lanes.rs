@@ -1,11 +1,10 @@
-//! Vectors with one value in each SIMD lane, and the moves between lanes and rows of memory.
+//! Vectors with one value in each SIMD lane.
 //!
 //! Only operations that round alike on every processor appear here: no fused multiply-add, no
 //! approximate reciprocal, and `min` and `max` by comparison. Everything is inlined, so that it is
 //! compiled for the instruction set of its caller.
 
 use fearless_simd::prelude::*;
-use std::cell::Cell;
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
 
@@ -14,11 +13,6 @@ pub(super) const MAX_LANES: usize = 16;
 
 pub(super) type Float<S> = <S as Simd>::f32s;
 pub(super) type Mask<S> = <S as Simd>::mask32s;
-
-/// Eight numbers about one body, which move to and from the lanes together.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-pub(super) struct Row(pub [f32; 8]);
 
 #[inline(always)]
 pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
@@ -67,65 +61,6 @@ pub(super) fn atan2<S: Simd>(simd: S, y: Float<S>, x: Float<S>) -> Float<S> {
     let angle = across.simd_gt(along).select(-angle + FRAC_PI_2, angle);
     let angle = x.simd_lt(0.0).select(-angle + PI, angle);
     y.simd_lt(0.0).select(-angle, angle)
-}
-
-/// Turns one row for each lane into one vector for each of the eight columns.
-#[inline(always)]
-pub(super) fn to_lanes<S: Simd>(simd: S, rows: &[[f32; 8]; MAX_LANES]) -> [Float<S>; 8] {
-    let (flat, lanes) = (rows.as_flattened(), Float::<S>::LEN);
-    let mut v = [splat(simd, 0.0); 8];
-    for (i, vector) in v.iter_mut().enumerate() {
-        *vector = Float::<S>::from_slice(simd, &flat[i * lanes..][..lanes]);
-    }
-    for _ in 0..3 {
-        let old = v;
-        for i in 0..4 {
-            (v[i], v[i + 4]) = old[2 * i].deinterleave(old[2 * i + 1]);
-        }
-    }
-    v
-}
-
-/// The inverse of [`to_lanes`].
-#[inline(always)]
-pub(super) fn to_rows<S: Simd>(mut v: [Float<S>; 8]) -> [[f32; 8]; MAX_LANES] {
-    for _ in 0..3 {
-        let old = v;
-        for i in 0..4 {
-            (v[2 * i], v[2 * i + 1]) = old[i].interleave(old[i + 4]);
-        }
-    }
-    let (mut rows, lanes) = ([[0.0; 8]; MAX_LANES], Float::<S>::LEN);
-    for (i, vector) in v.iter().enumerate() {
-        vector.store_slice(&mut rows.as_flattened_mut()[i * lanes..][..lanes]);
-    }
-    rows
-}
-
-/// The rows at some indices, one for each lane.
-#[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, rows: &[Cell<Row>], at: &[u32; MAX_LANES]) -> [Float<S>; 8] {
-    let mut picked = [[0.0; 8]; MAX_LANES];
-    for lane in 0..Float::<S>::LEN {
-        picked[lane] = rows[at[lane] as usize].get().0;
-    }
-    to_lanes(simd, &picked)
-}
-
-/// Writes back the lanes whose bit is set in `which`.
-#[inline(always)]
-pub(super) fn scatter<S: Simd>(
-    v: [Float<S>; 8],
-    rows: &[Cell<Row>],
-    at: &[u32; MAX_LANES],
-    which: u32,
-) {
-    let picked = to_rows::<S>(v);
-    for lane in 0..Float::<S>::LEN {
-        if which >> lane & 1 != 0 {
-            rows[at[lane] as usize].set(Row(picked[lane]));
-        }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -256,6 +191,12 @@ impl<S: Simd> Symmetric<S> {
     #[inline(always)]
     pub fn of(c: &[Float<S>]) -> Self {
         Self([c[0], c[1], c[2], c[3], c[4], c[5]])
+    }
+
+    #[inline(always)]
+    pub fn plus(&self, other: &Self) -> Self {
+        let (a, b) = (&self.0, &other.0);
+        Self([a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3], a[4] + b[4], a[5] + b[5]])
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 //! planes here, which it may not close on, and its feet are a motor of bounded force.
 
 use super::bodies::{Table, Tables};
-use super::lanes::Row;
+use super::rows::Row;
 use super::twelve::Mobility;
 use crate::character::{MAX_WALLS, Stride};
 use arrayvec::ArrayVec;

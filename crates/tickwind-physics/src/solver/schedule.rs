@@ -1,5 +1,6 @@
 //! The solver's work as a list of tasks in stages, and how threads get through it.
 
+use super::bodies::Table;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use tickwind_workers::{Workers, wait_until};
@@ -11,6 +12,8 @@ pub(super) enum Pass {
     Integrate,
     TurnInertia,
     Stiffen,
+    /// Adds the second table to the first, times a sign.
+    Add([Table; 2], f32),
     Contacts(Op),
     Balls(Op),
     JointLanes(Op),

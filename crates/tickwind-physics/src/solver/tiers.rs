@@ -4,11 +4,12 @@
 //! wobbles, a slender tower buckles and a welded frame sags. Such an island takes 2 to 32 times the
 //! substeps, as does one that spins too fast for a substep to follow. It decides that from its own bodies alone, and the extra work is bounded.
 //!
-//! The islands of one tier are solved together, in a *batch*. A very large world has several to a
-//! tier, so that each goes through all its substeps while it is in the cache. No bit depends on that.
+//! Islands of one tier are solved together, in *batches* that are small enough to go through all their
+//! substeps while they are in the cache, each on any thread. No bit depends on that.
 
 use super::trees::Survey;
 use crate::Settings;
+use crate::broad::Broad;
 use crate::store::{Groups, Slot, Store};
 use tickwind_math::Vec3;
 use tickwind_math::portable::{max, min};
@@ -32,15 +33,15 @@ const MAX_SHARERS: u32 = 4;
 /// An island's bodies, times its multiple of substeps, stay within this.
 const BUDGET: u32 = 1024;
 
-/// A batch takes no more islands once it has this many bodies, for each thread: about 10 MB of work.
-const BATCH_BODIES: u32 = 4096;
-/// Each batch looks at every active body, so in a still larger world they grow instead.
-const MAX_BATCHES: u32 = 32;
+/// A batch takes no more islands once it has this many bodies and constraints for each lane, which take about 50 kB.
+const BATCH_WORK: u32 = 100;
 
 /// What matters about a body, or about a whole island.
 #[derive(Clone, Copy)]
 struct Census {
     bodies: u32,
+    contacts: u32,
+    joints: u32,
     welds: u32,
     /// Of the one body. If it hangs by one joint, how many share its load, as wheels do a chassis.
     sharers: u32,
@@ -62,6 +63,8 @@ struct Census {
 impl Census {
     fn absorb(&mut self, other: &Self) {
         self.bodies += other.bodies;
+        self.contacts += other.contacts;
+        self.joints += other.joints;
         self.welds += other.welds;
         self.bearers += other.bearers;
         self.heaviest = max(self.heaviest, other.heaviest);
@@ -91,65 +94,87 @@ impl Census {
 }
 
 /// Islands that are solved together.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Batch {
     /// How many times their substeps are doubled.
     pub level: u8,
-    /// The first and the last of their rows.
-    pub rows: [u32; 2],
-    bodies: u32,
+    pub bodies: u32,
+    pub contacts: u32,
+    pub joints: u32,
+}
+
+impl Batch {
+    fn size(&self) -> u32 {
+        self.bodies + self.contacts + self.joints
+    }
+
+    /// Its constraints, times its multiple of substeps.
+    pub fn work(&self) -> usize {
+        (self.contacts as usize + 2 * self.joints as usize) << self.level
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Tiers {
     pub batches: Vec<Batch>,
-    /// For each active body, its batch.
+    /// For each active body: its batch, its place among that batch's bodies, and its island's first row.
     pub of_row: Vec<u32>,
+    pub places: Vec<u32>,
+    pub islands: Vec<u32>,
+    /// Whether any is kinematic.
+    pub has_kinematic: bool,
     pub trees: Survey,
-    /// Of the active bodies, by row.
-    pub islands: Groups,
+    groups: Groups,
     census: Vec<Census>,
     /// For each active body, how many joints it has.
     joint_counts: Vec<u32>,
 }
 
 impl Tiers {
-    /// Sorts the islands into batches. The first is at tier 0, even if it is empty. Its
-    /// substeps are of `h` seconds.
-    pub fn assign(&mut self, store: &Store, settings: &Settings, h: f32) {
+    /// Sorts the islands into batches. A kinematic body is an island at tier 0, whose substeps are of `h` seconds.
+    pub fn assign(&mut self, store: &Store, settings: &Settings, h: f32, lanes: usize) {
         self.trees.take(store);
         self.survey(store, -settings.gravity.normalize_or_zero(), h);
+        self.islands.clear();
         for row in 0..self.census.len() {
-            let (own, group) = (self.census[row], self.islands.find(row as u32) as usize);
-            if group != row {
-                self.census[group].absorb(&own);
+            let (own, group) = (self.census[row], self.groups.find(row as u32));
+            if group as usize != row {
+                self.census[group as usize].absorb(&own);
             }
+            self.islands.push(group);
         }
-        let (rows, mut open) = (self.census.len() as u32, [None; MASS_RATIOS.len() + 1]);
-        let size = (BATCH_BODIES * settings.threads as u32).max(rows / MAX_BATCHES);
-        let size = if rows < 2 * size { u32::MAX } else { size };
+        let (size, mut open) = (BATCH_WORK * lanes as u32, [None; MASS_RATIOS.len() + 1]);
         self.batches.clear();
-        self.batches.push(Batch { level: 0, rows: [0; 2], bodies: 0 });
-        open[0] = Some(0);
-        // A group is named by its first row, so that row's batch is known before its others ask.
         self.of_row.clear();
-        for row in 0..rows {
-            let group = self.islands.find(row);
-            let batch = self.of_row.get(group as usize).copied().unwrap_or_else(|| {
-                let island = &self.census[row as usize];
+        self.places.clear();
+        for (island, &first) in self.census.iter().zip(&self.islands) {
+            // An island is named by its first row, so that row's batch is known before its others ask.
+            let number = self.of_row.get(first as usize).copied().unwrap_or_else(|| {
                 let (level, next) = (island.tier(), self.batches.len() as u32);
                 let open = &mut open[usize::from(level)];
-                let roomy = open.filter(|&batch| self.batches[batch as usize].bodies < size);
+                let is_small = island.bodies + island.contacts + island.joints < size;
+                let roomy =
+                    open.filter(|&it: &u32| is_small && self.batches[it as usize].size() < size);
                 if roomy.is_none() {
-                    self.batches.push(Batch { level, rows: [row; 2], bodies: 0 });
+                    self.batches.push(Batch { level, ..Batch::default() });
+                    *open = if is_small { Some(next) } else { *open };
                 }
-                let batch = *open.insert(roomy.unwrap_or(next));
-                self.batches[batch as usize].bodies += island.bodies;
-                batch
+                let batch = &mut self.batches[roomy.unwrap_or(next) as usize];
+                batch.contacts += island.contacts;
+                batch.joints += island.joints;
+                roomy.unwrap_or(next)
             });
-            self.batches[batch as usize].rows[1] = row;
-            self.of_row.push(batch);
+            let batch = &mut self.batches[number as usize];
+            self.of_row.push(number);
+            self.places.push(batch.bodies);
+            batch.bodies += 1;
         }
+    }
+
+    /// The batch of a contact or a joint.
+    #[inline]
+    pub fn of_pair(&self, broad: &Broad, [a, b]: [Slot; 2]) -> usize {
+        self.of_row[broad[if broad[a].dynamic { a } else { b }].row as usize] as usize
     }
 
     fn count_joints(&mut self, store: &Store) {
@@ -170,8 +195,10 @@ impl Tiers {
     /// Takes each body's own census, and groups the bodies into islands.
     fn survey(&mut self, store: &Store, up: Vec3, h: f32) {
         let broad = &store.broad;
+        self.has_kinematic = false;
         self.census.clear();
         self.census.extend(broad.active.iter().map(|&slot| {
+            self.has_kinematic |= !broad[slot].dynamic;
             let body = &store.bodies[slot];
             // A character's weight reaches other bodies through its legs, unless it hangs from them.
             let is_borne = broad[slot].character && store.joints.of_body(slot).next().is_none();
@@ -180,6 +207,8 @@ impl Tiers {
             let spin = if body.is_dynamic() { body.motion.angular_velocity.length() } else { 0.0 };
             Census {
                 bodies: 1,
+                contacts: 0,
+                joints: 0,
                 welds: 0,
                 sharers: 1,
                 bearers: 0.0,
@@ -204,7 +233,7 @@ impl Tiers {
                 own.heaviest = max(own.heaviest, SPAN_TENSION * stride.character.mass);
             }
         }
-        self.islands.reset(self.census.len());
+        self.groups.reset(self.census.len());
         // A body bears load if it is under another, or joined to one.
         let contacts = store.contacts().iter().map(|contact| {
             let rise = contact.normal.dot(up);
@@ -225,9 +254,11 @@ impl Tiers {
             (joint.slots, [is_iterated; 2], true, joint.is_weld && is_iterated)
         });
         contacts.chain(joints).for_each(|([a, b], bears, is_joint, is_weld)| {
+            let owner = &mut self.census[broad[if broad[a].dynamic { a } else { b }].row as usize];
+            *(if is_joint { &mut owner.joints } else { &mut owner.contacts }) += 1;
             if broad[a].dynamic && broad[b].dynamic {
                 let rows = [broad[a].row, broad[b].row];
-                self.islands.join(rows[0], rows[1]);
+                self.groups.join(rows[0], rows[1]);
                 self.census[rows[0] as usize].welds += u32::from(is_weld);
                 for (row, _) in rows.into_iter().zip(bears).filter(|(_, bears)| *bears) {
                     let own = &mut self.census[row as usize];

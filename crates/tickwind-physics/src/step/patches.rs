@@ -4,6 +4,7 @@ use super::surfaces;
 use crate::BodyKind;
 use crate::body::Body;
 use crate::contact::Pair;
+use crate::geometry::quad::lanes;
 use crate::geometry::{Aabb, Frame, nearest};
 use crate::narrow::{
     self, Approach, CONTACT_MARGIN, Manifold, ManifoldPoint, Search, Sheet, Touch,
@@ -63,13 +64,21 @@ fn touching_parts(
     approach: &Approach,
     found: &mut impl FnMut(Patch),
 ) {
-    let frame_a = Frame::new(Vec3::ZERO, a.motion.pose.rotation);
-    let frame_b = Frame::seen_from(&b.motion.pose, a.motion.pose.position);
+    let frames = || {
+        let own = Frame::new(Vec3::ZERO, a.motion.pose.rotation);
+        (own, Frame::seen_from(&b.motion.pose, a.motion.pose.position))
+    };
     if let (Some(convex), Some(piece)) = (a.shape().convex(), b.shape().convex()) {
+        let apart = (a.motion.pose.position - b.motion.pose.position).as_vec3();
+        if are_out_of_reach([&convex, &piece], apart, approach) {
+            return;
+        }
+        let (frame_a, frame_b) = frames();
         let own = Part { id: PartId::default(), convex, frame: frame_a };
         let meeting = Meeting::new(&own, 0, frame_b, approach);
         return meeting.patch(b, other, PartId::default(), &piece).into_iter().for_each(found);
     }
+    let (frame_a, frame_b) = frames();
     let margin = CONTACT_MARGIN + approach.swing;
     let mut test = |own: Part| {
         if let Some(patch) =
@@ -80,34 +89,34 @@ fn touching_parts(
         let mut meeting = Meeting::new(&own, u32::MAX, frame_b, approach);
         let around = own.convex.bounds(&meeting.local).swept(meeting.approach.travel).grown(margin);
         let reach = own.convex.outer_radius() + margin + 0.5 * approach.travel.length();
-        let is_clear = |meeting: &Meeting, corners: &[Vec3; 3]| {
-            let midway = meeting.local.origin + meeting.approach.travel * 0.5;
-            nearest::is_clear_of_triangle(corners, midway, reach)
+        let is_clear = |Meeting { local, approach, .. }: &Meeting, piece: &Convex| match piece {
+            Convex::Triangle { corners } => {
+                nearest::is_clear_of_triangle(corners, local.origin + approach.travel * 0.5, reach)
+            }
+            _ => are_out_of_reach([&own.convex, piece], local.origin, approach),
         };
         if let Some((mesh, scale)) = b.shape().as_mesh() {
             let merges = !b.shape().has_materials();
-            let mut sheet = Sheet::new(&own.convex, meeting.local, meeting.approach, merges);
+            let mut sheet = Sheet::new(&own.convex, meeting.local, meeting.approach, scale, merges);
             let unscaled = Aabb { min: around.min / scale, max: around.max / scale };
-            mesh.triangles_near(&unscaled, |triangle| {
-                let (id, corners) = (PartId { child: 0, triangle }, mesh.corners(triangle, scale));
-                let take = |it: &mut Sheet| it.take(triangle, corners, mesh.falls(triangle, scale));
-                if !sheet.as_mut().is_some_and(take) && !is_clear(&meeting, &corners) {
-                    let patch = meeting.patch(b, other, id, &Convex::Triangle { corners });
+            mesh.tiles_near(&unscaled, |tile, near| {
+                for lane in lanes(sheet.take(tile, near)) {
+                    let (triangle, piece) = (tile.triangle(lane), tile.piece(lane, scale));
+                    let patch = meeting.patch(b, other, PartId { child: 0, triangle }, &piece);
                     patch.into_iter().for_each(&mut *found);
                 }
             });
-            for (triangle, touch) in sheet.iter().flat_map(Sheet::touches) {
+            for (triangle, touch) in sheet.touches() {
                 let patch = meeting.placed(other, PartId { child: 0, triangle }, touch);
                 found(Patch { is_gentle: true, ..patch });
             }
             return;
         }
-        b.shape().parts_near(&around, &mut |id| {
-            let (piece, placement) = b.shape().piece(id);
-            if let Some(placement) = placement.filter(|_| meeting.child != id.child) {
-                meeting = Meeting::new(&own, id.child, &frame_b * placement, approach);
+        b.shape().parts_near(&around, &frame_b, &mut |Part { id, convex: piece, frame }| {
+            if meeting.child != id.child {
+                meeting = Meeting::new(&own, id.child, frame, approach);
             }
-            if !matches!(&piece, Convex::Triangle { corners } if is_clear(&meeting, corners)) {
+            if !is_clear(&meeting, &piece) {
                 meeting.patch(b, other, id, &piece).into_iter().for_each(&mut *found);
             }
         });
@@ -117,7 +126,15 @@ fn touching_parts(
     }
     let around_b = b.shape().bounds(&frame_a.local_frame(&frame_b));
     let around_b = around_b.swept(frame_a.local_vector(-approach.travel)).grown(margin);
-    a.shape().parts_near(&around_b, &mut |id| test(a.shape().part(id, &frame_a)));
+    a.shape().parts_near(&around_b, &frame_a, &mut test);
+}
+
+/// Whether the balls around two pieces, whose origins are `apart`, stay clear of each other.
+#[inline]
+fn are_out_of_reach([a, b]: [&Convex; 2], apart: Vec3, approach: &Approach) -> bool {
+    let reach = a.outer_radius() + b.outer_radius() + CONTACT_MARGIN + approach.swing;
+    nearest::on_segment([apart, apart + approach.travel], Vec3::ZERO).length_squared()
+        > reach * reach
 }
 
 /// What lifts a piece whose centre is under a heightfield, if it reaches the surface. A capsule
@@ -167,16 +184,6 @@ impl<'a> Meeting<'a> {
 
     #[inline]
     fn patch(&self, body: &Body, other: Slot, id: PartId, piece: &Convex) -> Option<Patch> {
-        let Approach { travel, swing, .. } = self.approach;
-        if !matches!(piece, Convex::Triangle { .. }) {
-            let reach =
-                self.own.convex.outer_radius() + piece.outer_radius() + CONTACT_MARGIN + swing;
-            let nearest =
-                nearest::on_segment([self.local.origin, self.local.origin + travel], Vec3::ZERO);
-            if nearest.length_squared() > reach * reach {
-                return None;
-            }
-        }
         let wings = || body.shape().wings(id);
         let touch = narrow::touch(&self.own.convex, &self.local, piece, &self.approach, wings)?;
         Some(self.placed(other, id, touch))
@@ -204,8 +211,8 @@ pub(super) fn overlaps(sensor: &Body, other: &Body) -> bool {
     );
     sensor.shape().solid_parts(&own).any(|own| {
         let mut found = false;
-        other.shape().parts_near(&own.convex.bounds(&frame.local_frame(&own.frame)), &mut |id| {
-            let part = other.shape().part(id, &frame);
+        let bounds = own.convex.bounds(&frame.local_frame(&own.frame));
+        other.shape().parts_near(&bounds, &frame, &mut |part| {
             let placed = part.frame.local_frame(&own.frame);
             found = found
                 || narrow::gap(&own.convex, &placed, &part.convex, Search::within(0.0)).distance

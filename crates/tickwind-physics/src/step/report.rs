@@ -97,8 +97,9 @@ impl World {
         awake.retain(|&slot| {
             let joint = &self.store.joints[slot];
             let (def, state) = (&joint.def, &joint.state);
-            let holds = state.force.length() <= def.break_force
-                && state.torque.length() <= def.break_torque;
+            let holds = !joint.can_break
+                || (state.force.length() <= def.break_force
+                    && state.torque.length() <= def.break_torque);
             if !holds {
                 self.events.push(Event::JointBroke { joint: joint.id, bodies: def.bodies });
                 self.unjoin(slot);

@@ -3,6 +3,7 @@
 use super::patches::Patch;
 use crate::Material;
 use crate::body::Body;
+use crate::geometry::Frame;
 use crate::shape::Convex;
 use tickwind_math::Vec3;
 use tickwind_math::portable::{max, min};
@@ -33,7 +34,7 @@ pub(super) fn material([a, b]: [&Body; 2], patch: &Patch) -> Material {
 /// The radius of the smaller round piece in a patch, or zero if neither rolls.
 pub(super) fn rolling_radius(bodies: [&Body; 2], patch: &Patch) -> f32 {
     let radii = bodies.into_iter().zip(patch.parts).filter_map(|(body, part)| {
-        match body.shape().piece(part).0 {
+        match body.shape().part(part, &Frame::IDENTITY).convex {
             Convex::Sphere { radius }
             | Convex::Capsule { radius, .. }
             | Convex::Cylinder { radius, .. }

@@ -72,7 +72,7 @@ fn first_block(
         let (start, end, radius) =
             (from.frame.point(centre), to.frame.point(centre), HEART * inner);
         let bounds = Aabb::of_points([start, end]).grown(radius).placed(origin);
-        store.broad.near(&bounds, |slot| {
+        let visit = |slot: Slot| {
             let (other, proxy) = (&store.bodies[slot], &store.broad[slot]);
             let is_solid =
                 !(other.def().one_way || other.def().custom_contacts || body.def().one_way);
@@ -83,7 +83,11 @@ fn first_block(
             }
             let carried = if proxy.active { solver.result(proxy.row).shift } else { Vec3::ZERO };
             sweep_ball(other, origin, start, end - start - carried, radius, &mut first);
-        });
+        };
+        match body.def().ccd {
+            true => store.broad.near(&bounds, visit),
+            false => store.broad.still_overlapping(&bounds, visit),
+        }
     }
     first
 }
@@ -99,8 +103,8 @@ fn sweep_ball(
     let Some(direction) = path.try_normalize() else { return };
     let (frame, length) = (Frame::seen_from(&other.motion.pose, origin), path.length());
     let bounds = Aabb::of_points([start, start + path].map(|end| frame.local_point(end)));
-    other.shape().parts_near(&bounds.grown(radius), &mut |id| {
-        let part = other.shape().part(id, &frame);
+    other.shape().parts_near(&bounds.grown(radius), &frame, &mut |part| {
+        let id = part.id;
         let (ball, heading) =
             (Frame::at(part.frame.local_point(start)), part.frame.local_vector(direction));
         let hit =

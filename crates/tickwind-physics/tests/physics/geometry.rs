@@ -346,3 +346,55 @@ fn a_decomposed_cup_keeps_its_hollow_and_its_volume() {
         world_of([floor(), dynamic(cup, 0.0, 0.5, 0.0), dynamic(sphere(0.4), 0.0, 4.0, 0.0)]);
     assert_near(world.run(3.0).at(2).y, 1.4, 0.01, "the ball lies in the cup");
 }
+
+/// From the second step on, the search starts from the last normal.
+#[test]
+fn every_pair_keeps_the_right_depth_as_it_turns() {
+    for_every_pair(6, |mut a, b, random| {
+        a.1.position += (random_direction(random) * 6.0).as_dvec3();
+        let (probe, mut world) = (holding(&b), holding(&b));
+        let id = world.add(BodyDef::new(BodyKind::Dynamic, a.0.clone()).at(a.1)).unwrap();
+        let (turn, mut away) = (Quat::from_axis_angle(random_direction(random), 0.02), Vec3::ZERO);
+        for _ in 0..8 {
+            a.1 = Pose::new(a.1.position + away.as_dvec3(), (turn * a.1.rotation).normalize());
+            let (hit, gap) =
+                (probe.near(&a.0, a.1, 20.0).nearest().unwrap(), random.range(-0.002..0.01));
+            a.1.position -= (hit.normal * (hit.distance - gap)).as_dvec3();
+            away = hit.normal * 0.05;
+            world.set_pose(id, a.1).unwrap();
+            world.step(1e-6).unwrap();
+            let found = world.contacts().min_by(|p, q| p.separation.total_cmp(&q.separation));
+            let Some(found) = found else {
+                // A box's corner that is beside an edge gets no contact until they meet.
+                assert!(gap > 0.0 && matches!(a.0.kind(), ShapeKind::Cuboid(_)), "{a:?} {b:?}");
+                continue;
+            };
+            assert!(gap_along(&a, &b, found.normal) > gap - 2e-3, "{a:?} {b:?} {found:?} at {gap}");
+            assert_near(found.separation, gap, 2e-3, (&a, &b));
+        }
+    });
+}
+
+#[test]
+fn a_heightfield_answers_as_a_mesh_of_the_same_triangles_does() {
+    let mut random = Rng::new(5);
+    for columns in [2, 7, 12] {
+        let heights: Vec<f32> = (0..columns * 9).map(|_| random.range(-0.4..0.4)).collect();
+        let field = Shape::heightfield(&heights, columns, 0.5).unwrap();
+        let ShapeKind::Mesh(vertices, triangles) = field.kind() else { panic!("{field:?}") };
+        let mesh = Shape::mesh(&vertices, &triangles).unwrap();
+        let worlds = [field, mesh].map(|it| holding(&(it, Pose::IDENTITY)));
+        for _ in 0..500 {
+            let (from, way) =
+                (random_vector(&mut random, 3.0).as_dvec3(), random_direction(&mut random));
+            let (from, reach) = (from.with_y(0.3 * from.y), random.range(0.1..4.0));
+            let [ours, theirs] = worlds.each_ref().map(|world| {
+                let (mut met, mut near) = (Vec::new(), Vec::new());
+                world.ray(from, way, reach).all(&mut met);
+                world.closest_point(from, 0.3 * reach).all(&mut near);
+                (met, near)
+            });
+            assert_eq!(ours, theirs);
+        }
+    }
+}

@@ -230,3 +230,16 @@ fn a_ragdoll_falls_in_one_piece_and_sleeps() {
     assert!(widest_gap(&world) < 0.001);
     assert!(world.get(bodies[2].0).is_asleep() && world.at(bodies[2].0).y < 0.8);
 }
+
+#[test]
+fn a_heap_of_ragdolls_keeps_its_joints_within_a_centimetre() {
+    let scene = tickwind_physics::catalogue::find("ragdolls150").unwrap();
+    let mut world = scene.build(Settings::default()).unwrap();
+    world.run(3.0);
+    for joint in world.joints() {
+        let (def, Frames::Local(frames) | Frames::World(frames)) =
+            (joint.def(), joint.def().frames);
+        let [a, b] = [0, 1].map(|side| world.body(def.bodies[side]).unwrap().pose() * frames[side]);
+        assert_near(a.position.distance(b.position) as f32, 0.0, 0.01, joint.id());
+    }
+}

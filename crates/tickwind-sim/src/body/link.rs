@@ -10,7 +10,7 @@ use super::{Surfaces, body_id, character, forces, joint, surface};
 use crate::{Observer, Outgoing, Passable, Predicted, Remote};
 use smallvec::SmallVec;
 use std::cell::Cell;
-use tickwind_ecs::{Component, Entity, World};
+use tickwind_ecs::{Component, Entity, Mut, World};
 use tickwind_math::{Pose, Vec3};
 use tickwind_physics::{self as physics, BodyId, Event};
 use tickwind_wire::digest;
@@ -219,15 +219,24 @@ fn get_or_add<T: Component + Copy + Default>(world: &mut World, entity: Entity) 
 pub(super) fn pull(world: &mut World, physics: &mut physics::World, entity: Entity) {
     let Some(body) = physics.body(body_id(entity)) else { return };
     if let Some(mut pose) = world.get_mut::<Pose>(entity) {
-        pose.set(body.pose());
+        update(&mut pose, body.pose());
     }
     if body.is_character() {
         if body.velocity() != Vec3::ZERO {
             character::feel(world, physics, entity);
         }
     } else if let Some(mut velocity) = world.get_mut::<Velocity>(entity) {
-        velocity.set(Velocity { linear: body.velocity(), angular: body.angular_velocity() });
+        update(
+            &mut velocity,
+            Velocity { linear: body.velocity(), angular: body.angular_velocity() },
+        );
     }
+}
+
+/// As [`Mut::set`], which compares digests, but quicker for a value that has nearly always changed.
+#[inline]
+fn update<T: Component + PartialEq>(place: &mut Mut<T>, value: T) {
+    if **place == value { place.set(value) } else { **place = value }
 }
 
 /// Steps the physics world, and pulls what moved.

@@ -10,14 +10,16 @@
 
 mod network;
 
+use super::Timing;
+use super::batch::{ContactRef, Loaded};
 use super::bodies::{Table, Tables};
 use super::colouring::Link;
 use super::contacts::TOUCHING;
 use super::joints::{Anchors, JointWork};
 use super::twelve::{Mobility, Twelve};
-use super::{Tier, Timing};
 use crate::contact::Contact;
-use crate::store::{Groups, Slot, Store};
+use crate::joint::JointState;
+use crate::store::{Slot, Store};
 use network::{Constraint, Line, Network, Velocities};
 use tickwind_math::Vec3;
 use tickwind_math::portable::{max, min};
@@ -43,7 +45,7 @@ struct Bouncy {
 #[derive(Clone, Copy)]
 enum Source {
     Contact(u32, Option<Bouncy>),
-    Joint(Slot),
+    Joint(u32),
 }
 
 #[derive(Default)]
@@ -77,14 +79,14 @@ impl Bounces {
         }
     }
 
-    pub fn apply(&mut self, batch: &Solved, islands: &mut Groups) {
+    pub fn apply(&mut self, batch: &Solved, islands: &[u32]) {
         self.impulses.clear();
         self.hits.clear();
         for (index, bouncy) in (0..).zip(&self.bouncy) {
-            let link = &batch.tier.colours.contacts.links[bouncy.link as usize];
+            let link = &batch.loaded.colours.contacts.links[bouncy.link as usize];
             if batch.is_hit(link, bouncy, &self.trial) {
-                let owner = batch.store.contacts()[link.item as usize].pair.slots[0];
-                self.hits.push((islands.find(batch.store.broad[owner].row), index));
+                let owner = batch.contacts[link.item as usize].pair.slots[0];
+                self.hits.push((islands[batch.store.broad[owner].row as usize], index));
             }
         }
         if self.hits.is_empty() {
@@ -106,9 +108,9 @@ impl Bounces {
 
     /// Adds the bounces to the impulses that their contacts report. The force that stopped a hit is
     /// dropped, since the next step would begin by applying it again.
-    pub fn report(&self, contacts: &mut [Contact]) {
+    pub fn report(&self, contacts: &mut [ContactRef]) {
         for &(index, impulse, load) in &self.impulses {
-            let contact = &mut contacts[index as usize];
+            let contact: &mut Contact = &mut contacts[index as usize];
             let force: f32 = contact.points().iter().map(|point| point.force).sum();
             contact.total_impulse =
                 max(contact.total_impulse + impulse, contact.total_impulse * 1e-3);
@@ -120,12 +122,12 @@ impl Bounces {
     }
 
     /// Lists the contacts that touch and the joints, and finds the hits among them.
-    fn connect(&mut self, Solved { store, tier, tables, .. }: &Solved) {
+    fn connect(&mut self, Solved { contacts, loaded, tables, .. }: &Solved) {
         self.network.reset(tables.stride);
         let (mut bouncy, mut hits) =
             ((0..).zip(&self.bouncy).peekable(), self.hits.iter_mut().peekable());
-        for (place, link) in (0..).zip(&tier.colours.contacts.links) {
-            let contact = &store.contacts()[link.item as usize];
+        for (place, link) in (0..).zip(&loaded.colours.contacts.links) {
+            let contact = &contacts[link.item as usize];
             let bouncy = bouncy.next_if(|(_, bouncy)| bouncy.link == place);
             if contact.total_impulse > 0.0 || lowest(contact) < TOUCHING {
                 let source = Source::Contact(link.item, bouncy.map(|(_, bouncy)| *bouncy));
@@ -135,10 +137,9 @@ impl Bounces {
                 }
             }
         }
-        for (kind, slots) in tier.colours.of_joints().iter().zip(&tier.joint_slots) {
-            for (link, &slot) in kind.links.iter().zip(slots) {
-                self.network.add(link, Source::Joint(slot));
-            }
+        let links = loaded.colours.of_joints().into_iter().flat_map(|kind| &kind.links);
+        for (place, link) in (0..).zip(links) {
+            self.network.add(link, Source::Joint(place));
         }
     }
 
@@ -177,7 +178,7 @@ impl Bounces {
                 return false;
             };
             // A lone point can take back exactly what stopped it.
-            let stopped = batch.store.contacts()[index as usize].total_impulse - load * dt;
+            let stopped = batch.contacts[index as usize].total_impulse - load * dt;
             let stopped = if lines.len() == 1 { max(stopped, 0.0) } else { 0.0 };
             let is_lone = lines.len() == 1;
             for line in lines.iter_mut().filter(|line| line.bounce.is_some()) {
@@ -236,15 +237,17 @@ impl Bounce {
 /// A batch whose substeps are done.
 pub(super) struct Solved<'a> {
     pub store: &'a Store,
-    pub tier: &'a Tier,
+    pub contacts: &'a [ContactRef<'a>],
+    /// In the order of their links.
+    pub joints: &'a [(Slot, JointState)],
+    pub loaded: &'a Loaded,
     pub tables: Tables<'a>,
     pub timing: &'a Timing,
 }
 
 impl Solved<'_> {
     fn is_hit(&self, link: &Link, bouncy: &Bouncy, before: &Velocities) -> bool {
-        let (contact, velocity) =
-            (&self.store.contacts()[link.item as usize], before.of(link.rows));
+        let (contact, velocity) = (&self.contacts[link.item as usize], before.of(link.rows));
         let closing = |point| -gradient(contact, point).dot(&velocity);
         contact.total_impulse > 0.0
             && (0..contact.points().len()).any(|point| {
@@ -269,18 +272,19 @@ impl Solved<'_> {
     /// What makes a constraint's lines, given the velocities as they were.
     fn measurer(&self) -> impl Fn(&Constraint<Source>, &Twelve, &mut Vec<Line>) {
         |&Constraint { source, rows, moves, .. }, velocity, lines| match source {
-            Source::Joint(slot) => {
+            Source::Joint(place) => {
+                let (slot, state) = self.joints[place as usize];
                 let joint = &self.store.joints[slot];
-                let anchors =
-                    Anchors::new(&joint.def, joint.slots.map(|it| &self.store.bodies[it]));
+                let anchors = Anchors::new(joint, joint.slots.map(|it| &self.store.bodies[it]));
                 let mut work = JointWork::new(joint, anchors, rows, moves);
+                work.state = state;
                 work.measure(self.tables);
                 let mobility = joint.slots.map(|slot| Mobility::of(&self.store.bodies[slot]));
                 let held = work.taut().map(|line| Line::new(line.gradient, &mobility));
                 lines.extend(held.map(|line| Line { least: f32::MIN, ..line }));
             }
             Source::Contact(index, bouncy) => {
-                let contact = &self.store.contacts()[index as usize];
+                let contact = &self.contacts[index as usize];
                 let mobility =
                     contact.pair.slots.map(|slot| Mobility::of(&self.store.bodies[slot]));
                 for (i, point) in contact.points().iter().enumerate() {

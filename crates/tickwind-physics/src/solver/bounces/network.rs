@@ -3,7 +3,7 @@
 use super::Bounce;
 use crate::solver::bodies::{Table, Tables};
 use crate::solver::colouring::Link;
-use crate::solver::lanes::Row;
+use crate::solver::rows::Row;
 use crate::solver::twelve::{Mobility, Twelve};
 use std::collections::VecDeque;
 use std::ops::Range;

@@ -6,11 +6,13 @@
 mod friction;
 mod rolling;
 
+use super::batch::ContactRef;
 use super::bodies::{Table, Tables};
 use super::colouring::Members;
 use super::disjoint::Disjoint;
-use super::lanes::{Float, MAX_LANES, Symmetric, Twist, Vector};
-use super::lanes::{inverse, max, min, splat, tidied, to_lanes, to_rows};
+use super::lanes::{Float, Symmetric, Twist, Vector};
+use super::lanes::{inverse, max, min, splat, tidied};
+use super::rows::{to_lanes, to_rows};
 use super::{Softness, Timing};
 use crate::contact::Contact;
 use fearless_simd::prelude::*;
@@ -86,7 +88,7 @@ struct Point<S: Simd> {
 
 #[derive(Clone, Copy)]
 pub(super) struct ContactBundle<S: Simd> {
-    members: Members,
+    pub members: Members,
     /// The most points of any lane.
     count: usize,
     /// How many each lane has.
@@ -133,25 +135,35 @@ impl<S: Simd> ContactBundle<S> {
     pub fn prepare<'c>(
         &mut self,
         simd: S,
-        members: Members,
         tables: Tables,
         contact_at: impl Fn(usize) -> &'c Contact,
         h: f32,
     ) {
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-        let mut rows = [[[0.0; 8]; MAX_LANES]; 2];
-        (self.members, self.count, self.is_plain) = (members, 0, true);
-        let links = &members.items[..Float::<S>::LEN];
-        for (lane, &link) in links.iter().enumerate() {
-            let c = contact_at(link as usize);
-            let (n, o, d, grounded) =
-                (c.normal, c.offset, c.drag, members.moves[1] >> lane & 1 == 0);
-            rows[0][lane] = [n.x, n.y, n.z, o.x, o.y, o.z, c.friction, 0.0];
-            rows[1][lane] = [d.x, d.y, d.z, c.twist, c.count.into(), grounded.into(), 0.0, 0.0];
-            self.count = self.count.max(c.count.into());
-            self.is_plain &= c.is_plain();
+        let members = &self.members;
+        let contact = |lane: usize| contact_at(members.items[lane] as usize);
+        (self.count, self.is_plain) = (0, true);
+        for contact in (0..members.len).map(contact) {
+            self.count = self.count.max(contact.count.into());
+            self.is_plain &= contact.is_plain();
         }
-        let (shape, carried) = (to_lanes(simd, &rows[0]), to_lanes(simd, &rows[1]));
+        let shape = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let &Contact { normal: n, offset: o, friction, .. } = contact(lane);
+                [n.x, n.y, n.z, o.x, o.y, o.z, friction, 0.0]
+            },
+        );
+        let carried = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let &Contact { drag: d, twist, count, .. } = contact(lane);
+                let grounded = members.moves[1] >> lane & 1 == 0;
+                [d.x, d.y, d.z, twist, count.into(), grounded.into(), 0.0, 0.0]
+            },
+        );
         let (normal, offset) = (Vector::<S>::of(&shape), Vector::<S>::of(&shape[3..]));
         let [a, b] = self.members.gather(simd, tables, Table::Rotation);
         self.inverse_mass = [Vector::of(&a[4..]), Vector::of(&b[4..])];
@@ -164,11 +176,15 @@ impl<S: Simd> ContactBundle<S> {
 
         let (mut arms, mut exists, mut lowest) = ([normal; 4], [zero; 4], splat(simd, f32::MAX));
         for (i, point) in self.points[..self.count].iter_mut().enumerate() {
-            for (lane, &link) in links.iter().enumerate() {
-                let p = &contact_at(link as usize).points[i];
-                rows[0][lane] = [p.arm.x, p.arm.y, p.arm.z, p.separation, p.force, 0.0, 0.0, 0.0];
-            }
-            let (columns, present) = (to_lanes(simd, &rows[0]), self.point_count.simd_gt(i as f32));
+            let columns = to_lanes(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let p = &contact(lane).points[i];
+                    [p.arm.x, p.arm.y, p.arm.z, p.separation, p.force, 0.0, 0.0, 0.0]
+                },
+            );
+            let present = self.point_count.simd_gt(i as f32);
             (arms[i], exists[i]) = (Vector::of(&columns), present.select(one, zero));
             point.lever = Lever::at(arms[i], offset, normal, &inertia);
             point.mass = inverse(simd, self.linear_response + point.lever.coupling(&point.lever))
@@ -184,18 +200,22 @@ impl<S: Simd> ContactBundle<S> {
         friction.impulse = [drag.dot(friction.tangents[0]), drag.dot(friction.tangents[1])];
         (friction.coefficient, friction.twist_impulse) = (shape[6], carried[3] * h);
         if !self.is_plain {
-            for (lane, &link) in links.iter().enumerate() {
-                let &Contact { rolling, roll: r, belt: b, .. } = contact_at(link as usize);
-                rows[0][lane] = [r.x, r.y, r.z, rolling, b.x, b.y, b.z, 0.0];
-            }
-            let extras = to_lanes(simd, &rows[0]);
+            let extras = to_lanes(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let &Contact { rolling, roll: r, belt: b, .. } =
+                        contact_at(self.members.items[lane] as usize);
+                    [r.x, r.y, r.z, rolling, b.x, b.y, b.z, 0.0]
+                },
+            );
             let roll = Vector::<S>::of(&extras) * splat(simd, h);
             self.rolling = Rolling::new(simd, extras[3], roll, friction.tangents, &inertia);
             self.belt = Vector::of(&extras[4..]);
         }
     }
 
-    /// Applies the impulses of the last substep again, as a first guess at this one's.
+    /// Applies the impulses of the last step again, as a first guess at this one's.
     #[inline(always)]
     pub fn warm_start(&self, simd: S, tables: Tables) {
         let (mut velocity, mut pressure) =
@@ -312,7 +332,7 @@ impl<S: Simd> ContactBundle<S> {
         &self,
         simd: S,
         tables: Tables,
-        contacts: &Disjoint<Contact>,
+        contacts: &Disjoint<ContactRef>,
         timing: &Timing,
     ) {
         let f = &self.friction;
@@ -322,34 +342,35 @@ impl<S: Simd> ContactBundle<S> {
         let drag = (f.tangents[0] * f.impulse[0] + f.tangents[1] * f.impulse[1]) * rate;
         let (twist, total) = (f.twist_impulse * rate, self.total_impulse);
         let whole = [drag.x, drag.y, drag.z, twist, total, drift, drift, drift];
-        let rolls = (!self.is_plain).then(
-            #[inline(always)]
-            || {
-                let [p, q] = self.rolling.impulse;
-                let Vector { x, y, z } = (f.tangents[0] * p + f.tangents[1] * q) * rate;
-                to_rows::<S>(tidied(simd, [x, y, z, z, z, z, z, z]))
-            },
-        );
         let mut each = [rate; 8];
         for (i, point) in self.points[..self.count].iter().enumerate() {
             (each[i], each[i + 4]) = (point.separation, point.impulse * rate);
         }
-        let (whole, each) = (to_rows::<S>(tidied(simd, whole)), to_rows::<S>(tidied(simd, each)));
-        for lane in 0..self.members.len {
-            // SAFETY: the caller says that nothing else uses it, and the last lane's borrow has ended.
-            let contact = unsafe { contacts.get_mut(self.members.items[lane] as usize) };
-            let ([x, y, z, twist, total, drift, ..], each) = (whole[lane], &each[lane]);
+        let items = &self.members.items[..self.members.len];
+        // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
+        let contact = |lane: usize| {
+            items.get(lane).map(|&it| unsafe { &mut **contacts.get_mut(it as usize) })
+        };
+        to_rows(simd, tidied(simd, whole), |lane, [x, y, z, twist, total, drift, ..]| {
+            let Some(contact) = contact(lane) else { return };
             (contact.drag, contact.twist) = (Vec3::new(x, y, z), twist);
             (contact.total_impulse, contact.slack) = (total, contact.slack - drift);
-            if let Some(rolls) = &rolls {
-                contact.roll = Vec3::from_slice(&rolls[lane]);
-            }
+        });
+        to_rows(simd, tidied(simd, each), |lane, each| {
+            let Some(contact) = contact(lane) else { return };
             let near = if contact.touching { PARTED } else { TOUCHING };
-            contact.touching = total > 0.0;
+            contact.touching = contact.total_impulse > 0.0;
             for (i, point) in contact.points.iter_mut().enumerate().take(contact.count.into()) {
                 (point.separation, point.force) = (each[i], each[i + 4]);
                 contact.touching |= point.separation < near;
             }
+        });
+        if !self.is_plain {
+            let [p, q] = self.rolling.impulse;
+            let Vector { x, y, z } = (f.tangents[0] * p + f.tangents[1] * q) * rate;
+            to_rows(simd, tidied(simd, [x, y, z, z, z, z, z, z]), |lane, roll| {
+                contact(lane).into_iter().for_each(|it| it.roll = Vec3::from_slice(&roll));
+            });
         }
     }
 

@@ -11,7 +11,7 @@ pub(super) use survey::Survey;
 use super::Softness;
 use super::bodies::{Table, Tables};
 use super::joints::JointWork;
-use super::lanes::Row;
+use super::rows::Row;
 use super::twelve::{Mobility, Twelve};
 use arrayvec::ArrayVec;
 use tickwind_math::{Mat3, Vec3, vec3};

@@ -11,6 +11,9 @@ const INERTIA_RATIO: f32 = 64.0;
 /// A tree with this many joints that allow no turning is a beam.
 const WELDS: u32 = 2;
 
+/// The most bodies in a short tree.
+const SHORT: u32 = 20;
+
 /// What matters about one body, and then about all that is joined to it.
 #[derive(Clone, Copy)]
 struct Census {
@@ -19,6 +22,7 @@ struct Census {
     /// Its joints to dynamic bodies that are yet to be ordered, and the xor of their numbers.
     left: (u32, u32),
     welds: u32,
+    bodies: u32,
     /// Joints to what is not dynamic. A loop counts as two, since two of those make one.
     anchors: u32,
     /// Of mass and of inertia.
@@ -33,6 +37,8 @@ pub(crate) struct Survey {
     pub order: Vec<[u32; 3]>,
     /// For each active body, whether it is in one. It is empty if there are no joints.
     members: Vec<bool>,
+    /// The same for short trees.
+    short: Vec<bool>,
     census: Vec<Census>,
     groups: Groups,
 }
@@ -46,10 +52,22 @@ impl Survey {
         !self.order.is_empty() && joint.locks[0] && self.holds_body(ends(store, joint).0)
     }
 
+    /// Whether it locks an axis, among few bodies whose joints make no loop.
+    pub fn is_short(&self, store: &Store, joint: &Joint) -> bool {
+        joint.locks[0] && self.short[ends(store, joint).0 as usize]
+    }
+
+    /// The part of [`order`](Self::order) for the tree whose first row this is, if any.
+    pub fn starting_at(&self, row: u32) -> &[[u32; 3]] {
+        let rest = &self.order[self.order.partition_point(|it| it[0] < row)..];
+        &rest[..rest.iter().take_while(|it| it[0] == row).count()]
+    }
+
     pub fn take(&mut self, store: &Store) {
         self.order.clear();
         self.members.clear();
-        if store.joints.awake.len() < 2 {
+        self.short.clear();
+        if store.joints.awake.is_empty() {
             return;
         }
         self.count(store);
@@ -59,6 +77,10 @@ impl Survey {
             let is_uneven = |i: usize, ratio: f32| all.greatest[i] / ratio >= all.weakest[i];
             all.anchors < 2
                 && (all.welds >= WELDS || is_uneven(0, MASS_RATIO) || is_uneven(1, INERTIA_RATIO))
+        }));
+        self.short.extend(rows.clone().map(|row| {
+            let all = &self.census[self.groups.find(row) as usize];
+            all.anchors < 2 && all.bodies <= SHORT
         }));
         if !self.members.contains(&true) {
             return;
@@ -90,7 +112,7 @@ impl Survey {
         self.census.clear();
         self.census.resize(
             active.len(),
-            Census { joints, left, welds, anchors, greatest, weakest: [f32::MAX; 2] },
+            Census { joints, left, welds, bodies: 1, anchors, greatest, weakest: [f32::MAX; 2] },
         );
         self.groups.reset(active.len());
         for (number, joint) in locking(store) {
@@ -116,9 +138,12 @@ impl Survey {
             let (mass, all) = (&body.traits.mass, &mut self.census[group as usize]);
             if group != row {
                 (all.welds, all.anchors) = (all.welds + own.welds, all.anchors + own.anchors);
+                all.bodies += 1;
             }
             // An axis that is locked to the world closes a loop through it.
             all.anchors += 2 * u32::from(body.def().lock_translation.any());
+            // A character steps up in one move, and a stiff joint would make its load jerk it off the ground.
+            all.bodies += SHORT * u32::from(body.is_character());
             let inertia = mass.inertia.x_axis.x + mass.inertia.y_axis.y + mass.inertia.z_axis.z;
             for (i, size) in [mass.mass, inertia].into_iter().enumerate() {
                 all.greatest[i] = max(all.greatest[i], size);
