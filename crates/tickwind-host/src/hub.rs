@@ -154,8 +154,9 @@ impl Hub {
                 self.travellers.send_on(&mut self.server, &mut self.keeper, now, &mut self.events);
             self.destination = sent.or(self.destination.take());
         }
-        self.keeper.write_if_due(&mut self.server, now);
         self.transmit(now);
+        // Only now, so that waking the store's thread holds up no snapshot.
+        self.keeper.write_if_due(&mut self.server, now);
         self.record();
         self.run_hooks();
         Ok(())

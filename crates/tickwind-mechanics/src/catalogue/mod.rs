@@ -30,31 +30,31 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "carrying",
         about: "One lifts a crate, one drags a chest, and two lift its like",
-        hash: 0x95ae_bd52_ebdf_6c45,
+        hash: 0x6850_a0fe_6deb_be28,
         add: scenes::carrying,
     },
     Scene {
         name: "vehicles",
         about: "Cars at full lock, one of them with cargo",
-        hash: 0x5201_7e8f_49f3_f606,
+        hash: 0x965a_1fb5_ff23_bfce,
         add: scenes::vehicles,
     },
     Scene {
         name: "limbs",
         about: "Walkers who wobble, reel or go limp, and get up",
-        hash: 0xf9aa_013a_7f4f_51f9,
+        hash: 0xa7a2_275f_9ce0_7faa,
         add: scenes::ragdolls,
     },
     Scene {
         name: "water",
         about: "Shapes of several densities, and a boat, on waves",
-        hash: 0xe2a3_febc_ec04_4edc,
+        hash: 0x3256_4f30_1616_b56d,
         add: scenes::water,
     },
     Scene {
         name: "breaking",
         about: "A ball through a wall, and a blast under a glued arch",
-        hash: 0x95bb_457c_17c9_df48,
+        hash: 0xe016_0821_4358_35f3,
         add: scenes::breaking,
     },
     Scene {
