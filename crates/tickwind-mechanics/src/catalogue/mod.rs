@@ -42,7 +42,7 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "limbs",
         about: "Walkers who wobble, reel or go limp, and get up",
-        hash: 0xa7a2_275f_9ce0_7faa,
+        hash: 0x5cce_2fa1_5262_f745,
         add: scenes::ragdolls,
     },
     Scene {

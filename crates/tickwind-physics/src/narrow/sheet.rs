@@ -207,8 +207,8 @@ impl<'a> Sheet<'a> {
         let slack = ground.falls * (1.25 * roundness(self.piece));
         let sunk = alike & height.simd_lt(-self.piece.inner_ball().1).to_bitmask();
         let mut open = alike & !sunk & (height.simd_le(keep) & aside.simd_le(slack)).to_bitmask();
-        // The closed forms of spheres and capsules are quick, and exact at an edge.
-        if open == 0 || self.piece.radius() > 0.0 {
+        // A ball's closed form is as quick, and is exact at an edge.
+        if open == 0 || matches!(self.piece, Convex::Sphere { .. }) {
             return sunk | open;
         }
         open &= !footprint.is_beside(&ground.corners, ground.normals, travel, slack);

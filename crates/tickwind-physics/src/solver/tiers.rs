@@ -36,6 +36,16 @@ const BUDGET: u32 = 1024;
 /// A batch takes no more islands once it has this many bodies and constraints for each lane, which take about 50 kB.
 const BATCH_WORK: u32 = 100;
 
+/// What holds two bodies together.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tie {
+    Contact,
+    Joint,
+    Weld,
+    /// A joint such as a ragdoll's, which makes no tower however tall that stands.
+    Limb,
+}
+
 /// What matters about a body, or about a whole island.
 #[derive(Clone, Copy)]
 struct Census {
@@ -237,7 +247,7 @@ impl Tiers {
         // A body bears load if it is under another, or joined to one.
         let contacts = store.contacts().iter().map(|contact| {
             let rise = contact.normal.dot(up);
-            (contact.pair.slots, [rise < -0.3, rise > 0.3], false, false)
+            (contact.pair.slots, [rise < -0.3, rise > 0.3], Tie::Contact)
         });
         let joints = store.joints.awake.iter().map(|&slot| &store.joints[slot]);
         if !self.trees.order.is_empty() {
@@ -251,20 +261,28 @@ impl Tiers {
         }
         let joints = joints.map(|joint| {
             let is_iterated = !self.trees.holds_joint(store, joint);
-            (joint.slots, [is_iterated; 2], true, joint.is_weld && is_iterated)
+            let tie = match joint.is_weld && is_iterated {
+                true => Tie::Weld,
+                false if !joint.is_ball && self.trees.is_unanchored(store, joint) => Tie::Limb,
+                false => Tie::Joint,
+            };
+            (joint.slots, [is_iterated; 2], tie)
         });
-        contacts.chain(joints).for_each(|([a, b], bears, is_joint, is_weld)| {
+        contacts.chain(joints).for_each(|([a, b], bears, tie)| {
+            let is_joint = tie != Tie::Contact;
             let owner = &mut self.census[broad[if broad[a].dynamic { a } else { b }].row as usize];
             *(if is_joint { &mut owner.joints } else { &mut owner.contacts }) += 1;
             if broad[a].dynamic && broad[b].dynamic {
                 let rows = [broad[a].row, broad[b].row];
                 self.groups.join(rows[0], rows[1]);
-                self.census[rows[0] as usize].welds += u32::from(is_weld);
+                self.census[rows[0] as usize].welds += u32::from(tie == Tie::Weld);
                 for (row, _) in rows.into_iter().zip(bears).filter(|(_, bears)| *bears) {
                     let own = &mut self.census[row as usize];
                     let among = if is_joint { own.sharers } else { 1 };
                     own.lightest_bearing = min(own.lightest_bearing, own.mass * among as f32);
-                    own.bearers = max(own.bearers, 1.0 / among as f32);
+                    if tie != Tie::Limb {
+                        own.bearers = max(own.bearers, 1.0 / among as f32);
+                    }
                 }
             }
         });

@@ -77,8 +77,12 @@ impl World {
             return self.store.replace_contacts(&mut only.contacts);
         }
         let all = &mut self.scratch.contacts;
-        all.clear();
-        batches.iter().for_each(|batch| all.extend_from_slice(&batch.contacts));
+        all.resize(batches.iter().map(|batch| batch.contacts.len()).sum(), Contact::default());
+        let mut rest = &mut all[..];
+        let places = batches.iter().map(|it| (rest.split_off_mut(..it.contacts.len()), it));
+        self.workers.for_each(places, |(place, batch)| {
+            place.expect("there is room for all").copy_from_slice(&batch.contacts);
+        });
         self.store.replace_contacts(all);
     }
 }

@@ -37,8 +37,8 @@ pub(crate) struct Survey {
     pub order: Vec<[u32; 3]>,
     /// For each active body, whether it is in one. It is empty if there are no joints.
     members: Vec<bool>,
-    /// The same for short trees.
-    short: Vec<bool>,
+    /// For each in a short tree, whether that hangs from something that is not dynamic.
+    short: Vec<Option<bool>>,
     census: Vec<Census>,
     groups: Groups,
 }
@@ -54,7 +54,12 @@ impl Survey {
 
     /// Whether it locks an axis, among few bodies whose joints make no loop.
     pub fn is_short(&self, store: &Store, joint: &Joint) -> bool {
-        joint.locks[0] && self.short[ends(store, joint).0 as usize]
+        joint.locks[0] && self.short[ends(store, joint).0 as usize].is_some()
+    }
+
+    /// Whether it is in a short tree that hangs from nothing, and so falls rather than stands.
+    pub fn is_unanchored(&self, store: &Store, joint: &Joint) -> bool {
+        joint.locks[0] && self.short[ends(store, joint).0 as usize] == Some(false)
     }
 
     /// The part of [`order`](Self::order) for the tree whose first row this is, if any.
@@ -80,7 +85,7 @@ impl Survey {
         }));
         self.short.extend(rows.clone().map(|row| {
             let all = &self.census[self.groups.find(row) as usize];
-            all.anchors < 2 && all.bodies <= SHORT
+            (all.anchors < 2 && all.bodies <= SHORT).then_some(all.anchors > 0)
         }));
         if !self.members.contains(&true) {
             return;
