@@ -21,9 +21,7 @@ const PLAYERS: usize = 200;
 const ROOMS: usize = 50;
 const PROFILE_BYTES: usize = 4096;
 const STORED: u32 = 1_000_000;
-/// A machine's speed drifts by more than the store costs. So its minute is played in turns with the baseline's.
-const TURNS: u32 = 6;
-const TURN: Duration = Duration::from_secs(10);
+const LENGTH: Duration = Duration::from_secs(60);
 const SWAP_EVERY: Duration = Duration::from_millis(100);
 const FRAME: Duration = Duration::from_micros(16_667);
 const KEY: &[u8] = b"the key of a benchmark";
@@ -80,18 +78,9 @@ fn main() -> Outcome<ExitCode> {
     let mut runs = Vec::new();
     for store in [&sqlite, &postgres] {
         fill(store)?;
-        let [mut baseline, mut kept, mut join] = [0.0; 3];
-        for turn in 0..TURNS {
-            let (without, with) = (measure(None, turn)?, measure(Some(store), turn)?);
-            println!(
-                "tick {:.3} ms with no store, and {:.3} with; join {:.1}",
-                without[0], with[0], with[1]
-            );
-            baseline += without[0] / f64::from(TURNS);
-            kept += with[0] / f64::from(TURNS);
-            join = portable::max(join, with[1]);
-        }
-        runs.push([baseline, kept, kept / baseline, join]);
+        // Each has a baseline from the minute before it, since machines drift.
+        let (baseline, kept) = (measure(None)?, measure(Some(store))?);
+        runs.push([baseline[0], kept[0], kept[0] / baseline[0], kept[1]]);
     }
     std::fs::remove_dir_all(folder)?;
     let worse = |at: usize| portable::max(runs[0][at], runs[1][at]);
@@ -146,7 +135,7 @@ fn token(number: u32, room: Option<&str>) -> String {
 }
 
 /// The 99th percentiles of the tick and of the wait for a profile, in milliseconds.
-fn measure(store: Option<&str>, turn: u32) -> Outcome<[f64; 2]> {
+fn measure(store: Option<&str>) -> Outcome<[f64; 2]> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args("serve --port 0 --log json --drain 0 --stop-with-stdin".split(' '));
     command
@@ -162,7 +151,7 @@ fn measure(store: Option<&str>, turn: u32) -> Outcome<[f64; 2]> {
         log.filter(|it| it["level"] == "error" || it["event"] == "refused").collect::<Vec<_>>()
     });
 
-    let crowd = play(listening["url"].as_str().unwrap_or_default(), store.is_some(), turn)?;
+    let crowd = play(listening["url"].as_str().unwrap_or_default(), store.is_some())?;
     let metrics = fetch(listening["metrics"].as_str().unwrap_or_default())?;
     drop((crowd, server.stdin.take()));
     let (status, troubles) = (server.wait()?, troubles.join().unwrap_or_default());
@@ -180,12 +169,11 @@ fn measure(store: Option<&str>, turn: u32) -> Outcome<[f64; 2]> {
 }
 
 /// Clients that simulate nothing, so that they leave the server its cores.
-fn play(url: &str, is_kept: bool, turn: u32) -> Outcome<Vec<(Client, NetworkLink)>> {
-    let (rules, began, mut rng) =
-        (game(is_kept).into_rules(), Instant::now(), Rng::new(2 + u64::from(turn)));
+fn play(url: &str, is_kept: bool) -> Outcome<Vec<(Client, NetworkLink)>> {
+    let (rules, began, mut rng) = (game(is_kept).into_rules(), Instant::now(), Rng::new(2));
     let (mut crowd, mut joins, mut datagram) = (Vec::<(Client, NetworkLink)>::new(), 0, Vec::new());
     let filling = FRAME * PLAYERS as u32;
-    while began.elapsed() < filling + TURN {
+    while began.elapsed() < filling + LENGTH {
         let now = began.elapsed();
         if joins < PLAYERS || now >= filling + SWAP_EVERY * (joins - PLAYERS) as u32 {
             let mut settings = ClientSettings::default();
