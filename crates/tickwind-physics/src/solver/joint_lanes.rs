@@ -364,8 +364,8 @@ impl<S: Simd> JointBundle<S> {
     ) {
         let (rate, items) =
             (splat(simd, timing.inverse_h), &self.members.items[..self.members.len]);
-        // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
         let state = |lane: usize| {
+            // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
             items.get(lane).map(|&it| unsafe { &mut joints.get_mut(it as usize).state })
         };
         let [t, f] = self.resultant(simd, self.pin.efforts, &mut self.totals(simd));

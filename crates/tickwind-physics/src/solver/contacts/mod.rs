@@ -347,8 +347,8 @@ impl<S: Simd> ContactBundle<S> {
             (each[i], each[i + 4]) = (point.separation, point.impulse * rate);
         }
         let items = &self.members.items[..self.members.len];
-        // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
         let contact = |lane: usize| {
+            // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
             items.get(lane).map(|&it| unsafe { &mut **contacts.get_mut(it as usize) })
         };
         to_rows(simd, tidied(simd, whole), |lane, [x, y, z, twist, total, drift, ..]| {
