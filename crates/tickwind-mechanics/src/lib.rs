@@ -23,7 +23,7 @@ mod support;
 mod vehicles;
 mod water;
 
-pub use breaking::{Break, Breakable, Explosion, Face, Fragment, Shattered, breaking, glue};
+pub use breaking::{Break, Breakable, Cut, Explosion, Fragment, Shattered, breaking, glue};
 pub use carrying::{Carrier, Carry, Holding, carrying};
 pub use ragdolls::{Limbs, Ragdoll, Stance, ragdolls};
 pub use soft::{Particles, Pin, SoftBody, SoftForm, SoftMesh, SoftOutline, soft_bodies};

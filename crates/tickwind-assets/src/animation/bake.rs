@@ -77,6 +77,13 @@ impl Model {
         Ok(Self { nodes, meshes, materials, images, clips: vec![clip], ..Self::default() })
     }
 
+    /// The mesh of each of its [`instances`](Self::instances) as it stands at rest, in the model's frame.
+    pub fn rigid_meshes(&self) -> Vec<Mesh> {
+        let pose = self.rest_pose();
+        let matrices = pose.matrices(self);
+        self.instances().map(|instance| self.rigid(instance, &pose, &matrices)).collect()
+    }
+
     /// An instance's mesh as it stands in a pose, with nothing left that could bend it.
     fn rigid(&self, instance: Instance, pose: &ModelPose, matrices: &[Mat4]) -> Mesh {
         let source = &self.meshes[instance.mesh];

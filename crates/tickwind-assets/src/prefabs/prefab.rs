@@ -19,6 +19,18 @@ pub struct Prefab {
     pub(super) prepare: Option<fn(&mut Model)>,
     parts: Vec<Part>,
     fits_bones: bool,
+    derive: Option<Derive>,
+}
+
+#[derive(Clone)]
+struct Derive(Arc<DeriveFn>);
+
+type DeriveFn = dyn Fn(&Shape) -> Vec<u8> + Send + Sync;
+
+impl std::fmt::Debug for Derive {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Derive")
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -100,6 +112,18 @@ impl Prefab {
         Self { hitbox, ..self }
     }
 
+    /// Has a match work something out from what it collides as, once, when it is cooked. The bytes reach
+    /// clients together with that shape, so no tick has to make them.
+    #[must_use]
+    pub fn deriving(self, derive: impl Fn(&Shape) -> Vec<u8> + Send + Sync + 'static) -> Self {
+        Self { derive: Some(Derive(Arc::new(derive))), ..self }
+    }
+
+    /// What was given to [`deriving`](Self::deriving).
+    pub fn derivation(&self) -> Option<&(impl Fn(&Shape) -> Vec<u8> + ?Sized + use<>)> {
+        self.derive.as_ref().map(|it| &*it.0)
+    }
+
     /// Notes something for the game's own use, such as a price.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl ToString) -> Self {
@@ -136,8 +160,8 @@ impl Prefab {
     }
 
     fn of(form: Form) -> Self {
-        let (hitbox, metadata, prepare, parts, fits_bones) = Default::default();
-        Self { form, hitbox, metadata, prepare, parts, fits_bones }
+        let (hitbox, metadata, prepare, parts, fits_bones, derive) = Default::default();
+        Self { form, hitbox, metadata, prepare, parts, fits_bones, derive }
     }
 }
 

@@ -162,7 +162,7 @@ impl Whole {
             game.insert(
                 part,
                 (
-                    Fragment { pieces, debris, ..self.fragment.clone() },
+                    Fragment { pieces, debris, is_broken: true, ..self.fragment.clone() },
                     self.breakable,
                     self.solid_of(pieces, kick),
                 ),

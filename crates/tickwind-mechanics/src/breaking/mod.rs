@@ -3,26 +3,33 @@
 //! A client can predict no spawn but a player's own. So each piece's entity is made beforehand, as a *spare* with no
 //! body, and breaking only gives those bodies.
 
+mod cooking;
 mod explosion;
 mod fracture;
 mod glue;
 mod pattern;
+mod surface;
 
+pub use cooking::Cut;
 pub use explosion::Explosion;
 pub use glue::glue;
-pub use pattern::Face;
 
 use pattern::{MAX_PIECES, Pattern};
 use std::sync::Arc;
+use tickwind_assets::Mesh;
 use tickwind_ecs::{Component, Entity, Parent};
 use tickwind_math::{DVec3, Pose, Vec3};
 use tickwind_physics::{BodyKind, Filter};
+use tickwind_plugins::Figure;
 use tickwind_sim::{
-    Authority, Body, Collider, Geometry, Impact, Observer, Phase, Predicted, Rules, Share,
+    Authority, Body, Collider, Geometry, Impact, ModelId, Observer, Phase, Predicted, Rules, Share,
 };
 
 /// A client predicts the fixed things that a body could break within this many seconds and metres.
 const FORESIGHT: (f32, f32) = (0.6, 3.0);
+
+/// How many pieces a thing has, if neither it nor its prefab says.
+const USUAL_PIECES: u8 = 12;
 
 /// Adds [`Breakable`].
 pub fn breaking(rules: &mut Rules) {
@@ -42,7 +49,8 @@ pub fn breaking(rules: &mut Rules) {
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Breakable {
-    /// How many pieces it is made of, from 1 to 64. 12 unless set. It is read once.
+    /// How many pieces it is made of, up to 64. It is read once. Unless set it is 0, for as many as its prefab was
+    /// [cut](Cut) into, or else 12.
     pub pieces: u8,
     /// The speed in m/s of the gentlest hit that breaks it. A hit frees as many pieces as its impulse could bring to
     /// that speed. 4 unless set.
@@ -54,7 +62,7 @@ pub struct Breakable {
 
 impl Default for Breakable {
     fn default() -> Self {
-        Self::new(12, 4.0)
+        Self::new(0, 4.0)
     }
 }
 
@@ -76,9 +84,11 @@ impl Breakable {
 pub struct Fragment {
     whole: Collider,
     geometry: Option<Geometry>,
+    figure: Option<Figure>,
     count: u8,
     pieces: u64,
     debris: u64,
+    is_broken: bool,
 }
 
 /// The entity of a piece that has yet to come off its parent.
@@ -99,12 +109,22 @@ impl Fragment {
     fn pattern(&self, world: &Observer) -> Option<Arc<Pattern>> {
         let shape = world.shape_of(self.whole, self.geometry.as_ref()).ok()?;
         let key = tickwind_wire::digest(&(shape.digest(), self.count));
-        Some(crate::memo::memo(world, key, || Pattern::cut(&shape, self.count.into()).into()))
+        Some(crate::memo::memo(world, key, || {
+            let cooked =
+                derived(world, self.whole).and_then(|it| cooking::pattern_in(it, self.count));
+            cooked.unwrap_or_else(|| Pattern::cut(&shape, self.count.into())).into()
+        }))
     }
 
-    /// The shape that the whole had.
-    pub fn whole(&self) -> Collider {
-        self.whole
+    /// The prefab that the whole was drawn as, if any.
+    pub fn prefab(&self) -> Option<ModelId> {
+        let own = if let Collider::Model(id) = self.whole { Some(id) } else { None };
+        self.figure.map(|it| it.prefab).or(own)
+    }
+
+    /// A bit for each piece that it has.
+    pub fn pieces(&self) -> u64 {
+        self.pieces
     }
 
     /// A bit for each piece that has left it as debris.
@@ -112,12 +132,33 @@ impl Fragment {
         self.debris
     }
 
-    /// The centre and the faces of each piece whose bit is set.
-    pub fn pieces_of(&self, world: &Observer, set: u64) -> Vec<(Vec3, Vec<Face>)> {
-        let pieces =
-            |it: Arc<Pattern>| it.each(set).map(|(_, it)| (it.centre, it.faces.clone())).collect();
-        self.pattern(world).map(pieces).unwrap_or_default()
+    /// Whether it is a part, and no longer has the whole's own body.
+    pub fn is_broken(&self) -> bool {
+        self.is_broken
     }
+
+    /// The centre of the pieces whose bits are set, and what they look like together, in the frame of the whole: their
+    /// share of its [prefab](Self::prefab)'s surface, with that one's materials, and the faces that were inside.
+    /// `None` until the prefab has arrived.
+    pub fn meshes_of(&self, world: &Observer, set: u64) -> Option<(Vec3, Vec<Mesh>)> {
+        let mut outside = match self.prefab().filter(|&id| world.assets().has_model(id)) {
+            Some(id) => world.assets().model(id)?.rigid_meshes(),
+            None => Vec::new(),
+        };
+        let scale = self.figure.map_or(Vec3::ONE, |it| it.scale);
+        for mesh in &mut outside {
+            mesh.positions.iter_mut().for_each(|it| *it *= scale);
+            mesh.normals.iter_mut().for_each(|it| *it = (*it / scale).normalize_or(*it));
+            if scale.element_product() < 0.0 {
+                mesh.triangles.iter_mut().for_each(|it| it.swap(1, 2));
+            }
+        }
+        self.pattern(world).map(|it| (it.centre(set), it.meshes(set, &outside)))
+    }
+}
+
+fn derived(world: &Observer, collider: Collider) -> Option<&[u8]> {
+    if let Collider::Model(id) = collider { world.assets().derived(id) } else { None }
 }
 
 /// Breaking and blasting, from any system.
@@ -153,19 +194,23 @@ fn cut_the_new(game: &mut Authority) {
         else {
             continue;
         };
-        if !(1..=MAX_PIECES).contains(&count.into()) {
+        if usize::from(count) > MAX_PIECES {
             game.fault_once(format!(
-                "a `Breakable` has from 1 to {MAX_PIECES} pieces, and not {count}"
+                "a `Breakable` has up to {MAX_PIECES} pieces, and not {count}"
             ));
         }
+        let count =
+            Some(count).filter(|&it| it > 0).or_else(|| cooking::count_in(derived(game, whole)?));
         let geometry =
             game.get::<Geometry>(entity).as_deref().cloned().filter(|_| whole == Collider::Custom);
         let mut fragment = Fragment {
             whole,
             geometry,
-            count: count.clamp(1, MAX_PIECES as u8),
+            figure: game.get::<Figure>(entity).map(|it| *it),
+            count: count.unwrap_or(USUAL_PIECES).clamp(1, MAX_PIECES as u8),
             pieces: 0,
             debris: 0,
+            is_broken: false,
         };
         fragment.pieces = fragment.pattern(game).map_or(0, |it| it.all());
         (1..fragment.pieces.count_ones())

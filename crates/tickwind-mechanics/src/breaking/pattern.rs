@@ -2,6 +2,7 @@
 
 use tickwind_math::{Pose, Rng, Vec3};
 use tickwind_physics::{Shape, ShapeKind};
+use tickwind_wire::Data;
 
 /// A set of pieces has one bit for each.
 pub(super) const MAX_PIECES: usize = 64;
@@ -14,24 +15,26 @@ const MAX_MESH_PARTS: usize = 16;
 const EPSILON: f32 = 1e-5;
 
 /// One flat side of a piece, in the frame of the whole.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Face {
+#[derive(Data, Clone, Debug)]
+pub(super) struct Face {
     /// Counter-clockwise, seen from outside.
     pub corners: Vec<Vec3>,
     /// The piece on its other side, if it was inside the whole.
     pub neighbour: Option<usize>,
 }
 
+#[derive(Data, Clone)]
 pub(super) struct Piece {
     pub faces: Vec<Face>,
     pub centre: Vec3,
     pub volume: f32,
     /// The set of those that it is glued to.
     pub neighbours: u64,
-    part: usize,
+    /// Which of the whole's convex parts it was cut from.
+    pub part: usize,
 }
 
+#[derive(Data, Clone)]
 pub(super) struct Pattern(pub Vec<Piece>);
 
 impl Pattern {
@@ -78,6 +81,14 @@ impl Pattern {
                 (0..pieces.len()).filter(|&it| it != own && touches(it)).map(|it| 1 << it).sum();
         }
         Self(pieces)
+    }
+
+    /// Whether it could have come from [`cut`](Self::cut).
+    pub fn is_sound(&self) -> bool {
+        let is_flat_side = |face: &Face| {
+            face.corners.len() >= 3 && face.neighbour.is_none_or(|it| it < self.0.len())
+        };
+        self.0.len() <= MAX_PIECES && self.0.iter().all(|it| it.faces.iter().all(is_flat_side))
     }
 
     pub fn all(&self) -> u64 {
@@ -127,7 +138,7 @@ impl Piece {
         corners
     }
 
-    fn bounds(&self) -> (Vec3, Vec3) {
+    pub fn bounds(&self) -> (Vec3, Vec3) {
         self.faces
             .iter()
             .flat_map(|it| &it.corners)

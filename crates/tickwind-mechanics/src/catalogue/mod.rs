@@ -54,7 +54,7 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "breaking",
         about: "A ball through a wall, and a blast under a glued arch",
-        hash: 0xe016_0821_4358_35f3,
+        hash: 0x4a75_aa11_3986_2678,
         add: scenes::breaking,
     },
     Scene {

@@ -157,6 +157,11 @@ functions! {
         let prefab = Prefab::model(&path);
         change_game(|game| game.prefab(&name, if has_parts == Some(true) { prefab.parts_from_bones() } else { prefab }))?
     }
+    /// Declares a model that is cut into from 1 to 64 pieces when it is cooked, for a `Breakable` body.
+    fn cut_model(name: String, path: String, pieces: u8) {
+        (1..=64).contains(&pieces).then_some(()).ok_or("a model is cut into from 1 to 64 pieces")?;
+        change_game(|game| game.prefab(&name, mechanics::Cut::cut(Prefab::model(&path), pieces)))?
+    }
     /// Declares a sprite sheet in the same way.
     fn sheet(name: String, path: String) { change_game(|game| game.prefab(&name, Prefab::sheet(&path)))? }
     /// Declares a level: a glTF file whose nodes become entities, at each `spawnLevel`.

@@ -81,10 +81,13 @@ pub(super) enum Kind {
     Sheet,
     /// Follows the parts of a prefab that has nothing to see.
     Nothing,
+    /// Comes before the hitbox, or else the model, that it is derived from.
+    Derived,
 }
 
 impl Kind {
-    pub const ALL: [Self; 5] = [Self::Hitbox, Self::Parts, Self::Model, Self::Sheet, Self::Nothing];
+    pub const ALL: [Self; 6] =
+        [Self::Hitbox, Self::Parts, Self::Model, Self::Sheet, Self::Nothing, Self::Derived];
 }
 
 /// Takes a little-endian word from the front of `bytes`.

@@ -103,14 +103,16 @@ fn cook(library: &Library) -> Packs {
 impl Cook {
     fn list(&mut self, id: ModelId, entry: &Entry) -> Listing {
         let region = entry.region.unwrap_or(id.0.into());
+        let mut items = Vec::from_iter(entry.derived.get().map(|it| (Kind::Derived, it.clone())));
         let hitbox = entry.hitbox.get().into_iter().flatten().next().map(|shape: &Shape| {
             let bytes = shape.to_bytes();
             let is_first = entry.region.is_none() && bytes.len() <= SMALL_HITBOX;
             let group = if is_first { Group::First } else { Group::Hitboxes(region) };
-            (self.add(group, id, &[(Kind::Hitbox, bytes)]), shape.extent())
+            items.push((Kind::Hitbox, bytes));
+            (self.add(group, id, &std::mem::take(&mut items)), shape.extent())
         });
         let parts = entry.parts.get().filter(|parts| !parts.is_empty());
-        let mut items = Vec::from_iter(parts.map(|parts| (Kind::Parts, encode(parts))));
+        items.extend(parts.map(|parts| (Kind::Parts, encode(parts))));
         let mut pictures = Vec::new();
         match entry.look.get() {
             Some(Look::Model(model)) => {

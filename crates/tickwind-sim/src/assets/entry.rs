@@ -29,6 +29,8 @@ pub(super) struct Entry {
     pub look: OnceLock<Look>,
     pub hitbox: OnceLock<Option<Shape>>,
     pub parts: OnceLock<Parts>,
+    /// What its prefab derives from its collider. It is set before that is.
+    pub derived: OnceLock<Vec<u8>>,
     pub error: Option<String>,
     pub warnings: Vec<String>,
     pub plan: Option<Arc<dyn Any + Send + Sync>>,
@@ -45,13 +47,14 @@ impl Entry {
     /// With nothing set.
     pub fn new(name: String, prefab: Prefab) -> Self {
         let (look, hitbox, parts, error, warnings, plan, region, listing) = Default::default();
-        let (mesh, bounds, reach) = Default::default();
+        let (derived, mesh, bounds, reach) = Default::default();
         Self {
             name,
             prefab,
             look,
             hitbox,
             parts,
+            derived,
             error,
             warnings,
             plan,

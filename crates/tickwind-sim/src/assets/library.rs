@@ -84,6 +84,8 @@ impl Library {
                 };
             parts.extend(prefab.parts(entry.model().map_or(&Model::default(), |it| it)));
             entry.parts = parts.into();
+            let derived = prefab.derivation().and_then(|it| Some(it(&entry.collider().ok()?)));
+            entry.derived = derived.map_or_else(Default::default, Into::into);
             library.entries.insert(ModelId::of(name), entry);
         }
         // Last, so that no piece takes a prefab's id.

@@ -284,6 +284,11 @@ impl Assets {
         }
     }
 
+    /// What a prefab [derives](tickwind_assets::Prefab::deriving) from its collider. It is here whenever that is.
+    pub fn derived(&self, id: ModelId) -> Option<&[u8]> {
+        self.entry(id).derived.get().map(Vec::as_slice)
+    }
+
     fn look(&self, id: ModelId) -> Option<&Look> {
         let entry = self.entry(id);
         entry.look.get().or_else(|| {

@@ -220,6 +220,10 @@ impl Assets {
                     _ = entry.hitbox.set(Some(Shape::from_bytes(bytes).map_err(|_| malformed())?));
                     continue;
                 }
+                (Kind::Derived, bytes) => {
+                    _ = entry.derived.set(bytes.to_vec());
+                    continue;
+                }
                 (Kind::Parts, bytes) => {
                     parts = decode(bytes).map_err(|_| malformed())?;
                     continue;

@@ -1,42 +1,20 @@
-//! How the parts of a broken thing look, and the crumbs that each screen throws for itself.
+//! The crumbs of a broken thing, which each screen throws for itself.
 
-use super::{Face, Fragment, Shattered, style_of};
-use crate::screen::faceted;
-use crate::{Frame, Look};
+use super::Fragment;
+use super::fragments::style_of_part;
+use crate::Frame;
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use tickwind_ecs::Entity;
 use tickwind_math::{Pose, Quat, Rng, Vec3, vec3};
-use tickwind_sim::{Collider, Observer, Predicted};
-use tickwind_view::{Color, Mesh, Style};
+use tickwind_sim::{ModelId, Observer};
+use tickwind_view::{Mesh, Style};
 
 /// Seconds for which a crumb lasts. It shrinks away in the last of them.
 const LIFE: f32 = 4.0;
 const MAX_CRUMBS: usize = 256;
 /// The share of its speed and spin that a bounce leaves.
 const BOUNCE: f32 = 0.35;
-
-/// A model's parts take the colour of its first material.
-fn look_of(world: &Observer, entity: Entity) -> Option<Look> {
-    let own = world.get::<Look>(entity).map(|it| Look::colored(it.color()).finish(it.surface()));
-    let Collider::Model(model) = world.get::<Fragment>(entity)?.whole() else { return own };
-    let paint =
-        world.assets().model(model)?.materials.first().map(|it| it.color.truncate().to_array());
-    // Near enough to sRGB, and the same on every machine.
-    let [r, g, b] = paint.unwrap_or([1.0; 3]).map(f32::sqrt);
-    own.or(Some(Look::colored(Color::rgba(r, g, b, 1.0))))
-}
-
-pub(super) fn dress_parts(game: &mut Predicted) {
-    for Shattered { entity, parts, .. } in game.events() {
-        let look = look_of(game, entity);
-        parts
-            .into_iter()
-            .chain([entity])
-            .zip(look.into_iter().cycle())
-            .for_each(|(part, look)| game.insert_later(part, look));
-    }
-}
 
 #[derive(Default)]
 struct Debris {
@@ -46,7 +24,9 @@ struct Debris {
 }
 
 struct Crumb {
-    mesh: Arc<Mesh>,
+    meshes: Arc<[Mesh]>,
+    /// Whose materials those have.
+    prefab: Option<ModelId>,
     style: Style,
     pose: Pose,
     velocity: Vec3,
@@ -61,14 +41,14 @@ pub(super) fn show(frame: &mut Frame<'_>) {
         // What was already broken when it came into sight throws nothing.
         let thrown = debris.thrown.entry(entity).or_insert(fragment.debris());
         let new = fragment.debris() & !std::mem::replace(thrown, *thrown | fragment.debris());
-        if let Some((pose, look)) =
-            (new != 0).then(|| frame.pose(entity).zip(look_of(world, entity))).flatten()
-        {
-            let mut rng = Rng::new(new);
-            let crumb = |(centre, faces): (Vec3, Vec<Face>)| {
-                Crumb::new(pose, centre, &faces, style_of(&look), &mut rng)
-            };
-            debris.crumbs.extend(fragment.pieces_of(world, new).into_iter().map(crumb));
+        let place =
+            (new != 0).then(|| frame.pose(entity).zip(style_of_part(world, entity, &fragment)));
+        if let Some((pose, style)) = place.flatten() {
+            let (mut rng, prefab) =
+                (Rng::new(new), fragment.prefab().filter(|&id| world.assets().has_model(id)));
+            let bits = (0..u64::BITS).map(|at| new & 1 << at).filter(|&bit| bit != 0);
+            let pieces = bits.filter_map(|bit| fragment.meshes_of(world, bit));
+            debris.crumbs.extend(pieces.map(|it| Crumb::new(pose, it, prefab, style, &mut rng)));
         }
     }
     debris.thrown.retain(|&entity, _| world.contains(entity));
@@ -76,26 +56,26 @@ pub(super) fn show(frame: &mut Frame<'_>) {
     debris.crumbs.retain(|it| it.age + dt < LIFE);
     for crumb in &mut debris.crumbs {
         crumb.fly(world, dt);
-        frame.prop(
-            &crumb.mesh,
-            crumb.pose,
-            crumb.style.scale(Vec3::splat((LIFE - crumb.age).min(1.0))),
-        );
+        let style = crumb.style.scale(Vec3::splat((LIFE - crumb.age).min(1.0)));
+        frame.prop_like(crumb.prefab, &crumb.meshes, crumb.pose, style);
     }
     *frame.state() = debris;
 }
 
 impl Crumb {
-    fn new(whole: Pose, centre: Vec3, faces: &[Face], style: Style, rng: &mut Rng) -> Self {
-        let fans = faces.iter().flat_map(|face| {
-            face.corners[1..].windows(2).map(|edge| [face.corners[0], edge[0], edge[1]])
-        });
-        let mesh =
-            faceted(&fans.map(|corners| corners.map(|it| it - centre)).collect::<Vec<_>>()).into();
+    fn new(
+        whole: Pose,
+        (centre, mut meshes): (Vec3, Vec<Mesh>),
+        prefab: Option<ModelId>,
+        style: Style,
+        rng: &mut Rng,
+    ) -> Self {
+        meshes.iter_mut().flat_map(|it| &mut it.positions).for_each(|it| *it -= centre);
         let mut scatter = || vec3(rng.range(-1.0..1.0), rng.range(-1.0..1.0), rng.range(-1.0..1.0));
         let pose = Pose::new(whole.to_world(centre), whole.rotation);
         Self {
-            mesh,
+            meshes: meshes.into(),
+            prefab,
             style,
             pose,
             velocity: scatter() * 2.0 + Vec3::Y,

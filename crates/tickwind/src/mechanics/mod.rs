@@ -4,11 +4,12 @@
 #![allow(clippy::disallowed_methods, reason = "only what is drawn uses these")]
 
 mod debris;
+mod fragments;
 mod soft;
 mod wheels;
 
 pub use tickwind_mechanics::{
-    Break, Breakable, Carrier, Carry, Dashboard, Engine, Explosion, Face, Fragment, Helm, Holding,
+    Break, Breakable, Carrier, Carry, Cut, Dashboard, Engine, Explosion, Fragment, Helm, Holding,
     Limbs, Particles, Pin, Propeller, Ragdoll, Ride, Seated, Seats, Shattered, SoftBody, SoftForm,
     SoftMesh, SoftOutline, Stance, Swimmer, Vehicle, Water, Waves, Wheel, catalogue, glue,
 };
@@ -38,10 +39,11 @@ pub fn water(game: Game) -> Game {
     game.rules(tickwind_mechanics::water).on_frame(show_water).on_frame(wheels::show_riders)
 }
 
-/// Adds [`Breakable`]. The parts of a thing have its [`Look`].
+/// Adds [`Breakable`]. The parts of a thing look as it did.
 pub fn breaking(game: Game) -> Game {
     game.rules(tickwind_mechanics::breaking)
-        .predict_in(Phase::Late, debris::dress_parts)
+        .predict_in(Phase::Late, fragments::dress_parts)
+        .on_frame(fragments::show)
         .on_frame(debris::show)
 }
 

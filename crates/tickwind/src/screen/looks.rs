@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
-use tickwind_assets::{Image, SpriteSheet};
+use tickwind_assets::{Image, Model, SpriteSheet};
 use tickwind_sim::{Assets, ModelId};
 use tickwind_view::{MeshId, Sheet, Stage};
 
@@ -54,16 +54,43 @@ impl Looks {
         let assets = self.assets.clone();
         let model = (assets.want_look(id, distance) && !self.is_out_of_time())
             .then(|| assets.model(id))??;
-        // Every picture is started, whether or not those before it are done.
-        let pictures: Vec<_> =
-            model.images.iter().enumerate().map(|(at, it)| self.picture(id, at, it)).collect();
-        let pictures: Vec<_> = pictures.into_iter().collect::<Option<_>>()?;
+        let pictures = self.pictures_of(id, model)?;
         // One that the stage already has is held by more than this list and `self.pictures`.
         let fresh = pictures.iter().filter(|picture| Arc::strong_count(picture) <= 2);
         self.staged_bytes += fresh.map(|picture| picture.rgba.len()).sum::<usize>();
         self.staged_bytes +=
             model.meshes.iter().map(|it| it.positions.len() * VERTEX_BYTES).sum::<usize>();
         Some(stage.add_model_with(model, &pictures))
+    }
+
+    /// The same for other meshes, with that model's materials.
+    #[cfg(feature = "mechanics")]
+    pub fn stage_like(
+        &mut self,
+        id: ModelId,
+        meshes: &[tickwind_view::Mesh],
+        stage: &mut dyn Stage,
+    ) -> Option<MeshId> {
+        let assets = self.assets.clone();
+        let like = assets.want_look(id, 1.0).then(|| assets.model(id))??;
+        let pictures = self.pictures_of(id, like)?;
+        let model = Model {
+            nodes: vec![tickwind_assets::Node {
+                meshes: (0..meshes.len()).collect(),
+                ..Default::default()
+            }],
+            meshes: meshes.to_vec(),
+            materials: like.materials.clone(),
+            ..Model::default()
+        };
+        Some(stage.add_model_with(&model, &pictures))
+    }
+
+    /// Every picture is started, whether or not those before it are done.
+    fn pictures_of(&mut self, id: ModelId, model: &Model) -> Option<Vec<Arc<Image>>> {
+        let pictures: Vec<_> =
+            model.images.iter().enumerate().map(|(at, it)| self.picture(id, at, it)).collect();
+        pictures.into_iter().collect()
     }
 
     /// A prefab's sprites, if they are ready. The error says that it has none.

@@ -30,8 +30,6 @@ mod sprites;
 mod viewer;
 mod widgets;
 
-#[cfg(feature = "mechanics")]
-pub(crate) use appearance::faceted;
 pub use capture::Capture;
 pub use connection::{ConnectionState, Destination};
 pub(crate) use connection::{Launcher, Match, Starting, at_once, without_query};
@@ -377,7 +375,7 @@ impl Screen {
     fn update_stage(&mut self, stage: &mut dyn Stage, view: &mut View) {
         let hidden = std::mem::take(&mut self.data.hidden);
         let highlighted = std::mem::take(&mut self.data.highlighted);
-        self.data.props.update(stage);
+        self.data.props.update(&mut self.looks, stage);
         if let Some((simulation, blender)) = self.source.scene() {
             let (looks, sheets) = (&mut self.looks, &self.game.shell.presets.sheets);
             looks.begin_frame(simulation.observer().assets());

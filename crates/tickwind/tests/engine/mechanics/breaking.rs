@@ -138,3 +138,100 @@ fn smashing_is_never_corrected() {
     };
     play(smash::game, script, |world| world.query::<&Fragment>().count() > 3);
 }
+
+/// A glTF file of a closed tetrahedron, and its buffer.
+fn rock_files() -> std::collections::BTreeMap<String, Vec<u8>> {
+    let gltf = br#"{"asset":{"version":"2.0"},"scenes":[{"nodes":[0]}],"nodes":[{"mesh":0}],
+        "meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}],"bufferViews":[{"buffer":0,"byteLength":144}],
+        "buffers":[{"byteLength":144,"uri":"rock.bin"}],
+        "accessors":[{"bufferView":0,"componentType":5126,"count":12,"type":"VEC3"}]}"#;
+    let [o, x, y, z] = [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z];
+    let corners = [o, y, x, o, x, z, o, z, y, x, y, z];
+    let bytes = corners.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes).collect();
+    [("rock.gltf".into(), gltf.to_vec()), ("rock.bin".into(), bytes)].into()
+}
+
+#[test]
+fn a_model_that_is_cut_when_cooked_reaches_clients_with_its_pieces_and_breaks_into_them() {
+    for (hitbox, asked, pieces) in
+        [(Hitbox::Hull, 0, 20), (Hitbox::None, 0, 20), (Hitbox::Hull, 5, 5)]
+    {
+        let game = crate::yard::yard()
+            .with(plugins::breaking)
+            .prefab("rock", Prefab::model("rock.gltf").hitbox(hitbox).cut(20))
+            .on_start(move |game| {
+                let rock = Body::fixed(Collider::Model(game.prefab("rock")));
+                let figure = Figure::new(game.prefab("rock"));
+                game.spawn((
+                    rock,
+                    figure,
+                    Breakable::new(asked, 50.0).debris(0.0),
+                    Pose::at(1.5, 0.0, 0.0),
+                ));
+            })
+            .predict(|game| {
+                let rock = game.query::<&Fragment>().entities().pop();
+                rock.filter(|_| game.tick().0 == 200)
+                    .inspect(|&it| game.shatter(it, DVec3::ZERO, 9.0));
+            });
+        let mut lab = Lab::with(game, |rules| {
+            let assets = tickwind::sim::Assets::gather(&rules, &rock_files());
+            Simulation::start(rules, assets, 1)
+        });
+        let seat = lab.join(link(150, 0.0));
+        lab.run(2.5);
+        let cooked =
+            |world: &Observer| world.assets().derived(world.prefab("rock")).map(<[u8]>::to_vec);
+        let servers = cooked(lab.server().simulation().observer());
+        assert!(servers.is_some() && lab.seat(seat).frame(|it| cooked(it)) == servers);
+        lab.run(1.5);
+        assert_eq!(lab.world().query::<(&Fragment, &Body)>().count(), pieces);
+        assert_eq!(
+            lab.seat(seat).picture().count(),
+            1 + pieces,
+            "the player and each piece are drawn"
+        );
+        assert_eq!(faults(&mut lab), [""; 0]);
+    }
+}
+
+#[test]
+fn the_pieces_of_a_model_share_out_its_surface_with_its_texture_and_are_closed() {
+    let cube = tickwind::assets::Model::placeholder();
+    let (mut simulation, whole) = scene(
+        |game| {
+            game.with(plugins::breaking)
+                .prefab("crate", Prefab::built(cube).hitbox(Hitbox::Hull).cut(9))
+        },
+        |game| {
+            game.spawn((
+                Body::fixed(Collider::Model(game.prefab("crate"))),
+                Breakable::default(),
+                Pose::IDENTITY,
+            ))
+        },
+    );
+    run(&mut simulation, 0.1);
+    let (world, mut outer_area, mut volume) = (simulation.observer(), 0.0, 0.0);
+    let fragment = world.get::<Fragment>(whole).unwrap();
+    for piece in 0..9 {
+        let (centre, meshes) = fragment.meshes_of(world, 1 << piece).unwrap();
+        let [mesh] = &meshes[..] else { panic!("it has {} meshes", meshes.len()) };
+        assert_eq!(mesh.material, Some(0));
+        for triangle in mesh.triangles.iter().map(|it| it.map(|at| at as usize)) {
+            let [a, b, c] = triangle.map(|at| mesh.positions[at] - centre);
+            volume += a.dot(b.cross(c)) / 6.0;
+            if mesh.colors[triangle[0]].x < 1.0 {
+                continue;
+            }
+            outer_area += (b - a).cross(c - a).length() / 2.0;
+            for at in triangle {
+                let (point, axis) = (mesh.positions[at], mesh.normals[at].abs().max_position());
+                let laid = vec2(point[(axis + 1) % 3], point[(axis + 2) % 3]) + 0.5;
+                assert!(mesh.uvs[at].abs_diff_eq(laid, 1e-4), "{} at {point}", mesh.uvs[at]);
+            }
+        }
+    }
+    assert_near(outer_area, 6.0, 1e-3);
+    assert_near(volume, 1.0, 1e-3);
+}
