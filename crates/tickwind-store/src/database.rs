@@ -79,8 +79,9 @@ pub struct Record {
 /// A connection to a back end. All calls but [`begin`](Self::begin) are made inside a transaction, which
 /// must run as if no other did.
 pub trait Database: Send {
-    /// Starts a transaction, and gives the time since 1970 by a clock that all servers share.
-    fn begin(&mut self) -> Result<Duration>;
+    /// Starts a transaction, and gives the time since 1970 by a clock that all servers share. It is likely to read
+    /// these records, which a back end that is far away fetches in the same round trip.
+    fn begin(&mut self, likely: &[Key]) -> Result<Duration>;
     /// One record.
     fn read(&mut self, key: &Key) -> Result<Option<Record>>;
     /// All of one kind, by name.

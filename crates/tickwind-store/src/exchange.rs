@@ -41,6 +41,19 @@ pub struct Exchange {
     pub reads: Vec<Key>,
 }
 
+impl Exchange {
+    /// What it reads, apart from its errands, unless another lease is in its way.
+    pub(crate) fn likely_reads(&self) -> Vec<Key> {
+        let kept = self.writes.iter().filter(|it| it.data.is_none()).map(|it| &it.key);
+        let players = self.takes.iter().filter(|key| key.kind == Kind::Profile);
+        let named = kept.chain(&self.takes).chain(&self.reads).cloned();
+        named
+            .chain(players.map(|key| Kind::Ban.key(&key.name)))
+            .chain([Kind::Lease.key(self.lease)])
+            .collect()
+    }
+}
+
 /// A change to a record that is held.
 pub struct Write {
     /// Which.

@@ -75,7 +75,7 @@ impl Memory {
 }
 
 impl Database for Memory {
-    fn begin(&mut self) -> Result<Duration> {
+    fn begin(&mut self, _: &[Key]) -> Result<Duration> {
         self.shelf.load()?.map_or(Ok(()), |bytes| self.load(&bytes))?;
         self.shelf.now()
     }

@@ -52,8 +52,9 @@ impl Job {
             }
         }
         let Some(exchange) = &self.exchange else { return Ok(()) };
-        let reply =
-            Transaction::run(database, |it| it.exchange(exchange, &mut self.refused, settings))?;
+        let reply = Transaction::run_reading(database, exchange.likely_reads(), |it| {
+            it.exchange(exchange, &mut self.refused, settings)
+        })?;
         self.pending.finish(
             reply.ok_or_else(|| "its lease has run out, and another has taken over".into()),
         );

@@ -181,7 +181,7 @@ impl Store {
             queue.settle(job, outcome.is_ok());
             queue.failure =
                 outcome.err().filter(|it| *it != Error::Conflict).map(|it| it.to_string());
-            if let Ok(now) = database.begin() {
+            if let Ok(now) = database.begin(&[]) {
                 database.roll_back();
                 purge_if_due(&mut **database, now, purged_at);
             }

@@ -26,7 +26,17 @@ impl Transaction<'_> {
         database: &mut dyn Database,
         work: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
     ) -> Result<T> {
-        let outcome = database.begin().and_then(|now| {
+        Self::run_reading(database, Vec::new(), work)
+    }
+
+    /// The same for work that is `likely` to read these records.
+    pub(crate) fn run_reading<T>(
+        database: &mut dyn Database,
+        mut likely: Vec<Key>,
+        work: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
+        likely.retain(|key| check_name(&key.name).is_ok());
+        let outcome = database.begin(&likely).and_then(|now| {
             let mut transaction = Transaction {
                 database,
                 now,

@@ -20,6 +20,9 @@ const MIGRATIONS: &[&str] = &["
 "];
 /// The most records in one statement. Each length is prepared once.
 const BATCH: usize = 32;
+const READ: &str =
+    "SELECT name, data, lease, until FROM tickwind_records WHERE kind = $1 AND name = $2";
+const DELETE: &str = "DELETE FROM tickwind_records WHERE kind = $1 AND name = $2";
 const SCORE: &str = "board, account, name, points, merit, reached_at";
 
 /// A parameter, or a column of a result.
@@ -30,19 +33,28 @@ pub(super) enum Cell {
     Bytes(Vec<u8>),
 }
 
+/// Its parameters are `$1`, `$2` and so on, in order.
+pub(super) type Statement<'a> = (&'a str, &'a [Cell]);
+pub(super) type Rows = Vec<Vec<Cell>>;
+
 /// What differs between the two.
 pub(super) trait Connection: Send {
-    /// As [`Database::begin`].
-    fn begin(&mut self) -> Result<Duration>;
+    /// Starts a transaction with these statements. Gives the time as [`Database::begin`] does, and their rows.
+    fn begin(&mut self, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)>;
     /// Begins a transaction that waits for any other of its kind, and then sees what that did.
     fn begin_migration(&mut self) -> Result;
     /// Runs statements that have no parameters.
     fn script(&mut self, sql: &str) -> Result;
-    /// Runs one, whose parameters are `$1`, `$2` and so on, in order.
-    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>>;
+    /// Runs statements in order, in one round trip. Once one fails, the transaction can write nothing.
+    fn run(&mut self, statements: &[Statement<'_>]) -> Result<Vec<Rows>>;
+
+    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Rows> {
+        Ok(self.run(&[(sql, parameters)])?.pop().unwrap_or_default())
+    }
 }
 
-pub(super) struct Sql<C>(C);
+/// With the records that were read as the transaction began.
+pub(super) struct Sql<C>(C, BTreeMap<Key, Option<Record>>);
 
 impl<C: Connection> Sql<C> {
     /// Brings the schema up to date, in one transaction.
@@ -62,36 +74,27 @@ impl<C: Connection> Sql<C> {
             connection.script(migration)?;
             connection.script(&format!("INSERT INTO tickwind_schema VALUES ({version})"))?;
         }
-        connection.script("COMMIT").map(|()| Self(connection))
-    }
-
-    fn put_records(&mut self, records: &[(&Key, &Record)]) -> Result {
-        let row = |at: usize| {
-            format!("(${}, ${}, ${}, ${}, ${})", at + 1, at + 2, at + 3, at + 4, at + 5)
-        };
-        let rows: Vec<_> = (0..records.len()).map(|number| row(5 * number)).collect();
-        let sql = format!(
-            "INSERT INTO tickwind_records (kind, name, data, lease, until) VALUES {} ON CONFLICT (kind, name) \
-             DO UPDATE SET data = excluded.data, lease = excluded.lease, until = excluded.until",
-            rows.join(", ")
-        );
-        let cells = records.iter().flat_map(|(key, Record { data, lease, until })| {
-            let [kind, name] = cells_of(key);
-            [kind, name, Cell::Bytes(data.to_vec()), Cell::Integer(*lease), Cell::Integer(*until)]
-        });
-        self.0.query(&sql, &cells.collect::<Vec<_>>()).map(drop)
+        connection.script("COMMIT").map(|()| Self(connection, BTreeMap::new()))
     }
 }
 
 impl<C: Connection> Database for Sql<C> {
-    fn begin(&mut self) -> Result<Duration> {
-        self.0.begin()
+    fn begin(&mut self, likely: &[Key]) -> Result<Duration> {
+        self.1.clear();
+        let keys: Vec<_> = likely.iter().map(cells_of).collect();
+        let (now, found) =
+            self.0.begin(&keys.iter().map(|key| (READ, &key[..])).collect::<Vec<_>>())?;
+        for (key, rows) in likely.iter().zip(found) {
+            self.1.insert(key.clone(), record_in(rows)?);
+        }
+        Ok(now)
     }
 
     fn read(&mut self, key: &Key) -> Result<Option<Record>> {
-        let sql =
-            "SELECT name, data, lease, until FROM tickwind_records WHERE kind = $1 AND name = $2";
-        self.0.query(sql, &cells_of(key))?.pop().map(|row| Ok(record_from(row)?.1)).transpose()
+        match self.1.remove(key) {
+            Some(record) => Ok(record),
+            None => record_in(self.0.query(READ, &cells_of(key))?),
+        }
     }
 
     fn scan(&mut self, kind: Kind) -> Result<BTreeMap<String, Record>> {
@@ -145,20 +148,38 @@ impl<C: Connection> Database for Sql<C> {
     fn commit(&mut self, changes: BTreeMap<Key, Option<Record>>) -> Result {
         let puts: Vec<_> =
             changes.iter().filter_map(|(key, it)| Some((key, it.as_ref()?))).collect();
-        puts.chunks(BATCH).try_for_each(|batch| self.put_records(batch))?;
-        for (key, _) in changes.iter().filter(|change| change.1.is_none()) {
-            self.0.query(
-                "DELETE FROM tickwind_records WHERE kind = $1 AND name = $2",
-                &cells_of(key),
-            )?;
-        }
-        self.0.script("COMMIT")
+        let upserts: Vec<_> = puts.chunks(BATCH).map(upsert).collect();
+        let deleted: Vec<_> =
+            changes.iter().filter(|it| it.1.is_none()).map(|it| cells_of(it.0)).collect();
+        let statements = (upserts.iter().map(|(sql, cells)| (&**sql, &**cells)))
+            .chain(deleted.iter().map(|key| (DELETE, &key[..])));
+        self.0.run(&statements.chain([("COMMIT", &[][..])]).collect::<Vec<_>>()).map(drop)
     }
 
     fn roll_back(&mut self) {
         // It fails only where there is no longer a transaction.
         _ = self.0.script("ROLLBACK");
     }
+}
+
+fn upsert(records: &[(&Key, &Record)]) -> (String, Vec<Cell>) {
+    let row =
+        |at: usize| format!("(${}, ${}, ${}, ${}, ${})", at + 1, at + 2, at + 3, at + 4, at + 5);
+    let rows: Vec<_> = (0..records.len()).map(|number| row(5 * number)).collect();
+    let sql = format!(
+        "INSERT INTO tickwind_records (kind, name, data, lease, until) VALUES {} ON CONFLICT (kind, name) \
+             DO UPDATE SET data = excluded.data, lease = excluded.lease, until = excluded.until",
+        rows.join(", ")
+    );
+    let cells = records.iter().flat_map(|(key, Record { data, lease, until })| {
+        let [kind, name] = cells_of(key);
+        [kind, name, Cell::Bytes(data.to_vec()), Cell::Integer(*lease), Cell::Integer(*until)]
+    });
+    (sql, cells.collect())
+}
+
+fn record_in(mut rows: Rows) -> Result<Option<Record>> {
+    rows.pop().map(|row| Ok(record_from(row)?.1)).transpose()
 }
 
 fn text(text: &str) -> Cell {

@@ -1,6 +1,6 @@
 //! A store in one file.
 
-use super::sql::{Cell, Connection, Sql};
+use super::sql::{Cell, Connection, Rows, Sql, Statement};
 use crate::store::{Connect, lock};
 use crate::{Error, Result};
 use rusqlite::types::{Assign, ValueRef};
@@ -78,9 +78,9 @@ pub(super) fn back_up(path: &Path, to: &Path) -> Result {
 }
 
 impl Connection for Sqlite {
-    fn begin(&mut self) -> Result<Duration> {
+    fn begin(&mut self, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)> {
         self.begin_migration()?;
-        SystemTime::UNIX_EPOCH.elapsed().map_err(unavailable)
+        Ok((SystemTime::UNIX_EPOCH.elapsed().map_err(unavailable)?, self.run(first)?))
     }
 
     fn begin_migration(&mut self) -> Result {
@@ -91,13 +91,16 @@ impl Connection for Sqlite {
         self.0.execute_batch(sql).map_err(unavailable)
     }
 
-    fn query(&mut self, sql: &str, parameters: &[Cell]) -> Result<Vec<Vec<Cell>>> {
-        let mut statement = self.0.prepare_cached(sql).map_err(unavailable)?;
-        let columns = statement.column_count();
-        let rows = statement.query_map(params_from_iter(parameters), |row| {
-            (0..columns).map(|column| row.get_ref(column).map(cell_from)).collect()
-        });
-        rows.and_then(Iterator::collect).map_err(unavailable)
+    fn run(&mut self, statements: &[Statement<'_>]) -> Result<Vec<Rows>> {
+        let run = |&(sql, parameters): &Statement<'_>| {
+            let mut statement = self.0.prepare_cached(sql)?;
+            let columns = statement.column_count();
+            let rows = statement.query_map(params_from_iter(parameters), |row| {
+                (0..columns).map(|column| row.get_ref(column).map(cell_from)).collect()
+            });
+            rows.and_then(Iterator::collect)
+        };
+        statements.iter().map(run).collect::<rusqlite::Result<_>>().map_err(unavailable)
     }
 }
 
