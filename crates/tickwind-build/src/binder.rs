@@ -30,7 +30,10 @@ const MAIN: &str = r#"fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
     bindgen.input_path(&paths[1]).out_name(&name).web(true)?.typescript(false).demangle(false);
     bindgen.omit_default_module_path(false);
-    Ok(bindgen.remove_name_section(true).remove_producers_section(true).generate(&paths[2])?)
+    let mut output = bindgen.remove_name_section(true).remove_producers_section(true).generate_output()?;
+    output.emit(&paths[2])?;
+    // This leaves the module to the system, which frees it at once and not piece by piece.
+    std::process::exit(0)
 }
 "#;
 

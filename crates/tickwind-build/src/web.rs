@@ -161,10 +161,17 @@ struct Module([PathBuf; 2]);
 impl Module {
     /// Outside tests they are named for their contents, so that a browser may keep them for good.
     fn bind(workspace: &Workspace, wasm: &Path, folder: &Path, purpose: Purpose) -> Result<Self> {
-        let bytes = fs::read(wasm).with_context(|| format!("cannot read {}", wasm.display()))?;
+        // Under `dev` it is tens of megabytes, and someone is waiting, so its date stands for its contents.
+        let identity = match purpose {
+            Purpose::Developing { .. } => {
+                fs::metadata(wasm).and_then(|it| it.modified()).map(digest)
+            }
+            _ => fs::read(wasm).map(digest),
+        };
+        let identity = identity.with_context(|| format!("cannot read {}", wasm.display()))?;
         let name = wasm.file_stem().unwrap_or_default().to_string_lossy();
         let binder = binder::program(workspace)?;
-        let (hash, stamp) = (digest((bytes, binder.file_name())), folder.join(".source"));
+        let (hash, stamp) = (digest((identity, binder.file_name())), folder.join(".source"));
         let made = [".js", "_bg.wasm"].map(|end| folder.join(format!("{name}{end}")));
         let (files, is_current) = match purpose {
             Purpose::Testing => {
