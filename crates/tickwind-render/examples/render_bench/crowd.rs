@@ -7,7 +7,7 @@ use tickwind_assets::{Node, Skin, Transform};
 use tickwind_math::{DVec3, Mat4, Pose, Quat, Vec3, Vec4, dvec3};
 use tickwind_render::{FrameStats, Quality, Renderer};
 use tickwind_view::{
-    Camera, Color, InstanceId, Model, ModelPose, Motion, Stage, Style, View, primitives,
+    Camera, Color, InstanceId, Model, ModelPose, Motion, Spreader, Stage, Style, View, primitives,
 };
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -15,9 +15,13 @@ type Result<T> = std::result::Result<T, Box<dyn Error>>;
 const FRAMES_PER_TICK: u32 = 4;
 /// Ticks are measured for this long, but at least twice and after one to warm up.
 const BUDGET: Duration = Duration::from_secs(5);
+/// How many ticks pass between the baseline's frame and a timed tick, so that all is as it is in a game.
+const SETTLING_TICKS: u32 = 8;
 /// How many frames are timed pass by pass.
 const TIMED_FRAMES: usize = 5;
 const BONES: usize = 32;
+const HEIGHT: f32 = 1.8;
+const HALF_CUBE: f32 = 0.15;
 /// The two ways must draw the same picture, but for this share of its bytes.
 const TOLERANCE: f64 = 0.01;
 
@@ -28,6 +32,11 @@ pub struct Crowd {
     /// The skeleton, if the members have one.
     model: Option<Model>,
     members: Vec<Member>,
+    /// Of each member.
+    radius: f32,
+    spreader: Spreader,
+    due: Vec<u32>,
+    tick: u32,
 }
 
 struct Member {
@@ -51,7 +60,7 @@ struct Times {
 impl Crowd {
     pub fn cubes() -> Result<Self> {
         let mut renderer = Renderer::offscreen(1920, 1080, Some(Quality::HIGH))?;
-        let mesh = renderer.add_mesh(&primitives::cuboid(Vec3::splat(0.15)));
+        let mesh = renderer.add_mesh(&primitives::cuboid(Vec3::splat(HALF_CUBE)));
         let home = |at: u32| dvec3((at % 100).into(), (at / 2000).into(), (at / 100 % 20).into());
         let homes = (0..100_000).map(|at| (home(at) - dvec3(49.5, 24.5, 19.0)) * 0.6);
         Ok(Self::new("cube", renderer, mesh, None, homes, dvec3(0.0, 3.0, 36.0)))
@@ -84,24 +93,25 @@ impl Crowd {
         let members = homes.map(member).collect();
         let mut view = View::default();
         view.camera = Camera::looking_at(eye, DVec3::ZERO);
-        Self { name, renderer, view, model, members }
+        let radius = if model.is_some() { HEIGHT } else { Vec3::splat(HALF_CUBE).length() };
+        let (spreader, due, tick) = Default::default();
+        Self { name, renderer, view, model, members, radius, spreader, due, tick }
     }
 
     pub fn measure(mut self) -> Result<Vec<(String, f64)>> {
         self.check_that_both_ways_agree()?;
         let [mut on_tick, mut between, mut baseline] = <[Times; 3]>::default();
-        let (start, mut tick, mut stats) = (Instant::now(), 0, FrameStats::default());
-        while tick < 4 || start.elapsed() < BUDGET {
-            // The tick that is timed follows another, as in a game, and not the baseline's frame.
-            self.simulate(tick + 1);
-            self.hand_over();
-            tick += 2;
-            self.simulate(tick);
-            self.frame(tick, 0, Self::hand_over, &mut on_tick)?;
+        let (start, mut slowest, mut stats) = (Instant::now(), Vec::new(), FrameStats::default());
+        while slowest.len() < 2 || start.elapsed() < BUDGET {
+            self.settle()?;
+            self.simulate();
+            self.frame(0, Self::hand_over, &mut on_tick)?;
             for frame in 1..FRAMES_PER_TICK {
-                stats = self.frame(tick, frame, |_| {}, &mut between)?;
+                stats = self.frame(frame, Self::hand_over, &mut between)?;
             }
-            self.frame(tick, 1, Self::blend_on_the_cpu, &mut baseline)?;
+            let later = between.prepare.iter().rev().take(FRAMES_PER_TICK as usize - 1);
+            slowest.push(later.chain(on_tick.prepare.last()).copied().fold(0.0, f64::max));
+            self.frame(1, Self::blend_on_the_cpu, &mut baseline)?;
         }
 
         let name = self.name;
@@ -109,10 +119,7 @@ impl Crowd {
         let prefix = if self.model.is_some() { "character_" } else { "" };
         let mut figures = vec![
             (format!("render.{prefix}between_ticks_ratio"), ratio),
-            (
-                format!("render.{prefix}on_tick_ratio"),
-                median(&on_tick.prepare) / median(&baseline.prepare),
-            ),
+            (format!("render.{prefix}on_tick_ratio"), median(&slowest) / median(&baseline.prepare)),
             (format!("render.{name}_draw_calls"), stats.draw_calls.into()),
         ];
         for (when, times) in
@@ -130,7 +137,7 @@ impl Crowd {
 
     /// By the GPU's own clock, for frames between two ticks.
     fn pass_times(&mut self) -> Result<BTreeMap<&'static str, Vec<f64>>> {
-        self.hand_over();
+        self.settle()?;
         let mut passes = BTreeMap::<_, Vec<_>>::new();
         for _ in 0..TIMED_FRAMES {
             for (pass, time) in self.renderer.time_passes(&self.view)? {
@@ -141,12 +148,10 @@ impl Crowd {
     }
 
     fn check_that_both_ways_agree(&mut self) -> Result<()> {
-        self.simulate(0);
-        self.view.clocks[0] = 0.5;
-        let [ours, theirs] = [Self::hand_over, Self::blend_on_the_cpu].map(|feed| {
-            feed(self);
-            self.renderer.capture(&self.view)
-        });
+        self.settle()?;
+        let ours = self.renderer.capture(&self.view);
+        self.blend_on_the_cpu(0);
+        let theirs = self.renderer.capture(&self.view);
         let (ours, theirs) = (ours?.rgba, theirs?.rgba);
         let differing = ours.iter().zip(&theirs).filter(|(a, b)| a.abs_diff(**b) > 16).count();
         if differing as f64 > TOLERANCE * ours.len() as f64 {
@@ -155,16 +160,32 @@ impl Crowd {
         Ok(())
     }
 
+    /// Plays on for a while, and draws only the last frame.
+    fn settle(&mut self) -> Result<()> {
+        for _ in 0..SETTLING_TICKS {
+            self.simulate();
+            for frame in 0..FRAMES_PER_TICK {
+                self.set_clock(frame);
+                self.hand_over(frame);
+            }
+        }
+        self.renderer.draw(&self.view)?;
+        Ok(self.renderer.wait()?)
+    }
+
+    fn set_clock(&mut self, frame: u32) {
+        self.view.clocks[0] = f64::from(self.tick) + f64::from(frame) / f64::from(FRAMES_PER_TICK);
+    }
+
     fn frame(
         &mut self,
-        tick: u32,
         frame: u32,
-        feed: fn(&mut Self),
+        feed: fn(&mut Self, u32),
         times: &mut Times,
     ) -> Result<FrameStats> {
-        self.view.clocks[0] = f64::from(tick) + f64::from(frame) / f64::from(FRAMES_PER_TICK);
+        self.set_clock(frame);
         let start = Instant::now();
-        feed(self);
+        feed(self, frame);
         times.feed.push(start.elapsed().as_secs_f64() * 1e3);
         let stats = self.renderer.draw(&self.view)?;
         times.prepare.push(start.elapsed().as_secs_f64() * 1e3);
@@ -174,7 +195,9 @@ impl Crowd {
     }
 
     /// Stands in for the game, so it is not timed.
-    fn simulate(&mut self, tick: u32) {
+    fn simulate(&mut self) {
+        self.tick += 1;
+        let tick = self.tick;
         for (index, member) in self.members.iter_mut().enumerate() {
             let phases = [tick, tick + 1].map(|tick| tick as f32 / 10.0 + index as f32);
             let [from, to] = phases.map(|phase| {
@@ -193,16 +216,26 @@ impl Crowd {
         }
     }
 
-    fn hand_over(&mut self) {
-        for Member { instance, motion, poses: [from, to], .. } in &self.members {
-            self.renderer.set_motion(*instance, *motion);
+    /// As a game's screen does, in each frame of a tick.
+    fn hand_over(&mut self, frame: u32) {
+        let moved = 0..if frame == 0 { self.members.len() as u32 } else { 0 };
+        self.due.extend(moved.filter(|&at| self.spreader.is_urgent(at)));
+        self.spreader.take_turns(
+            1.0 / f64::from(FRAMES_PER_TICK),
+            &self.view.camera,
+            &mut self.due,
+        );
+        for at in self.due.drain(..) {
+            let Member { instance, motion, poses: [from, to], .. } = &self.members[at as usize];
+            let motion = self.spreader.prolong(at, motion, || self.radius);
+            self.renderer.set_motion(*instance, motion);
             if self.model.is_some() {
                 self.renderer.set_model_poses(*instance, from, to);
             }
         }
     }
 
-    fn blend_on_the_cpu(&mut self) {
+    fn blend_on_the_cpu(&mut self, _frame: u32) {
         let mut pose = ModelPose::default();
         for Member { instance, motion, poses: [from, to], .. } in &self.members {
             self.renderer.set_motion(*instance, Motion::still(motion.pose_at(&self.view.clocks)));
@@ -218,7 +251,6 @@ impl Crowd {
 
 /// A capsule of 1,088 triangles on a spine of 32 bones, with four weights to a vertex.
 fn character() -> Model {
-    const HEIGHT: f32 = 1.8;
     let bone_length = HEIGHT / BONES as f32;
     let mut mesh = primitives::capsule(0.3, HEIGHT / 2.0 - 0.3);
     for position in &mut mesh.positions {

@@ -74,6 +74,17 @@ impl Appearance {
         })
     }
 
+    /// How far it reaches from its origin. The reach of a custom shape is not known here.
+    pub fn radius(&self, assets: &Assets) -> f32 {
+        let corner = match self.form {
+            Form::Model(id) => assets.bounds(id).map_or(Vec3::ONE, |(a, b)| a.abs().max(b.abs())),
+            Form::Capsule(steps) => vec3(1.0, 1.0 + f32::from(steps) / CAPSULE_STEPS, 1.0),
+            Form::Custom(..) => return f32::MAX,
+            _ => Vec3::ONE,
+        };
+        (corner * self.style.scale).length()
+    }
+
     /// The mesh of anything but a model.
     pub fn mesh(&self, world: &World, assets: &Assets) -> Option<Mesh> {
         Some(match self.form {

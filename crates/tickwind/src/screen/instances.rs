@@ -10,7 +10,7 @@ use tickwind_math::{Pose, dvec3};
 use tickwind_plugins::{Animator, Ik, OnBone, Puppet, Scene};
 use tickwind_sim::Simulation;
 use tickwind_sim::blend::Blender;
-use tickwind_view::{Camera, InstanceId, Motion, Stage, View};
+use tickwind_view::{Camera, InstanceId, Motion, Spreader, Stage, View};
 
 struct Shown {
     appearance: Appearance,
@@ -30,6 +30,11 @@ pub(super) struct Instances {
     hidden: BTreeSet<u32>,
     /// Each index that the last update was told of, and whether its appearance may have changed.
     pub changed: Vec<(u32, bool)>,
+    spreader: Spreader,
+    /// Those that have only moved, and whose turn it is.
+    due: Vec<u32>,
+    /// The local clock at the last update.
+    clock: f64,
 }
 
 impl Instances {
@@ -43,10 +48,26 @@ impl Instances {
     ) {
         self.changed.clear();
         blender.drain_changed(simulation.world(), |blender, index, restyled| {
-            self.refresh(index, restyled, (simulation, blender), stage)
+            self.changed.push((index, restyled));
+            if restyled {
+                self.refresh(index, true, (simulation, blender), stage);
+            } else if self.spreader.is_urgent(index) {
+                self.due.push(index);
+            }
         });
+        let (mut due, clock) = (std::mem::take(&mut self.due), blender.clocks()[0]);
+        self.spreader.take_turns(
+            clock - std::mem::replace(&mut self.clock, clock),
+            &view.camera,
+            &mut due,
+        );
+        for index in due.drain(..) {
+            self.refresh(index, false, (simulation, blender), stage);
+        }
+        self.due = due;
         let scene = Scene::from(blender.viewpoint(simulation.observer()));
         for index in self.meshes.review((simulation, scene), (looks, view), stage) {
+            self.changed.push((index, true));
             self.refresh(index, true, (simulation, blender), stage);
         }
         self.animate(simulation, blender, &view.camera, stage);
@@ -60,7 +81,6 @@ impl Instances {
         stage: &mut dyn Stage,
     ) {
         let (world, assets) = (simulation.world(), simulation.observer().assets());
-        self.changed.push((index, restyled));
         if restyled || !self.shown.contains_key(&index) {
             let appearance =
                 world.entity_at(index).and_then(|it| Appearance::of(world, it, assets));
@@ -80,7 +100,10 @@ impl Instances {
                     .model_pose(entry.appearance.entity);
                 stage.set_model_pose(entry.instance, &rest.unwrap_or_default());
             }
-            entry.place(simulation, blender, stage);
+            if let Some(motion) = entry.motion_now(simulation, blender) {
+                let radius = || entry.appearance.radius(assets);
+                entry.set_motion(self.spreader.prolong(index, &motion, radius), stage);
+            }
         }
     }
 
@@ -210,16 +233,22 @@ fn is_posed(world: &World, entity: Entity) -> bool {
 
 impl Shown {
     fn place(&mut self, simulation: &Simulation, blender: &Blender, stage: &mut dyn Stage) {
+        self.motion_now(simulation, blender).into_iter().for_each(|it| self.set_motion(it, stage));
+    }
+
+    fn set_motion(&mut self, motion: Motion, stage: &mut dyn Stage) {
+        if self.motion.replace(motion) != Some(motion) {
+            stage.set_motion(self.instance, motion);
+        }
+    }
+
+    fn motion_now(&self, simulation: &Simulation, blender: &Blender) -> Option<Motion> {
         let (world, entity) = (simulation.world(), self.appearance.entity);
-        let Some((span, clock)) =
-            Scene::from(blender.viewpoint(simulation.observer())).motion(entity)
-        else {
-            return;
-        };
+        let (span, clock) = Scene::from(blender.viewpoint(simulation.observer())).motion(entity)?;
         let [from, to] = [span.from, span.to].map(|pose| {
             Pose::new(pose.position + dvec3(0.0, self.appearance.lift, 0.0), pose.rotation)
         });
-        let motion = if self.poses.as_ref().is_some_and(ModelPoses::is_blended) {
+        Some(if self.poses.as_ref().is_some_and(ModelPoses::is_blended) {
             let clock = blender.clock_of(world, entity);
             one_tick_of(&span, blender.clocks()[clock] as u64, clock)
         } else if from == to {
@@ -232,9 +261,6 @@ impl Shown {
                 to_tick: span.end.0 as u32,
                 clock: clock as u8,
             }
-        };
-        if self.motion.replace(motion) != Some(motion) {
-            stage.set_motion(self.instance, motion);
-        }
+        })
     }
 }
