@@ -42,7 +42,7 @@ pub(super) fn show(frame: &mut Frame<'_>) {
         let thrown = debris.thrown.entry(entity).or_insert(fragment.debris());
         let new = fragment.debris() & !std::mem::replace(thrown, *thrown | fragment.debris());
         let place =
-            (new != 0).then(|| frame.pose(entity).zip(style_of_part(world, entity, &fragment)));
+            (new != 0).then(|| frame.pose(entity).zip(style_of_part(world, entity, fragment)));
         if let Some((pose, style)) = place.flatten() {
             let (mut rng, prefab) =
                 (Rng::new(new), fragment.prefab().filter(|&id| world.assets().has_model(id)));

@@ -45,7 +45,7 @@ pub(super) fn show(frame: &mut Frame<'_>) {
         let set = fragment.pieces();
         let meshes = known.remove(&entity).filter(|it| it.0 == set).map(|it| it.1);
         let meshes = meshes.or_else(|| Some(fragment.meshes_of(world, set)?.1.into()));
-        let place = frame.pose(entity).zip(style_of_part(world, entity, &fragment));
+        let place = frame.pose(entity).zip(style_of_part(world, entity, fragment));
         if let Some((meshes, (pose, style))) = meshes.zip(place) {
             frame.hide(entity);
             frame.prop_like(Some(prefab), &meshes, pose, style);

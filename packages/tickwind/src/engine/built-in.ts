@@ -255,6 +255,8 @@ export interface GameCalls {
   serverWind(cells: Draft<[number, number, number]>, cell: number, centre: Vec3Like): this;
   /** Declares a model, by its path under `assets`. For `pickPart`, it may have a part round each of its bones. */
   model(name: string, path: string, hasParts?: boolean): this;
+  /** Declares a model that is cut into from 1 to 64 pieces when it is cooked, for a `Breakable` body. */
+  cutModel(name: string, path: string, pieces: number): this;
   /** Declares a sprite sheet in the same way. */
   sheet(name: string, path: string): this;
   /** Declares a level: a glTF file whose nodes become entities, at each `spawnLevel`. */
@@ -626,9 +628,11 @@ export type Form = { Hull: { points: Vec3[] } } | { Mesh: { vertices: Vec3[]; tr
 export interface Fragment extends ComponentValue {
   whole: Collider;
   geometry: Form | undefined;
+  figure: Figure | undefined;
   count: number;
   pieces: number;
   debris: number;
+  isBroken: boolean;
 }
 export const Fragment = builtIn<Component<Fragment>>("Fragment");
 
