@@ -19,8 +19,6 @@ const STALL: Duration = Duration::from_secs(2);
 /// The natural logarithms of the accepted odds that an input is late, and that a snapshot is.
 const LATE_INPUT_ODDS: f32 = -16.0;
 const LATE_SNAPSHOT_ODDS: f32 = -12.0;
-/// How long one call of [`Clocks::hurry`] lasts.
-const HURRY_FOR: Duration = Duration::from_secs(2);
 /// Below this share of losses a link counts as clean.
 const CLEAN: f32 = 0.002;
 
@@ -79,8 +77,6 @@ pub(super) struct Clocks {
     frames: Peak,
     /// Ticks of lead that are there for inputs to be sent again in.
     spare: f64,
-    /// Until when it does without those.
-    hurried_until: Duration,
     now: Duration,
     predicted: Option<f64>,
     playout: Option<f64>,
@@ -105,7 +101,6 @@ impl Clocks {
             downlink,
             frames,
             spare: 0.0,
-            hurried_until: Duration::ZERO,
             now,
             predicted: None,
             playout: None,
@@ -134,12 +129,6 @@ impl Clocks {
         }
     }
 
-    /// Leaves no time for inputs to be sent again, for a while. For a client that others keep putting wrong, a
-    /// late input is a rare and small fault, while each tick that it runs ahead makes every guess worse.
-    pub fn hurry(&mut self) {
-        self.hurried_until = self.now + HURRY_FOR;
-    }
-
     pub fn advance(&mut self, now: Duration, loss_out: f32, loss_in: f32) {
         let frame = now.saturating_sub(std::mem::replace(&mut self.now, now));
         let elapsed = self.ticks(frame);
@@ -151,7 +140,6 @@ impl Clocks {
             // A tick is run as the clock passes the one before it, up to a frame late.
             let tries =
                 spare_tries(loss_out, LATE_INPUT_ODDS / Self::copies(loss_out) as f32).ceil();
-            let tries = if now < self.hurried_until { 0.0 } else { tries };
             self.spare = min(tries * max(frame, 1.0), max(tries, self.ticks(LONGEST_FRAME)));
             self.predicted = Some(PREDICTION.follow(
                 self.predicted,

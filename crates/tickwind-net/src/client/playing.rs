@@ -124,9 +124,6 @@ impl Playing {
         let first_open = self.clocks.first_open_tick(!self.predictor.is_running()).min(target);
         let fade = (settings.fade.as_secs_f32(), settings.snap_distance);
         let sync = self.sync.take().filter(|sync| sync.tick() <= target);
-        if sync.as_ref().is_some_and(Opened::is_jostled) {
-            self.clocks.hurry();
-        }
         let most_ticks = if sync.is_some() { history } else { history / 2 };
         let correction =
             sync.and_then(|sync| self.predictor.reconcile(sync, &mut self.mirror, fade, events));

@@ -226,7 +226,7 @@ impl PredictionChecker {
             if is_tried {
                 self.back_off.note_refusal(simulation.tick(), rules);
             }
-            chooser.choose_nearby(search, self.has_company);
+            chooser.choose_nearby(search);
         }
         game.checking.effort.spend(std::mem::take(&mut search.effort));
         let changed = self.set != search.set;
@@ -288,12 +288,10 @@ impl PredictionChecker {
         let need = match () {
             () if is_wrong && !self.is_in_place => Need::Urgent,
             () if self.is_exact && (regrouped || !self.has_company) => Need::Urgent,
-            // What another player has set off is best heard of before it arrives.
-            () if !self.is_exact && self.has_company && is_astir() => Need::Urgent,
             () if self.is_exact || regrouped || is_lost || is_astir() => Need::Relaxed,
             () => Need::Idle,
         };
-        age >= need.spacing(rules, (!last.is_exact).then_some(last.bytes), self.has_company)
+        age >= need.spacing(rules, (!last.is_exact).then_some(last.bytes))
     }
 
     /// Sends a sync if one is due. Says whether that has changed the set.

@@ -16,22 +16,17 @@ const MARGIN: f32 = 0.75;
 const HYSTERESIS: f32 = 0.5;
 /// How many metres beyond the set other players are looked for, who may be about to push it.
 const COMPANY_RING: f32 = 2.0;
-/// Both grow by this many metres while another player is in the set, whose push runs through a row of things.
-const JOSTLED_MARGIN: f32 = 0.75;
 
 impl Chooser<'_> {
-    /// Leaves the set in `search`. Islands are cut where the reach or the budget ends. Once a player
-    /// `is_jostled` by another, all who are near are in it, whatever their course.
-    pub fn choose_nearby(&self, search: &mut Search, is_jostled: bool) {
+    /// Leaves the set in `search`. Islands are cut where the reach or the budget ends.
+    pub fn choose_nearby(&self, search: &mut Search) {
         self.begin(search);
         for entity in self.roots().chain(self.pinned()) {
             _ = self.admit_alone(entity, true, search);
         }
         let (cores, mut company) = (search.queue.len(), Vec::new());
         search.near.clear();
-        (0..cores).for_each(|at| {
-            self.list_neighbours(search.queue[at], is_jostled, search, &mut company)
-        });
+        (0..cores).for_each(|at| self.list_neighbours(search.queue[at], search, &mut company));
         search.near.sort_unstable();
         for at in 0..search.near.len() {
             let (_, entity, is_on_course) = search.near[at];
@@ -47,7 +42,7 @@ impl Chooser<'_> {
                 Some(self.course_of(member, body))
             });
             if !search.holds(entity)
-                && loose.any(|it| is_jostled || self.is_on_course(&it, (entity, &course), self.lag))
+                && loose.any(|it| self.is_on_course(&it, (entity, &course), self.lag))
             {
                 _ = self.admit_alone(entity, true, search);
             }
@@ -70,7 +65,6 @@ impl Chooser<'_> {
     fn list_neighbours(
         &self,
         member: Entity,
-        is_jostled: bool,
         search: &mut Search,
         characters: &mut Vec<(Entity, Course)>,
     ) {
@@ -82,12 +76,9 @@ impl Chooser<'_> {
         } else {
             0.0
         };
-        let extra = JOSTLED_MARGIN * f32::from(is_jostled);
-        let reach = swerve * self.lag + MARGIN + extra;
-        let (ahead, far) = (
-            (own.velocity * self.lag).as_dvec3(),
-            f64::from(reach + HYSTERESIS + COMPANY_RING + extra),
-        );
+        let reach = swerve * self.lag + MARGIN;
+        let (ahead, far) =
+            ((own.velocity * self.lag).as_dvec3(), f64::from(reach + HYSTERESIS + COMPANY_RING));
         let (low, high) =
             (own.low.min(own.low + ahead) - far, own.high.max(own.high + ahead) + far);
         let filter = Filter::default().without(BodyKind::Static).with_sensors();
@@ -104,8 +95,7 @@ impl Chooser<'_> {
             if gap < reach + stays || own.least_gap(&course, self.lag) < MARGIN + stays {
                 // Among things that lie within its box, as cargo does, the nearest to its middle come first.
                 let apart = (own.low + own.high).distance(course.low + course.high) as f32;
-                let is_on_course =
-                    is_jostled || self.is_on_course(&own, (entity, &course), self.horizon);
+                let is_on_course = self.is_on_course(&own, (entity, &course), self.horizon);
                 search.near.push(((gap + 0.01 * apart).to_bits(), entity, is_on_course));
             }
             characters.extend(other.is_character().then_some((entity, course)));

@@ -12,8 +12,8 @@ const URGENT: Duration = Duration::from_millis(33);
 const RELAXED: Duration = Duration::from_millis(120);
 /// The same when nothing in those surroundings moves.
 const IDLE: Duration = Duration::from_secs(1);
-/// The bytes a second that rough syncs take at most: alone, and with company.
-const ROUGH_RATES: [f32; 2] = [20_000.0, 27_000.0];
+/// The bytes a second that rough syncs take at most.
+const ROUGH_RATE: f32 = 20_000.0;
 /// A large exact sync has failed if it goes wrong sooner than this.
 const WORTHWHILE: Duration = Duration::from_secs(1);
 /// The least and the most time for which a client is sent rough syncs before an exact one is tried.
@@ -29,10 +29,11 @@ pub(super) enum Need {
 
 impl Need {
     /// The ticks to let pass since the last sync. If that was rough, it had `rough_bytes`.
-    pub fn spacing(self, rules: &Rules, rough_bytes: Option<usize>, has_company: bool) -> u64 {
-        let (least, rate) =
-            ([URGENT, RELAXED, IDLE][self as usize], ROUGH_RATES[usize::from(has_company)]);
-        rules.ticks_in(least.max(Duration::from_secs_f32(rough_bytes.unwrap_or(0) as f32 / rate)))
+    pub fn spacing(self, rules: &Rules, rough_bytes: Option<usize>) -> u64 {
+        let least = [URGENT, RELAXED, IDLE][self as usize];
+        rules.ticks_in(
+            least.max(Duration::from_secs_f32(rough_bytes.unwrap_or(0) as f32 / ROUGH_RATE)),
+        )
     }
 }
 

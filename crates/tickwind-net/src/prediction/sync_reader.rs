@@ -73,11 +73,6 @@ impl Opened {
         self.sync.tick
     }
 
-    /// Whether it is rough, and other players steer some of it.
-    pub fn is_jostled(&self) -> bool {
-        !self.sync.is_exact && self.sync.has_company
-    }
-
     /// Gives `member` its components in `world`, and says which those are. A rough motion is left out
     /// where the one that the entity has is as likely to be right.
     pub(super) fn read(
