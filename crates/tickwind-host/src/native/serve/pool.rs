@@ -1,13 +1,17 @@
 //! A few threads that run many tasks, each when it is due.
 //!
 //! One idle thread, the *timekeeper*, sleeps until the next task is due, and the others until they are
-//! called. A thread that stays in one task for long no longer counts, and another takes its place.
+//! called. While a task runs, the timekeeper leaves those that are due to its thread for a moment, since quick
+//! tasks that share a core only interrupt each other. A thread that stays in one task for long no longer counts,
+//! and another takes its place.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+/// How late a task may be before another thread takes it: while a core is free, and while none is.
+const PATIENCE: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(4)];
 /// A thread that has been in one task for this long is held up.
 const HELD_UP: Duration = Duration::from_millis(50);
 /// As much as a first thread has, on which the game ran when it was tried alone.
@@ -34,8 +38,7 @@ struct Shared {
     state: Mutex<State>,
     for_timekeeper: Condvar,
     for_others: Condvar,
-    /// How many threads there may be, beside those that are held up.
-    size: usize,
+    cores: usize,
 }
 
 #[derive(Default)]
@@ -50,12 +53,11 @@ struct State {
 }
 
 impl Pool {
-    /// Threads start as they are needed. There may be two a core, so that a slow task shares its core
-    /// with quick ones and does not keep them waiting.
+    /// Threads start as they are needed.
     pub fn new() -> Self {
-        let size = 2 * thread::available_parallelism().map_or(1, usize::from);
+        let cores = thread::available_parallelism().map_or(1, usize::from);
         let (state, for_timekeeper, for_others) = Default::default();
-        Self(Arc::new(Shared { state, for_timekeeper, for_others, size }))
+        Self(Arc::new(Shared { state, for_timekeeper, for_others, cores }))
     }
 
     /// Runs `task` as soon as a thread is free.
@@ -105,10 +107,11 @@ impl Shared {
         }
     }
 
-    /// How many threads there may be just now.
+    /// How many threads there may be just now, which is two a core and those that are held up. So a slow task
+    /// shares its core with quick ones, and does not keep them waiting.
     fn allowance(&self, state: &State) -> usize {
         let now = Instant::now();
-        self.size + state.running.values().filter(|(began, _)| now > *began + HELD_UP).count()
+        2 * self.cores + state.running.values().filter(|(began, _)| now > *began + HELD_UP).count()
     }
 
     /// Sees that some thread will take the next task, if one can.
@@ -126,16 +129,28 @@ impl Shared {
         }
     }
 
+    /// When a thread that has been idle is to take a task that is `due`.
+    fn time_to_help(&self, state: &State, due: Instant) -> Instant {
+        match state.running.len() {
+            0 => due,
+            busy => due + PATIENCE[usize::from(busy >= self.cores)],
+        }
+    }
+
     fn work(self: Arc<Self>) {
-        let mut state = self.lock();
+        let (mut state, mut has_slept) = (self.lock(), true);
         while !state.is_closed {
             let now = Instant::now();
-            match state.agenda.first().copied() {
-                Some((due, id)) if due <= now => state = self.run(state, id, now),
+            let start =
+                |due| if has_slept && due <= now { self.time_to_help(&state, due) } else { due };
+            let first = state.agenda.first().map(|&(due, id)| (start(due), id));
+            has_slept = first.is_none_or(|(start, _)| start > now);
+            match first {
+                Some((_, id)) if !has_slept => state = self.run(state, id, now),
                 _ if state.has_timekeeper && state.threads > self.allowance(&state) => break,
-                Some((due, _)) if !state.has_timekeeper => {
+                Some((start, _)) if !state.has_timekeeper => {
                     state.has_timekeeper = true;
-                    let woken = self.for_timekeeper.wait_timeout(state, due - now);
+                    let woken = self.for_timekeeper.wait_timeout(state, start - now);
                     state = woken.unwrap_or_else(PoisonError::into_inner).0;
                     state.has_timekeeper = false;
                 }
@@ -196,7 +211,7 @@ mod tests {
     #[test]
     fn tasks_run_when_woken_though_more_are_stuck_than_there_are_threads() {
         let (pool, (ran, runs)) = (Pool::new(), channel());
-        let stuck = pool.0.size as u64 + 1;
+        let stuck = 2 * pool.0.cores as u64 + 1;
         let gates = (0..stuck).map(|id| {
             let (open, gate) = channel();
             pool.add(id, Box::new(Probe { gate: Some(gate), ran: channel().0 }));
@@ -215,7 +230,7 @@ mod tests {
         let mut threads: Vec<_> = (0..500).map(|_| format!("{:?}", next())).collect();
         threads.sort();
         threads.dedup();
-        assert!(threads.len() < 100 + pool.0.size, "{} threads", threads.len());
+        assert!(threads.len() < 100 + 2 * pool.0.cores, "{} threads", threads.len());
         assert!(runs.try_recv().is_err());
         pool.wake(stuck + 7);
         next();
