@@ -1,7 +1,7 @@
 //! Components as the store keeps them: by name, with their schemas, so that later builds can read them.
 
 use tickwind_ecs::wire::{
-    Bytes, Data, LostFields, Migration, Reader, Schema, Value, decode, encode,
+    BitReader, Bytes, Data, LostFields, Migration, Reader, Schema, Value, decode, encode,
 };
 use tickwind_ecs::{Component, Descriptor};
 use tickwind_sim::Rules;
@@ -66,9 +66,9 @@ pub(super) fn read_profile(bytes: &[u8], rules: &Rules) -> Result<Vec<(String, B
             ));
         };
         let value = match schema == heir.schema() {
-            true => {
-                schema.describe(value).map(|_| value.clone()).map_err(|cause| cause.to_string())
-            }
+            true => schema
+                .read_one(&mut BitReader::new(value).allowing_nan())
+                .map_err(|cause| cause.to_string()),
             false => Migration::new(schema, heir.layout(), LostFields::Refuse)
                 .apply(value)
                 .map_err(|cause| cause.to_string()),
