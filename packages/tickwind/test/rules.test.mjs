@@ -33,6 +33,14 @@ test("portable arithmetic is within an ulp or two of this engine's own, and as J
   }
 });
 
+test("the angle of every direction is as near", () => {
+  for (let at = 0; at < 100_000; at++) {
+    const [y, x] = [Math.sin(at) * 1.5 ** (at % 7), Math.cos(at) * 1.5 ** (at % 11)];
+    const [ours, own] = [forRules.Math.atan2(y, x), Math.atan2(y, x)];
+    if (!(Math.abs(ours - own) <= 5e-16 * Math.abs(own))) assert.fail(`atan2(${y}, ${x}) is ${ours}, not ${own}`);
+  }
+});
+
 test("every way to write a sine or a power goes to the engine's, in libraries too", async () => {
   // An input on which this JavaScript engine's own power differs, so that the test can tell.
   const x = Array.from({ length: 9999 }, (_, at) => 1 + at / 7).find((it) => it ** 2.3 !== forRules.pow(it, 2.3));
