@@ -284,8 +284,16 @@ impl Broad {
 
     /// Visits the bodies that a beam may meet, as [`Tree::along`] does.
     #[inline]
-    pub fn along(&self, beam: &Beam, reach: f32, mut visit: impl FnMut(Slot) -> f32) {
-        self.trees.iter().fold(reach, |reach, tree| tree.along(beam, reach, |i| visit(Slot(i))));
+    pub fn along<T>(
+        &self,
+        beam: &Beam,
+        reach: f32,
+        bodies: &[T],
+        mut visit: impl FnMut(Slot) -> f32,
+    ) {
+        self.trees
+            .iter()
+            .fold(reach, |reach, tree| tree.along(beam, reach, bodies, |i| visit(Slot(i))));
     }
 
     /// Lets go of the room that a far larger number of moving bodies needed.

@@ -6,8 +6,6 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x4};
 use tickwind_math::Vec4;
 
-const BASELINE: Level = Level::baseline();
-
 /// Four constraints on `N` particles each, of which no two share one, and their lengths or volumes at rest.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Four<const N: usize> {
@@ -35,10 +33,10 @@ pub(super) fn in_fours<const N: usize>(
 
 /// Brings each link to its length.
 pub(super) fn solve_firm(links: &[Four<2>], positions: &mut [Vec4]) {
-    dispatch!(BASELINE, simd => for four in links {
+    dispatch!(Level::new(), simd => for four in links {
         let apart = four.spans(simd, positions, 1);
-        let length = at_least(dots(apart, apart).sqrt(), 1e-9);
-        four.pull(simd, positions, apart, (length - f32x4::from_slice(simd, &four.rest)) / length * 0.5);
+        let square = dots(apart, apart);
+        four.pull(simd, positions, apart, four.strains(square, square, 0.5));
     });
 }
 
@@ -50,18 +48,21 @@ pub(super) fn solve_springy(
     share: f32,
     damping: f32,
 ) {
-    dispatch!(BASELINE, simd => for four in links {
-        let (apart, before) = (four.spans(simd, positions, 1), four.spans(simd, previous, 1));
-        let square = dots(apart, apart);
-        let inverse = f32x4::splat(simd, 1.0) / at_least(square.sqrt(), 1e-9);
-        let error = (square + (square - dots(apart, before)) * damping) * inverse - f32x4::from_slice(simd, &four.rest);
-        four.pull(simd, positions, apart, error * inverse * share);
+    dispatch!(Level::new(), simd => {
+        // So that each index is checked once, for both.
+        let previous = &previous[..positions.len()];
+        for four in links {
+            let (apart, before) = (four.spans(simd, positions, 1), four.spans(simd, previous, 1));
+            let square = dots(apart, apart);
+            let damped = square + (square - dots(apart, before)) * damping;
+            four.pull(simd, positions, apart, four.strains(square, damped, share));
+        }
     });
 }
 
 /// Brings six times each tetrahedron's volume to what it is at rest.
 pub(super) fn solve_volumes(tetrahedra: &[Four<4>], positions: &mut [Vec4]) {
-    dispatch!(BASELINE, simd => for four in tetrahedra {
+    dispatch!(Level::new(), simd => for four in tetrahedra {
         let b = transposed(four.spans(simd, positions, 1));
         let c = transposed(four.spans(simd, positions, 2));
         let d = transposed(four.spans(simd, positions, 3));
@@ -92,6 +93,15 @@ impl<const N: usize> Four<N> {
             *span = load(simd, points, corners[to]) - load(simd, points, corners[0]);
         }
         spans
+    }
+
+    /// `share` of each link's error over its length. `square` is the length squared, and `damped` is that with what
+    /// damping adds. The root and the quotient are slow, so neither is made to wait for the other.
+    #[inline(always)]
+    fn strains<S: Simd>(&self, square: f32x4<S>, damped: f32x4<S>, share: f32) -> f32x4<S> {
+        let (rest, share) =
+            (f32x4::from_slice(square.simd, &self.rest), f32x4::splat(square.simd, share));
+        (damped - rest * square.sqrt()) * (share / at_least(square, 1e-18))
     }
 
     #[inline(always)]

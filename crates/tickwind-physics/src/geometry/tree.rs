@@ -242,8 +242,17 @@ impl Tree {
 
     /// Visits the items that the beam meets within `reach`, roughly nearest first. `visit` returns
     /// the reach from then on, which is negative to stop. Returns the last reach.
+    ///
+    /// Most of a walk is waiting for memory. So while a node is tested, its children are fetched, and for an
+    /// item that is its place in `records`, which `visit` will read.
     #[inline]
-    pub fn along(&self, beam: &Beam, mut reach: f32, mut visit: impl FnMut(u32) -> f32) -> f32 {
+    pub fn along<T>(
+        &self,
+        beam: &Beam,
+        mut reach: f32,
+        records: &[T],
+        mut visit: impl FnMut(u32) -> f32,
+    ) -> f32 {
         let line = beam.line();
         let (mut stack, mut next) = (ArrayVec::<(f32, u32), STACK>::new(), Some((0.0, 0)));
         while let Some((entry, child)) = next.take().or_else(|| stack.pop()) {
@@ -255,6 +264,12 @@ impl Tree {
                 continue;
             }
             let node = &self.nodes[child as usize];
+            for child in node.children {
+                let index = select_unpredictable(child == NONE, 0, child & !LEAF) as usize;
+                let record = records.as_ptr().wrapping_add(index).cast();
+                let below = self.nodes.as_ptr().wrapping_add(index).cast();
+                prefetch(select_unpredictable(child & LEAF != 0, record, below));
+            }
             let (entries, mut hits) =
                 dispatch!(BASELINE, simd => node.boxes.crossings(simd, &line, reach));
             while hits != 0 {
@@ -374,6 +389,21 @@ impl Tree {
                     self.nodes[index].set_lane(lane, &bounds);
                 }
             }
+        }
+    }
+}
+
+/// Has the processor start to fetch two lines of memory, if it can be asked to.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch(start: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in [0, 64] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        #[allow(unsafe_code, reason = "the standard library has no safe way to ask")]
+        // SAFETY: every x86-64 processor has the instruction, which takes any address and reads nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset));
         }
     }
 }

@@ -102,7 +102,7 @@ impl Query<'_> {
     ) {
         let (store, mut reach) = (&self.world.store, min(self.reach, MAX_REACH));
         let in_world = Beam { origin: (origin + beam.origin.as_dvec3()).as_vec3(), ..*beam };
-        store.broad.along(&in_world, reach, |slot| {
+        store.broad.along(&in_world, reach, store.bodies.slots(), |slot| {
             let body = &store.bodies[slot];
             if !self.filter.allows(body) {
                 return reach;

@@ -2,6 +2,7 @@
 
 use super::convex::{Face, MAX_FACE_CORNERS};
 use super::mass::MassProperties;
+use super::ray::Planes;
 use crate::codec::Sink;
 use crate::geometry::quad::{BASELINE, Quad, greatest, least};
 use crate::geometry::{Aabb, Frame};
@@ -28,6 +29,8 @@ pub(crate) struct Hull {
     /// The same, four at a time.
     quads: Vec<Quad>,
     pub polygons: Vec<Polygon>,
+    /// Theirs, four at a time.
+    pub(super) planes: Vec<Planes>,
     /// For each vertex, the polygons that meet there.
     fans: Vec<Vec<u16>>,
     pub centre: Vec3,
@@ -88,8 +91,20 @@ impl Hull {
         digest.list(source.iter().copied(), Sink::vec3);
         let (centre, source, digest) = (Vec3::ZERO, source.to_vec(), digest.finish());
         let quads = vertices.chunks(4).map(Quad::of).collect();
-        let mut hull =
-            Self { vertices, quads, polygons, fans, centre, inner: 0.0, outer, source, digest };
+        let planes: Vec<_> = polygons.iter().map(|it| (it.normal, it.offset)).collect();
+        let planes = planes.chunks(4).map(Planes::of).collect();
+        let mut hull = Self {
+            vertices,
+            quads,
+            polygons,
+            planes,
+            fans,
+            centre,
+            inner: 0.0,
+            outer,
+            source,
+            digest,
+        };
         hull.centre = MassProperties::of_surface(hull.triangles(Vec3::ONE)).centre;
         let depths = hull.polygons.iter().map(|p| p.offset - p.normal.dot(hull.centre));
         hull.inner = max(depths.fold(f32::MAX, min), 0.0);

@@ -222,7 +222,7 @@ impl Mesh {
         };
         match self.tiles_by_cell(&beam.bounds(full)) {
             Some(indices) => indices.iter().fold(full, |_, &index| visit(index)),
-            None => self.tree.along(beam, full, visit),
+            None => self.tree.along(beam, full, &self.tiles, visit),
         }
     }
 

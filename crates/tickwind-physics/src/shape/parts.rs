@@ -163,7 +163,7 @@ impl Shape {
             }
             Geometry::Compound(children, tree) => {
                 let mut left = reach;
-                tree.along(beam, reach, |index| {
+                tree.along(beam, reach, children, |index| {
                     let child = &children[index as usize];
                     let (beam, frame) = (beam.seen_from(&child.frame), frame * &child.frame);
                     let visit = &mut |part: Part<'a>| visit(part.of_child(index));

@@ -3,7 +3,26 @@
 //! A convex solid is an intersection of simpler ones, so each test narrows one [`Span`] of the ray.
 
 use super::Convex;
+use crate::geometry::quad::{BASELINE, Quad, greatest, least};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4};
 use tickwind_math::{Vec3, vec3};
+
+/// The planes of four faces.
+#[derive(Debug)]
+pub(super) struct Planes {
+    normals: Quad,
+    offsets: [f32; 4],
+}
+
+impl Planes {
+    /// Of one to four normals, and their planes' distances from the origin. The last is repeated.
+    #[inline(always)]
+    pub fn of(planes: &[(Vec3, f32)]) -> Self {
+        let four = [0, 1, 2, 3].map(|lane: usize| planes[lane.min(planes.len() - 1)]);
+        Self { normals: Quad::of(&four.map(|it| it.0)), offsets: four.map(|it| it.1) }
+    }
+}
 
 /// The part of a ray that is inside everything tested so far.
 struct Span {
@@ -29,10 +48,44 @@ impl Span {
         (self.enter <= self.leave).then_some(())
     }
 
+    /// As [`behind`](Self::behind) for each in turn. Which way a plane faces cannot be guessed, so no branch depends on it.
+    #[inline(always)]
+    fn behind_all<S: Simd>(
+        &mut self,
+        simd: S,
+        planes: &[Planes],
+        origin: Vec3,
+        direction: Vec3,
+    ) -> Option<()> {
+        let [mut enter, mut leave, mut entered, never] =
+            [self.enter, self.leave, 0.0, -1.0].map(|it| f32x4::splat(simd, it));
+        let mut index = f32x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]);
+        for Planes { normals, offsets } in planes {
+            let depth = f32x4::simd_from(simd, *offsets) - normals.dot(simd, origin);
+            let rate = normals.dot(simd, direction);
+            let crossing = depth / rate;
+            let is_later = rate.simd_lt(0.0) & crossing.simd_gt(enter);
+            (enter, entered) = (is_later.select(crossing, enter), is_later.select(index, entered));
+            leave = (rate.simd_gt(0.0) & crossing.simd_lt(leave)).select(crossing, leave);
+            leave = (rate.simd_eq(0.0) & depth.simd_lt(0.0)).select(never, leave);
+            index += 4.0;
+        }
+        let last = greatest(enter);
+        self.leave = least(leave);
+        if last > self.leave {
+            return None;
+        }
+        if last > self.enter {
+            let first = least(enter.simd_eq(last).select(entered, index)) as usize;
+            (self.enter, self.normal) = (last, planes[first / 4].normals.get(first % 4));
+        }
+        Some(())
+    }
+
     #[inline]
-    fn in_slab(&mut self, axis: usize, half: f32, origin: Vec3, direction: Vec3) -> Option<()> {
-        self.behind(Vec3::AXES[axis], origin[axis] - half, direction[axis])?;
-        self.behind(-Vec3::AXES[axis], -origin[axis] - half, -direction[axis])
+    fn between_caps(&mut self, half_height: f32, origin: Vec3, direction: Vec3) -> Option<()> {
+        self.behind(Vec3::Y, origin.y - half_height, direction.y)?;
+        self.behind(-Vec3::Y, -origin.y - half_height, -direction.y)
     }
 
     /// Keeps what lies within `radius` of the origin. With a flattened ray, that is a cylinder.
@@ -101,23 +154,25 @@ impl Convex<'_> {
                 }
             }
             Self::Cuboid { half } => {
-                (0..3).try_for_each(|axis| span.in_slab(axis, half[axis], origin, direction))?;
+                let (x, y, z) = (Vec3::X, Vec3::Y, Vec3::Z);
+                let planes = [
+                    Planes::of(&[(x, half.x), (-x, half.x), (y, half.y), (-y, half.y)]),
+                    Planes::of(&[(z, half.z), (-z, half.z)]),
+                ];
+                dispatch!(BASELINE, simd => span.behind_all(simd, &planes, origin, direction))?;
             }
             Self::Cylinder { radius, half_height } => {
                 span.in_ball(radius, origin * flat, direction * flat)?;
-                span.in_slab(1, half_height, origin, direction)?;
+                span.between_caps(half_height, origin, direction)?;
             }
             Self::Cone { radius, half_height } => {
-                span.in_slab(1, half_height, origin, direction)?;
+                span.between_caps(half_height, origin, direction)?;
                 let slope = radius / (2.0 * half_height);
                 span.enter_cone(slope, origin - Vec3::Y * half_height, direction)?;
             }
             Self::Hull { hull, scale } => {
                 let (origin, direction) = (origin / scale, direction / scale);
-                for polygon in &hull.polygons {
-                    let height = polygon.normal.dot(origin) - polygon.offset;
-                    span.behind(polygon.normal, height, polygon.normal.dot(direction))?;
-                }
+                dispatch!(BASELINE, simd => span.behind_all(simd, &hull.planes, origin, direction))?;
                 if span.enter > 0.0 {
                     span.normal /= scale;
                 }

@@ -58,6 +58,12 @@ pub(crate) fn grow_gently<T>(list: &mut Vec<T>, len: usize) {
 #[derive(Default)]
 pub(crate) struct Bodies(Vec<Option<Body>>);
 
+impl Bodies {
+    pub fn slots(&self) -> &[Option<Body>] {
+        &self.0
+    }
+}
+
 impl std::ops::Index<Slot> for Bodies {
     type Output = Body;
 
