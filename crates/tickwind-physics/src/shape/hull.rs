@@ -4,7 +4,7 @@ use super::convex::{Face, MAX_FACE_CORNERS};
 use super::mass::MassProperties;
 use super::ray::Planes;
 use crate::codec::Sink;
-use crate::geometry::quad::{BASELINE, Quad, greatest, least};
+use crate::geometry::quad::{BASELINE, Quad, greatest, higher, least, lower};
 use crate::geometry::{Aabb, Frame};
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4};
@@ -173,7 +173,7 @@ impl Hull {
                 let first = self.quads[0].dot(simd, direction);
                 let (low, high) = self.quads[1..].iter().fold((first, first), |(low, high), quad| {
                     let along = quad.dot(simd, direction);
-                    (along.simd_lt(low).select(along, low), along.simd_gt(high).select(along, high))
+                    (lower(along, low), higher(along, high))
                 });
                 (least(low) + frame.origin[axis], greatest(high) + frame.origin[axis])
             });
