@@ -60,7 +60,7 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "soft",
         about: "A weight on a rope, a cloth over a ball, and a crate on jelly",
-        hash: 0xe930_b199_16e4_2a1d,
+        hash: 0x0261_1f33_5a8f_e7ea,
         add: scenes::soft,
     },
 ];
