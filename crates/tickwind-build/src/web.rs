@@ -10,7 +10,7 @@ use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::{ffi::OsStr, fs, io::Write, process::Command};
+use std::{ffi::OsStr, fs, io::Write};
 
 /// The feature that adds the WebGL2 back end, which is about half of a module.
 const WEBGL: &str = "webgl";
@@ -181,7 +181,10 @@ impl Module {
         };
         if !is_current || !files.iter().all(|file| file.is_file()) {
             eprintln!("Binding {name} to JavaScript.");
-            Command::new(binder).arg(wasm).arg(folder).run()?;
+            match purpose {
+                Purpose::Preview | Purpose::Release => binder::bind(&binder, wasm, folder)?,
+                _ => binder::bind_quickly(&binder, wasm, folder)?,
+            }
             made.iter().zip(&files).try_for_each(|(made, file)| fs::rename(made, file))?;
             fs::write(stamp, hash)?;
         }
