@@ -11,7 +11,7 @@ use tickwind_wire::{
 };
 
 /// Changes whenever a packet's layout does, or the engine would simulate to other bits.
-pub(crate) const VERSION: u32 = 9;
+pub(crate) const VERSION: u32 = 10;
 /// Ticks are whole in an `f64` below this, and a packet that names a later one is refused.
 pub(crate) const MAX_TICK: Tick = Tick(1 << 52);
 /// A player's lag is sent in this many parts to the tick.
@@ -172,6 +172,7 @@ pub(crate) enum ToServer {
 /// The first byte of a payload from the server.
 pub(crate) const SNAPSHOT: u8 = 0;
 pub(crate) const SYNC: u8 = 1;
+pub(crate) const CUES: u8 = 2;
 
 /// When one of a client's packets reached the server, by both their clocks.
 #[derive(Data, Clone, Copy, Debug)]
@@ -204,6 +205,10 @@ pub(crate) struct Claim {
     pub hash: u32,
     /// At that tick.
     pub place: Place,
+    /// Whether its set has parted from the server's since that sync, though it had every cue.
+    pub is_astray: bool,
+    /// Whether its frames are too long already to replay a large set in.
+    pub is_slow: bool,
 }
 
 /// A client's only payload: the inputs that the server is not known to have.

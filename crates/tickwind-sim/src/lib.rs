@@ -46,6 +46,6 @@ pub use random::Seed;
 pub use registry::{ComponentInfo, Declaration, Registry, RegistryError, intern};
 pub use rules::{Phase, Rules};
 pub use share::{Audience, Rate, Share, SharedType, Written};
-pub use simulation::{Desync, Role, Simulation};
+pub use simulation::{Desync, Moment, Role, Simulation};
 pub use state::{Encoder, Plain, PluginState};
 pub use viewpoint::{RaySearch, Viewpoint};

@@ -45,6 +45,22 @@ impl fmt::Display for Desync {
     }
 }
 
+/// A place in a tick. Between the middle two, characters and bodies move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    /// Before any order is carried out.
+    Start,
+    /// After the systems of [`Phase::BeforeCharacters`].
+    BeforeMoving,
+    /// Before those of [`Phase::AfterBodies`].
+    AfterMoving,
+    /// After the last system.
+    End,
+}
+
+/// Is given the world at each [`Moment`], and says whether it has changed it.
+type Visitor<'a> = dyn FnMut(Moment, &mut World, &Rules) -> bool + 'a;
+
 /// An ECS and a physics world that step, rewind and hash as one.
 pub struct Simulation {
     pub(crate) game: Authority,
@@ -126,33 +142,61 @@ impl Simulation {
     /// # Errors
     /// Only under [`set_sync_test`](Self::set_sync_test).
     pub fn step(&mut self, orders: &[Order]) -> Result<(), Desync> {
+        self.step_visiting(orders, &mut |_, _, _| false)
+    }
+
+    /// The same with a `visitor`, which is how a server sees what systems write, and a client repeats that.
+    pub fn step_visiting(
+        &mut self,
+        orders: &[Order],
+        visitor: &mut Visitor<'_>,
+    ) -> Result<(), Desync> {
         // A rewind would undo edits made between ticks too, so a tick that has any is not repeated.
         let repeat = self.sync_test && !self.world().has_open_edits();
-        self.step_watching(orders, &mut |_, _| {});
+        self.run_tick(orders, &mut |_, _| {}, visitor);
         if repeat { self.repeat_tick(orders) } else { Ok(()) }
     }
 
     /// Runs one tick, with no sync test, and shows `watch` the world as each of its
     /// [`systems`](Self::systems) has left it, with that system's number.
     pub fn step_watching(&mut self, orders: &[Order], watch: &mut dyn FnMut(usize, &Observer)) {
+        self.run_tick(orders, watch, &mut |_, _, _| false);
+    }
+
+    fn run_tick(
+        &mut self,
+        orders: &[Order],
+        watch: &mut dyn FnMut(usize, &Observer),
+        visitor: &mut Visitor<'_>,
+    ) {
         let (rules, game, mut begun) = (self.game.rules.clone(), &mut self.game, 0_usize);
-        game.settle_bodies();
-        let mut run = |system: &dyn Fn(&mut Authority)| {
+        let mut run = |game: &mut Authority, system: &dyn Fn(&mut Authority)| {
             // This does what the last system left for later.
             game.world_mut().begin_system();
             begun.checked_sub(1).inspect(|&ended| watch(ended, game));
             begun += 1;
             system(game);
         };
-        run(&|game| game.run_server_code(|game| carry_out(orders, &rules, game)));
+        let mut visit = |game: &mut Authority, moment| {
+            game.world_mut().flush();
+            if visitor(moment, game.world_mut(), &rules) {
+                game.settle_bodies();
+            }
+        };
+        game.settle_bodies();
+        visit(game, Moment::Start);
+        run(game, &|game| game.run_server_code(|game| carry_out(orders, &rules, game)));
         for (number, phase) in rules.phases.iter().enumerate() {
             if number == Phase::BeforeBodies as usize {
-                run(&|game| body::move_characters(&mut game.predicted.0));
+                visit(game, Moment::BeforeMoving);
+                run(game, &|game| body::move_characters(&mut game.predicted.0));
             } else if number == Phase::AfterBodies as usize {
-                run(&|game| body::step(game));
+                run(game, &|game| body::step(game));
+                visit(game, Moment::AfterMoving);
             }
-            phase.systems().for_each(|system| run(system));
+            phase.systems().for_each(|system| run(game, system));
         }
+        visit(game, Moment::End);
         self.commit();
         watch(begun - 1, &self.game);
     }

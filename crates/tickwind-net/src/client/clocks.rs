@@ -14,6 +14,8 @@ const DELAY_MEMORY: Duration = Duration::from_millis(1500);
 const FRAME_MEMORY: Duration = Duration::from_millis(700);
 /// The longest frame that the lead covers.
 const LONGEST_FRAME: Duration = Duration::from_millis(400);
+/// A client whose frames are usually longer than this should be spared what work it can.
+const SLOW_FRAME: Duration = Duration::from_millis(40);
 /// A gap this long was no frame but a pause, and says nothing of the next.
 const STALL: Duration = Duration::from_secs(2);
 /// The natural logarithms of the accepted odds that an input is late, and that a snapshot is.
@@ -75,6 +77,8 @@ pub(super) struct Clocks {
     /// The local time at which a snapshot came, less its tick.
     downlink: Peak,
     frames: Peak,
+    /// The mean of about the last second's, in seconds.
+    usual_frame: f64,
     /// Ticks of lead that are there for inputs to be sent again in.
     spare: f64,
     now: Duration,
@@ -100,6 +104,7 @@ impl Clocks {
             uplink,
             downlink,
             frames,
+            usual_frame: 0.0,
             spare: 0.0,
             now,
             predicted: None,
@@ -134,6 +139,8 @@ impl Clocks {
         let elapsed = self.ticks(frame);
         if frame < STALL {
             self.frames.add(now, self.ticks(frame.min(LONGEST_FRAME)), FRAME_MEMORY);
+            let seconds = frame.min(2 * SLOW_FRAME).as_secs_f64();
+            self.usual_frame += (seconds - self.usual_frame) * seconds;
         }
         if let Some(uplink) = self.uplink.get() {
             let frame = self.frames.get().unwrap_or(self.ticks(LONGEST_FRAME));
@@ -153,6 +160,10 @@ impl Clocks {
             self.playout =
                 Some(PLAYOUT.follow(self.playout, -downlink - delay, elapsed, self.rate));
         }
+    }
+
+    pub fn are_frames_slow(&self) -> bool {
+        self.usual_frame > SLOW_FRAME.as_secs_f64()
     }
 
     /// Lets the time up to `now` pass with the clocks stopped.

@@ -268,9 +268,9 @@ impl Client {
             }
             playing.predictor.blender.advance_fades(frame.as_secs_f32());
             playing.clocks.advance(now, self.connection.loss_out(), self.connection.loss_in());
-            let correction = playing.advance(&self.settings, &mut sample, &mut self.events);
+            let corrections = playing.advance(&self.settings, &mut sample, &mut self.events);
             playing.send_inputs(now, &mut self.connection, &mut transmit);
-            self.report(now, correction);
+            self.report(now, corrections);
         }
         if self.greeting.is_none() || self.seat.is_some() {
             self.connection.flush(now, &mut transmit);
@@ -324,8 +324,8 @@ impl Client {
         }
     }
 
-    fn report(&mut self, now: Duration, correction: Option<crate::Correction>) {
-        if let Some(correction) = correction.filter(|_| self.assigned) {
+    fn report(&mut self, now: Duration, corrections: [Option<crate::Correction>; 2]) {
+        for correction in corrections.into_iter().flatten().filter(|_| self.assigned) {
             self.stats.count(&correction);
             self.events.push(ClientEvent::Reconciled(correction));
         }

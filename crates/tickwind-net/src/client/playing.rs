@@ -4,7 +4,7 @@ use super::clocks::Clocks;
 use super::{ClientEvent, ClientSettings};
 use crate::prediction::{Opened, Predictor};
 use crate::protocol::{
-    INPUT_HOLD, Inputs, MAX_INPUTS, SNAPSHOT, SYNC, TickInput, lag_between, read_tick,
+    CUES, INPUT_HOLD, Inputs, MAX_INPUTS, SNAPSHOT, SYNC, TickInput, lag_between, read_tick,
 };
 use crate::replication::{Mirror, Snapshot};
 use crate::{Connection, Correction, Fate, PayloadId};
@@ -82,6 +82,11 @@ impl Playing {
                 self.sync = self.predictor.open(rest)?.or(self.sync.take());
                 Ok(())
             }
+            Some((&CUES, _)) if !self.simulates => Ok(()),
+            Some((&CUES, rest)) => {
+                self.sync_bytes += payload.len() as u64;
+                self.predictor.take_cues(rest)
+            }
             _ => Err(DecodeError::Invalid("an unknown kind of payload")),
         }
     }
@@ -105,18 +110,20 @@ impl Playing {
         result
     }
 
-    /// Takes in the latest sync, then runs the ticks that the clock has reached.
+    /// Takes in any cues and the latest sync, then runs the ticks that the clock has reached.
     pub fn advance(
         &mut self,
         settings: &ClientSettings,
         sample: &mut Sampler<'_>,
         events: &mut Vec<ClientEvent>,
-    ) -> Option<Correction> {
-        let (predicted, playout) = self.clocks.predicted().zip(self.clocks.playout())?;
+    ) -> [Option<Correction>; 2] {
+        let Some((predicted, playout)) = self.clocks.predicted().zip(self.clocks.playout()) else {
+            return [None, None];
+        };
         let (target, history) = (Tick(predicted as u64) + 1, self.predictor.history());
         if !self.simulates {
             self.pretend(target, Tick(playout as u64), sample);
-            return None;
+            return [None, None];
         }
         if self.predictor.simulation.tick().since(target) > history / 2 {
             self.predictor.lose_track();
@@ -125,7 +132,9 @@ impl Playing {
         let fade = (settings.fade.as_secs_f32(), settings.snap_distance);
         let sync = self.sync.take().filter(|sync| sync.tick() <= target);
         let most_ticks = if sync.is_some() { history } else { history / 2 };
-        let correction =
+        // First, since a sync leaves out what follows from them.
+        let cued = self.predictor.follow_cues(&mut self.mirror, fade, events);
+        let synced =
             sync.and_then(|sync| self.predictor.reconcile(sync, &mut self.mirror, fade, events));
         // Catching up after a very long frame would make the next as long.
         if self.predictor.is_running()
@@ -147,7 +156,7 @@ impl Playing {
             Timeline::Remote,
             Tick(playout as u64) - simulation.rules().ticks_in(settings.clock_reach),
         );
-        correction
+        [cued, synced]
     }
 
     /// Stops predicting, until a sync that comes after the last call.
@@ -231,7 +240,7 @@ impl Playing {
         if !self.predictor.is_running() {
             self.inputs = Inputs::default();
         }
-        self.inputs.claim = self.predictor.claim();
+        self.inputs.claim = self.predictor.claim(!self.simulates || self.clocks.are_frames_slow());
         self.inputs.sent_ms = now.as_millis() as u64;
         self.payload.clear();
         self.inputs.write(&mut self.payload);

@@ -69,6 +69,8 @@ type Difference = (Entity, bool, [String; 3]);
 /// Watches one rewind and replay.
 pub(super) struct Audit {
     player: PlayerId,
+    /// To which it rewinds.
+    tick: Tick,
     /// Of each predicted entity, in the present before the rewind.
     poses: Vec<(Entity, Pose)>,
     difference: Option<Difference>,
@@ -76,10 +78,10 @@ pub(super) struct Audit {
 
 impl Audit {
     /// To be made before the rewind.
-    pub fn new(world: &World, player: PlayerId) -> Self {
+    pub fn new(world: &World, player: PlayerId, tick: Tick) -> Self {
         let mut simulated = world.query::<(Entity, &Pose)>().without::<Remote>();
         let poses = simulated.iter().map(|(entity, pose)| (entity, *pose)).collect();
-        Self { player, poses, difference: None }
+        Self { player, tick, poses, difference: None }
     }
 
     /// Looks for the first difference between a sync and the world, which is at the sync's tick.
@@ -136,9 +138,8 @@ impl Audit {
         let found = [self.difference, moved].into_iter().flatten().min_by_key(|it| !it.1);
         let (entity, owned, [field, predicted, actual]) = found?;
         let (distance, own_distance) = (portable::max(distances[0], distances[1]), distances[1]);
-        let tick = opened.sync.tick;
         Some(Correction {
-            tick,
+            tick: self.tick,
             entity,
             owned,
             field,

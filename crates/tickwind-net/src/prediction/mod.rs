@@ -6,11 +6,14 @@
 //! two straight afterwards ([`PredictionChecker`]), and sends another sync only if they differ or the set has
 //! changed. While they agree nothing is sent and nothing is replayed.
 //!
-//! Where that cannot last, as in a heap that others are shoving, the client predicts only what is
-//! [`nearby`], from a stream of small, rough syncs.
+//! In a heap that others are shoving, the state is too large to send at each of their turns. So the client
+//! is sent the whole [`area`] once, and then only [`cues`], with which it stays exact. Where that cannot be
+//! done either, it predicts only what is [`nearby`], from a stream of small, rough syncs.
 
+mod area;
 mod checker;
 mod correction;
+mod cues;
 mod effects;
 mod effort;
 mod hasher;
@@ -18,6 +21,7 @@ mod nearby;
 mod pacing;
 mod passing;
 mod predictor;
+mod prompter;
 mod reach;
 mod search;
 mod sync;

@@ -19,6 +19,10 @@ const WORTHWHILE: Duration = Duration::from_secs(1);
 /// The least and the most time for which a client is sent rough syncs before an exact one is tried.
 const BACK_OFF: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(8)];
 
+/// Following cues has failed if it ends sooner than this. It is then not tried again for up to this long.
+const CUES_WORTHWHILE: Duration = Duration::from_secs(3);
+const CUES_BACK_OFF: Duration = Duration::from_secs(30);
+
 /// How much a client needs a sync.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Need {
@@ -75,6 +79,35 @@ impl BackOff {
             (self.on_trial, self.wary_until) = (None, tick + rules.ticks_in(wait));
         } else if tick.since(sent) > rules.ticks_in(WORTHWHILE) {
             (self.on_trial, self.failures) = (None, 0);
+        }
+    }
+}
+
+/// Keeps a client that cannot follow cues from being sent the whole of its area again and again.
+#[derive(Default)]
+pub(super) struct CueBackOff {
+    began: Tick,
+    failures: u32,
+    barred_until: Tick,
+}
+
+impl CueBackOff {
+    pub fn allows(&self, tick: Tick) -> bool {
+        tick >= self.barred_until
+    }
+
+    /// Notes that an area is being looked for. If none will do, the next look is not at once.
+    pub fn note_try(&mut self, tick: Tick, rules: &Rules) {
+        (self.began, self.barred_until) = (tick, tick + rules.ticks_in(BACK_OFF[0]));
+    }
+
+    /// Notes that the client no longer follows cues, for whatever reason.
+    pub fn note_end(&mut self, tick: Tick, rules: &Rules) {
+        if tick.since(self.began) > rules.ticks_in(CUES_WORTHWHILE) {
+            self.failures = 0;
+        } else {
+            let wait = (BACK_OFF[0] * (1 << self.failures.min(8))).min(CUES_BACK_OFF);
+            (self.failures, self.barred_until) = (self.failures + 1, tick + rules.ticks_in(wait));
         }
     }
 }

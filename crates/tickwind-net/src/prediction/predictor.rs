@@ -2,6 +2,7 @@
 
 use super::checker::EFFECT_MEMORY;
 use super::correction::{Audit, Correction};
+use super::cues::CueSheet;
 use super::effects::Effects;
 use super::hasher::SetHasher;
 use super::passing;
@@ -16,7 +17,7 @@ use std::time::Duration;
 use tickwind_ecs::{Entity, Tick};
 use tickwind_sim::blend::{Blender, Timeline};
 use tickwind_sim::{Order, Outgoing, Owner, Packed, Passable, PlayerId, Remote, Simulation};
-use tickwind_wire::DecodeError;
+use tickwind_wire::{DecodeError, decode};
 
 /// How far back a client can rewind, which bounds both its round trip and any one replay.
 const HISTORY: Duration = Duration::from_millis(1500);
@@ -30,6 +31,11 @@ pub(crate) struct Predictor {
     basis: Option<(Tick, Vec<Entity>)>,
     /// Whether that sync was rough.
     is_rough: bool,
+    /// That sync, if cues follow it. A rewind to its tick undoes it, so it may be needed again.
+    cued: Option<Opened>,
+    cues: CueSheet,
+    /// Whether the set has parted from the server's since that sync, though it had every cue.
+    is_astray: bool,
     syncs: SyncReader,
     /// The input and the resulting hash of each tick in the history.
     ticks: TickMap<(Option<Packed>, u32)>,
@@ -54,6 +60,9 @@ impl Predictor {
             player,
             basis: None,
             is_rough: false,
+            cued: None,
+            cues: CueSheet::default(),
+            is_astray: false,
             syncs,
             ticks,
             hasher,
@@ -69,13 +78,15 @@ impl Predictor {
     }
 
     /// What the server is told of the last tick, unless there is no state to predict from.
-    pub fn claim(&mut self) -> Option<Claim> {
+    pub fn claim(&mut self, is_slow: bool) -> Option<Claim> {
         let based_on = self.basis.as_ref()?.0;
         let recorded = self.ticks.get(self.simulation.tick()).map(|tick| tick.1);
         Some(Claim {
             based_on,
             place: Place::of(self.simulation.world(), self.player),
             hash: recorded.unwrap_or_else(|| self.hash()),
+            is_astray: self.is_astray,
+            is_slow,
         })
     }
 
@@ -98,11 +109,12 @@ impl Predictor {
         self.blender.touch_changes(self.simulation.world(), self.simulation.tick());
         self.simulation.jump_to(tick);
         self.ticks.retain(|_| false);
+        self.is_astray = true;
     }
 
     /// Stops until the next sync, for when the clock has gone far back.
     pub fn lose_track(&mut self) {
-        self.basis = None;
+        (self.basis, self.cued) = (None, None);
         self.ticks.retain(|_| false);
     }
 
@@ -121,7 +133,8 @@ impl Predictor {
     ) {
         self.copy_remote(mirror);
         let order = Order::Input(self.player, input.clone());
-        self.simulation.step(&[order]).expect("a client runs no sync test");
+        let follow = &mut |moment, world: &mut _, rules: &_| self.cues.apply(moment, world, rules);
+        self.simulation.step_visiting(&[order], follow).expect("a client runs no sync test");
         let tick = self.simulation.tick();
         for outgoing in self.simulation.drain_outgoing() {
             match outgoing {
@@ -153,6 +166,7 @@ impl Predictor {
         }
         let oldest = self.simulation.world().oldest_tick();
         self.ticks.retain(|tick| tick >= oldest);
+        self.cues.forget_through(oldest);
         while self.copied.pop_front_if(|copied| copied.0 <= oldest).is_some() {}
         self.effects.forget_before(oldest - self.simulation.rules().ticks_in(EFFECT_MEMORY));
         // A rewind starts every member's blending afresh, so the log needs only what is drawn.
@@ -214,11 +228,39 @@ impl Predictor {
 
     /// Decodes a sync. `None` if a later one has already come.
     pub fn open(&mut self, payload: &[u8]) -> Result<Option<Opened>, DecodeError> {
-        self.syncs.open(self.simulation.rules(), payload)
+        let rules = self.simulation.rules();
+        let Some(opened) = self.syncs.open(rules, payload)? else { return Ok(None) };
+        opened.sync.cues.clone().map_or(Ok(()), |cues| self.cues.take(cues, rules))?;
+        Ok(Some(opened))
+    }
+
+    pub fn take_cues(&mut self, payload: &[u8]) -> Result<(), DecodeError> {
+        self.cues.take(decode(payload)?, self.simulation.rules())
+    }
+
+    /// Replays from the first cue that has not been used, and compares the outcome with the server's.
+    pub fn follow_cues(
+        &mut self,
+        mirror: &mut Mirror,
+        fade: (f32, f32),
+        events: &mut Vec<ClientEvent>,
+    ) -> Option<Correction> {
+        let (first, opened) = (self.cues.take_unused(), self.cued.take()?);
+        let from = first.map(|first| (first - 1).max(opened.tick()));
+        let correction = from.filter(|&from| from < self.simulation.tick()).and_then(|from| {
+            let is_in_reach = from >= self.simulation.world().oldest_tick();
+            self.is_astray |= !is_in_reach;
+            is_in_reach.then(|| self.replay(from, &opened, mirror, fade, events))?
+        });
+        if let Some((based_on, tick, hash)) = self.cues.take_check() {
+            let differs = self.ticks.get(tick).is_some_and(|recorded| recorded.1 != hash);
+            self.is_astray |= based_on == opened.tick() && differs;
+        }
+        self.cued = Some(opened);
+        correction
     }
 
     /// Makes the server's state of an earlier tick the client's, and replays up to the present.
-    /// What is drawn stays where it is, and `fade` eases it to where it now belongs.
     pub fn reconcile(
         &mut self,
         opened: Opened,
@@ -226,47 +268,77 @@ impl Predictor {
         fade: (f32, f32),
         events: &mut Vec<ClientEvent>,
     ) -> Option<Correction> {
-        let (tick, present) = (opened.sync.tick, self.simulation.tick());
+        let tick = opened.sync.tick;
         let foreseen = self.ticks.get(tick).is_some_and(|recorded| recorded.1 == opened.sync.hash);
-        if let Some(basis) = self.basis.as_mut().filter(|basis| foreseen && basis.1 == opened.set) {
-            basis.0 = tick;
-            return None;
-        }
+        let correction = match self.basis.as_mut().filter(|it| foreseen && it.1 == opened.set) {
+            Some(basis) => {
+                basis.0 = tick;
+                None
+            }
+            None => {
+                let correction = self.replay(tick, &opened, mirror, fade, events);
+                self.ticks.retain(|kept| kept > tick);
+                correction
+            }
+        };
+        (self.cued, self.is_astray) = (opened.sync.cues.is_some().then_some(opened), false);
+        correction
+    }
 
-        let world = self.simulation.world();
+    /// Runs the ticks after `tick` again, which is that of the sync or later. What is drawn stays where it is,
+    /// and `fade` eases it to where it now belongs.
+    fn replay(
+        &mut self,
+        tick: Tick,
+        opened: &Opened,
+        mirror: &mut Mirror,
+        fade: (f32, f32),
+        events: &mut Vec<ClientEvent>,
+    ) -> Option<Correction> {
+        let (world, present) = (self.simulation.world(), self.simulation.tick());
         let simulated = world.query::<Entity>().without::<Remote>().entities();
         let involved: BTreeSet<_> = simulated.iter().chain(&opened.set).copied().collect();
         let drawn: Vec<_> =
             involved.iter().filter_map(|&entity| self.blender.drawn(world, entity)).collect();
         self.blender.touch_changes(world, tick);
 
-        let (was_running, mut audit) = (self.is_running(), Audit::new(world, self.player));
+        let (was_running, mut audit) = (self.is_running(), Audit::new(world, self.player, tick));
+        let is_new = self.basis.as_ref().is_none_or(|basis| basis.0 != opened.tick());
         let rewound = was_running && self.simulation.rewind_to(tick).is_ok();
-        if rewound {
-            audit.compare(&self.simulation, &opened);
-        } else {
+        if !rewound {
             self.simulation.jump_to(tick);
+        } else if is_new {
+            audit.compare(&self.simulation, opened);
         }
         while let Some((_, index)) = self.copied.pop_back_if(|copied| copied.0 > tick || !rewound) {
             self.stale.push((index, Kinds::ALL));
         }
         self.blender.rewind_to(Timeline::Local, if rewound { tick } else { Tick(0) });
-        self.review_effects(&opened.sync, rewound, events);
-        self.adopt(&opened, mirror, events);
+        if is_new {
+            self.review_effects(&opened.sync, rewound, events);
+        } else {
+            self.effects.doubt(|raised, _| raised > tick);
+        }
+        if tick == opened.tick() {
+            self.adopt(opened, mirror, events);
+        } else {
+            let world = self.simulation.world();
+            simulated.iter().for_each(|&it| self.blender.adopt(Timeline::Local, world, it, tick));
+        }
 
         for replayed in (tick.0 + 1..=present.0.min(tick.0 + self.history())).map(Tick) {
             let Some((input, _)) = self.ticks.get(replayed) else { break };
             self.advance(input.clone(), mirror, events);
             self.replayed_ticks += 1;
         }
-        self.ticks.retain(|kept| kept > tick && kept <= self.simulation.tick());
+        self.ticks.retain(|kept| kept <= self.simulation.tick());
         self.effects.cancel_doubted(events);
         if rewound {
             drawn.iter().for_each(|drawn| {
                 self.blender.fade_from(self.simulation.world(), drawn, fade.0, fade.1)
             });
         }
-        audit.conclude(self.simulation.world(), &opened, rewound).filter(|_| was_running)
+        audit.conclude(self.simulation.world(), opened, rewound).filter(|_| was_running)
     }
 
     /// Doubts what the rewind has undone. Up to the sync's tick, the server's list of the player's

@@ -8,11 +8,11 @@ use tickwind_math::portable;
 use tickwind_physics::{BodyId, BodyKind, Filter};
 
 /// A player's own things are assumed able to set off at this many m/s at any moment.
-const SUDDEN_SPEED: f32 = 8.0;
+pub(super) const SUDDEN_SPEED: f32 = 8.0;
 /// What any member that may move is assumed to reach beyond its speed, in metres.
-const MARGIN: f32 = 0.75;
+pub(super) const MARGIN: f32 = 0.75;
 /// A member stays until it is this many metres beyond reach, so that the set does not flicker.
-const HYSTERESIS: f32 = 2.0;
+pub(super) const HYSTERESIS: f32 = 2.0;
 
 #[derive(Default)]
 pub(super) struct Scratch {
@@ -82,7 +82,12 @@ impl Chooser<'_> {
     }
 
     /// Adds `entity` with its island. What another player steers is added only if it `is_wanted`.
-    fn admit_island(&self, entity: Entity, is_wanted: bool, search: &mut Search) -> Option<()> {
+    pub(super) fn admit_island(
+        &self,
+        entity: Entity,
+        is_wanted: bool,
+        search: &mut Search,
+    ) -> Option<()> {
         let id = BodyId(entity.index().into());
         let first = self.first_of_island(id);
         if !is_wanted && search.reach.passed_over.contains(&first) {

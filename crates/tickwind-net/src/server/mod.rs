@@ -188,8 +188,15 @@ impl Server {
         self.expire_reservations(now);
         self.expire_sessions(now);
         self.gather_orders(now);
-        let step = || self.simulation.step(&self.orders);
+        let mut recorder = std::mem::take(&mut self.broadcaster.checking.recorder);
+        let step = || {
+            self.simulation.step_visiting(&self.orders, &mut |moment, world, rules| {
+                recorder.note(moment, world, rules);
+                false
+            })
+        };
         self.broadcaster.prepare_beside(self.sessions.values_mut(), &self.replicated, step)?;
+        self.broadcaster.checking.recorder = recorder;
         self.said.extend(self.simulation.drain_outgoing());
         self.admit_joiners();
         self.pass_on_outgoing(now);

@@ -369,6 +369,7 @@ impl Session {
             return;
         }
         let (transmit, sent_before) = (&mut self.link_in(outbox), self.connection.bytes_sent());
+        let sync_rate = settings.bytes_per_second as f64 * SYNC_SHARE;
         let game = &mut CheckContext {
             simulation,
             sees: &|index| self.replication.sees(replicated, index),
@@ -376,19 +377,19 @@ impl Session {
             round_trip: self.connection.round_trip(),
             lead: self.inputs.lead(simulation.tick()),
             most: settings.max_predicted,
-            most_bytes: (settings.bytes_per_second as f64 * SYNC_SHARE * LONGEST_SYNC.as_secs_f64())
-                as usize,
+            most_bytes: (sync_rate * LONGEST_SYNC.as_secs_f64()) as usize,
+            most_cue_bytes: (sync_rate * f64::from(simulation.rules().dt())) as usize / 2,
         };
+        let send = &mut |payload: &[u8]| self.connection.send_payload(now, payload, transmit);
         self.set_changed |= self.checker.review(game);
         // What the client may see is known only as of a snapshot.
         if is_snapshot && self.sync_bytes.left(now) > 0.0 {
-            self.set_changed |= self
-                .checker
-                .correct(game, |payload| self.connection.send_payload(now, payload, transmit));
-            let spent = (self.connection.bytes_sent() - sent_before) as f64;
-            self.sync_bytes.spend(spent);
-            self.sync_debt.0 += spent;
+            self.set_changed |= self.checker.correct(game, send);
         }
+        self.checker.prompt(game, send);
+        let spent = (self.connection.bytes_sent() - sent_before) as f64;
+        self.sync_bytes.spend(spent);
+        self.sync_debt.0 += spent;
         let instalment = portable::min(self.sync_debt.0, self.sync_debt.1);
         self.sync_debt.0 -= instalment;
         self.bytes.spend(instalment);

@@ -1,8 +1,12 @@
 //! The server's side of one client's prediction: checking it, and putting it right.
 
+mod cueing;
+
+use super::cues::CueRecorder;
 use super::effort::{self, Effort};
 use super::hasher::SetHasher;
-use super::pacing::{BackOff, Need, SMALL_SYNC};
+use super::pacing::{BackOff, CueBackOff, Need, SMALL_SYNC};
+use super::prompter::Prompter;
 use super::search::{AlwaysPredicted, Chooser, Search, body_of};
 use super::sync::{Place, is_owned, state_syncs};
 use super::sync_writer::{Contents, Request, SyncWriter};
@@ -54,6 +58,7 @@ pub(crate) struct SharedChecking {
     hasher: SetHasher,
     search: Search,
     payload: BitWriter,
+    pub recorder: CueRecorder,
 }
 
 impl SharedChecking {
@@ -87,6 +92,8 @@ pub(crate) struct CheckContext<'a> {
     /// The budget of a set, in awake bodies, and the most bytes in one sync.
     pub most: usize,
     pub most_bytes: usize,
+    /// The most bytes of cues in one tick.
+    pub most_cue_bytes: usize,
 }
 
 pub(crate) struct PredictionChecker {
@@ -101,6 +108,14 @@ pub(crate) struct PredictionChecker {
     has_company: bool,
     is_crowded: bool,
     back_off: BackOff,
+    /// Since when the set has been a whole area, which the client keeps exact by cues.
+    cued_since: Option<Tick>,
+    cue_back_off: CueBackOff,
+    prompter: Prompter,
+    /// The members whose cues are being recorded.
+    cued: Vec<Entity>,
+    /// Whether the client has said that it has no time for that.
+    is_slow: bool,
     review_due: bool,
     /// Whether the server has effort to spare for this player in this tick.
     has_turn: bool,
@@ -134,6 +149,11 @@ impl PredictionChecker {
             has_company: false,
             is_crowded: false,
             back_off: BackOff::default(),
+            cued_since: None,
+            cue_back_off: CueBackOff::default(),
+            prompter: Prompter::default(),
+            cued: Vec::new(),
+            is_slow: false,
             review_due: true,
             has_turn: false,
             sent,
@@ -166,6 +186,7 @@ impl PredictionChecker {
     }
 
     pub fn settle(&mut self, id: PayloadId, fate: Fate) {
+        self.prompter.settle(id, fate);
         if let Some(last) = self.sent.back_mut().filter(|last| last.id == id) {
             last.lost = fate == Fate::Lost;
         }
@@ -181,6 +202,7 @@ impl PredictionChecker {
             self.owned.0.extend(simulation.world().each_with(Owner(self.player)));
             self.owned.1 = Some(tick);
         }
+        self.collect_cues(game);
         while let Some((about, claim)) = self.claims.pop_through(tick) {
             self.check(game, about, claim);
         }
@@ -205,6 +227,29 @@ impl PredictionChecker {
 
     /// Says whether the set has changed.
     fn choose(&mut self, game: &mut CheckContext<'_>) -> bool {
+        let (tick, rules) = (game.simulation.tick(), game.simulation.rules());
+        if self.cued_since.is_some() && !self.find_area(game) {
+            self.stop_cueing(game);
+        }
+        if self.cued_since.is_none() {
+            let is_tried = self.back_off.allows_exact(tick);
+            self.is_exact = is_tried
+                && self.search(game, |it, search| it.choose_all_in_reach(search)).is_some();
+            if !self.is_exact {
+                if is_tried {
+                    self.back_off.note_refusal(tick, rules);
+                }
+                self.search(game, |it, search| it.choose_nearby(search));
+            }
+        }
+        self.take_set(&game.checking.search)
+    }
+
+    fn search<T>(
+        &self,
+        game: &mut CheckContext<'_>,
+        choose: impl FnOnce(&Chooser<'_>, &mut Search) -> T,
+    ) -> T {
         let (simulation, rules) = (game.simulation, game.simulation.rules());
         let lag = (FORESIGHT + game.round_trip).as_secs_f32() + game.lead as f32 * rules.dt();
         let visible = |entity: Entity| (game.sees)(entity.index());
@@ -219,16 +264,14 @@ impl PredictionChecker {
             visible: &visible,
             before: &self.set,
         };
-        let search = &mut game.checking.search;
-        let is_tried = self.back_off.allows_exact(simulation.tick());
-        self.is_exact = is_tried && chooser.choose_all_in_reach(search).is_some();
-        if !self.is_exact {
-            if is_tried {
-                self.back_off.note_refusal(simulation.tick(), rules);
-            }
-            chooser.choose_nearby(search);
-        }
-        game.checking.effort.spend(std::mem::take(&mut search.effort));
+        let SharedChecking { search, effort, .. } = game.checking;
+        let answer = choose(&chooser, search);
+        effort.spend(std::mem::take(&mut search.effort));
+        answer
+    }
+
+    /// Says whether the set has changed.
+    fn take_set(&mut self, search: &Search) -> bool {
         let changed = self.set != search.set;
         self.set.clone_from(&search.set);
         self.has_company = search.has_company;
@@ -244,12 +287,20 @@ impl PredictionChecker {
             // An old claim that was overtaken says nothing. No claim at all asks for a sync.
             if claim.is_none_or(|claim| Some(claim.based_on) >= self.held) {
                 (self.wrong, self.is_in_place, self.agreed_at) = (true, false, Tick(0));
+                self.stop_cueing(game);
             }
             return;
         };
         self.sent.drain(..basis);
         self.held = Some(claim.based_on);
-        if about == simulation.tick() {
+        self.is_slow = claim.is_slow;
+        if self.cued_since.is_some() {
+            // Its hash is of a tick whose cues it could not have had, so it checks itself.
+            if claim.is_slow || (claim.is_astray && self.held >= self.cued_since) {
+                self.mismatches += u64::from(claim.is_astray);
+                self.stop_cueing(game);
+            }
+        } else if about == simulation.tick() {
             let Sent { set, hash, .. } = &mut self.sent[0];
             if hash.1 < game.checking.changed {
                 *hash = (game.checking.hasher.hash(simulation, &self.owned.0, set), about);
@@ -276,6 +327,10 @@ impl PredictionChecker {
         let regrouped = last.set != self.set
             && last.set.iter().filter(is_others).ne(self.set.iter().filter(is_others));
         let is_lost = last.lost && unanswered;
+        if self.cued_since.is_some() {
+            // Until it has answered, all that was new to it would have to be sent again.
+            return is_lost || (regrouped && (!unanswered || last.bytes <= SMALL_SYNC));
+        }
         // It is made exact again as soon as that can be done.
         let is_promoted = self.is_exact && !last.is_exact;
         if !(is_wrong || regrouped || is_lost || is_promoted) {
@@ -298,20 +353,29 @@ impl PredictionChecker {
     pub fn correct(
         &mut self,
         game: &mut CheckContext<'_>,
-        send: impl FnOnce(&[u8]) -> PayloadId,
+        send: &mut impl FnMut(&[u8]) -> PayloadId,
     ) -> bool {
         if !self.has_turn || !self.is_due(game) {
             return false;
         }
         let (simulation, tick) = (game.simulation, game.simulation.tick());
         let mut has_changed = self.trim_set(game);
-        if !self.gather(game) {
-            self.back_off.note_refusal(tick, simulation.rules());
-            has_changed |= self.choose(game);
-            if !self.is_due(game) {
-                return has_changed;
+        if !self.is_exact || !self.gather(game) {
+            if self.is_exact {
+                self.stop_cueing(game);
+                self.back_off.note_refusal(tick, simulation.rules());
             }
-            self.gather(game);
+            if self.start_cueing(game) {
+                has_changed = true;
+            } else {
+                if self.is_exact {
+                    has_changed |= self.choose(game);
+                    if !self.is_due(game) {
+                        return has_changed;
+                    }
+                }
+                self.gather(game);
+            }
         }
 
         let SharedChecking { writer, hasher, payload, .. } = game.checking;
@@ -323,6 +387,8 @@ impl PredictionChecker {
         writer.write(payload);
         Vec::from_iter(self.effects.iter().cloned()).write(payload);
         state_syncs(simulation, &self.owned.0, &self.set).write(payload);
+        let is_cued = self.cued_since.is_some();
+        is_cued.then(|| self.prompter.packet(tick, (tick, hash), true)).write(payload);
         let (id, bytes) = (send(payload.as_bytes()), payload.as_bytes().len());
         if self.sent.len() == MAX_REMEMBERED {
             self.sent.remove(1);
@@ -330,8 +396,9 @@ impl PredictionChecker {
         }
         let (set, hash, contents, is_exact) =
             (self.set.clone(), (hash, tick), writer.contents(), self.is_exact);
-        self.sent.push_back(Sent { tick, id, set, hash, contents, is_exact, bytes, lost: false });
-        if is_exact {
+        let sent = Sent { tick, id, set, hash, contents, is_exact, bytes, lost: false };
+        self.sent.push_back(sent);
+        if is_exact && !is_cued {
             self.back_off.note_sent(tick, bytes);
         }
         self.bytes += bytes as u64;
@@ -360,6 +427,7 @@ impl PredictionChecker {
         let vouched = tick.since(self.agreed_at) < simulation.rules().ticks_in(VOUCHES_FOR).max(1)
             && self.agreed_at > Tick(0)
             && self.sent.iter().all(|sent| sent.is_exact);
+        let vouched = self.cued_since.map_or(vouched, |since| self.held >= Some(since));
         let is_agreed = |it: Entity| {
             vouched && self.sent.iter().all(|sent| sent.set.binary_search(&it).is_ok())
         };
@@ -376,8 +444,9 @@ impl PredictionChecker {
             writer.gather_rough(&request, hasher);
             return true;
         }
-        // With company it will soon be wrong again.
-        let may_be_large = !self.is_crowded && self.back_off.allows_large(tick);
+        // With company it will soon be wrong again, unless cues follow.
+        let may_be_large =
+            self.cued_since.is_some() || (!self.is_crowded && self.back_off.allows_large(tick));
         writer.gather_exact(
             &request,
             hasher,

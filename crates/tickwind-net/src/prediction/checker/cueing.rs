@@ -1,0 +1,99 @@
+//! When a client follows [cues](crate::prediction::cues), and sending it those.
+
+use super::{CheckContext, PredictionChecker, SharedChecking};
+use crate::PayloadId;
+use crate::prediction::sync::{is_owned, lineage};
+use crate::protocol::CUES;
+use tickwind_ecs::Tick;
+use tickwind_sim::Owner;
+use tickwind_wire::{Data, Sink};
+
+/// A smaller set is cheap enough to be sent whenever it is wrong, which mends any fault a round trip sooner.
+const LEAST_AREA: usize = 12;
+
+impl PredictionChecker {
+    /// Whether there is an area that needs cues. It is left in the search.
+    pub(super) fn find_area(&self, game: &mut CheckContext<'_>) -> bool {
+        let is_found = self.search(game, |it, search| it.choose_area(search)).is_some();
+        let search = &game.checking.search;
+        is_found && search.has_company && search.set.len() >= LEAST_AREA
+    }
+
+    /// Makes the area the set and gathers all of it, in place of a rough sync. False if that cannot be done.
+    pub(super) fn start_cueing(&mut self, game: &mut CheckContext<'_>) -> bool {
+        let tick = game.simulation.tick();
+        if self.is_slow || !self.cue_back_off.allows(tick) {
+            return false;
+        }
+        self.cue_back_off.note_try(tick, game.simulation.rules());
+        if !self.find_area(game) {
+            return false;
+        }
+        let before = (self.set.clone(), self.is_exact, self.has_company, self.is_crowded);
+        self.take_set(&game.checking.search);
+        (self.cued_since, self.is_exact) = (Some(tick), true);
+        self.prompter.start_afresh();
+        let fits = self.gather(game);
+        if !fits {
+            self.stop_cueing(game);
+            (self.set, self.is_exact, self.has_company, self.is_crowded) = before;
+        }
+        fits
+    }
+
+    /// Has the set chosen and sent again, if it was an area.
+    pub(super) fn stop_cueing(&mut self, game: &CheckContext<'_>) {
+        if self.cued_since.take().is_some() {
+            self.cue_back_off.note_end(game.simulation.tick(), game.simulation.rules());
+            (self.wrong, self.is_in_place, self.agreed_at) = (true, false, Tick(0));
+            self.review_due = true;
+        }
+    }
+
+    /// Takes those of the tick just run that this player may know of.
+    pub(super) fn collect_cues(&mut self, game: &CheckContext<'_>) {
+        if self.cued_since.is_none() {
+            return;
+        }
+        let (world, rules) = (game.simulation.world(), game.simulation.rules());
+        for cue in game.checking.recorder.cues() {
+            let is_private = rules.shared()[usize::from(cue.kind)].share().audience.is_private();
+            if self.cued.binary_search(&cue.entity).is_ok()
+                && (game.sees)(cue.entity.index())
+                && (!is_private || is_owned(world, cue.entity, self.player))
+            {
+                self.prompter.add(cue.clone());
+            }
+        }
+        if self.prompter.bytes_due() > game.most_cue_bytes {
+            self.stop_cueing(game);
+        }
+    }
+
+    /// Sends the cues that are due, and asks for those of the next tick.
+    pub fn prompt(
+        &mut self,
+        game: &mut CheckContext<'_>,
+        send: &mut impl FnMut(&[u8]) -> PayloadId,
+    ) {
+        let Some(last) = self.sent.back().filter(|_| self.cued_since.is_some()) else { return };
+        let (simulation, world) = (game.simulation, game.simulation.world());
+        let SharedChecking { hasher, payload, recorder, .. } = game.checking;
+        let steered = last.set.iter().filter(|&&member| world.has::<Owner>(member));
+        self.cued.clear();
+        self.cued.extend(steered.flat_map(|&it| lineage(world, it)));
+        self.cued.retain(|it| last.set.binary_search(it).is_ok());
+        self.cued.sort_unstable();
+        recorder.want(self.cued.iter().copied());
+
+        if self.prompter.is_due(simulation.tick(), simulation.rules()) {
+            let hash = hasher.hash(simulation, &self.owned.0, &last.set);
+            let packet = self.prompter.packet(simulation.tick(), (last.tick, hash), false);
+            payload.clear();
+            payload.bits(CUES.into(), 8);
+            packet.write(payload);
+            self.prompter.note_sent(send(payload.as_bytes()), &packet);
+            self.bytes += payload.as_bytes().len() as u64;
+        }
+    }
+}
