@@ -21,6 +21,9 @@ const STALL: Duration = Duration::from_secs(2);
 /// The natural logarithms of the accepted odds that an input is late, and that a snapshot is.
 const LATE_INPUT_ODDS: f32 = -16.0;
 const LATE_SNAPSHOT_ODDS: f32 = -12.0;
+/// An input has this many ticks to spare on any link: one since its tick is run as the clock passes the one
+/// before, and one since the delay is measured up to a whole tick. Tries after a loss can use those.
+const SPARE_ANYWAY: f64 = 2.0;
 /// Below this share of losses a link counts as clean.
 const CLEAN: f32 = 0.002;
 
@@ -81,6 +84,9 @@ pub(super) struct Clocks {
     usual_frame: f64,
     /// Ticks of lead that are there for inputs to be sent again in.
     spare: f64,
+    /// Whether the client follows cues. Each tick of lead then makes every correction larger, and a late input
+    /// costs no more than another's turn does, so one is given up.
+    pub is_in_company: bool,
     now: Duration,
     predicted: Option<f64>,
     playout: Option<f64>,
@@ -106,6 +112,7 @@ impl Clocks {
             frames,
             usual_frame: 0.0,
             spare: 0.0,
+            is_in_company: false,
             now,
             predicted: None,
             playout: None,
@@ -150,7 +157,8 @@ impl Clocks {
             self.spare = min(tries * max(frame, 1.0), max(tries, self.ticks(LONGEST_FRAME)));
             self.predicted = Some(PREDICTION.follow(
                 self.predicted,
-                uplink + frame + self.spare,
+                uplink + frame + max(self.spare - SPARE_ANYWAY, 0.0)
+                    - f64::from(self.is_in_company),
                 elapsed,
                 self.rate,
             ));

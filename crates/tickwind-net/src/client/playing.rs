@@ -147,6 +147,7 @@ impl Playing {
             self.predictor.advance(input, &mut self.mirror, events);
         }
         self.predictor.tidy(&mut self.mirror);
+        self.clocks.is_in_company = self.predictor.follows_cues();
 
         // Only now, since inputs are made from the picture that was already on the screen.
         let Predictor { simulation, blender, .. } = &mut self.predictor;

@@ -96,9 +96,14 @@ impl CueBackOff {
         tick >= self.barred_until
     }
 
-    /// Notes that an area is being looked for. If none will do, the next look is not at once.
-    pub fn note_try(&mut self, tick: Tick, rules: &Rules) {
-        (self.began, self.barred_until) = (tick, tick + rules.ticks_in(BACK_OFF[0]));
+    pub fn note_start(&mut self, tick: Tick) {
+        self.began = tick;
+    }
+
+    /// Notes that there was no area to send. One that `was_too_large` costs most to look for, and will stay so longest.
+    pub fn note_refusal(&mut self, tick: Tick, was_too_large: bool, rules: &Rules) {
+        self.barred_until =
+            tick + rules.ticks_in(if was_too_large { 2 * BACK_OFF[0] } else { RELAXED });
     }
 
     /// Notes that the client no longer follows cues, for whatever reason.

@@ -103,6 +103,10 @@ impl Predictor {
         self.basis.is_some()
     }
 
+    pub fn follows_cues(&self) -> bool {
+        self.cued.is_some()
+    }
+
     /// Carries on as if nothing had happened until `tick`. The server will put that right, and
     /// meanwhile the player's keys still reach it.
     pub fn skip_to(&mut self, tick: Tick) {

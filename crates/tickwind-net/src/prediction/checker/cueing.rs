@@ -12,11 +12,11 @@ use tickwind_wire::{Data, Sink};
 const LEAST_AREA: usize = 12;
 
 impl PredictionChecker {
-    /// Whether there is an area that needs cues. It is left in the search.
-    pub(super) fn find_area(&self, game: &mut CheckContext<'_>) -> bool {
-        let is_found = self.search(game, |it, search| it.choose_area(search)).is_some();
+    /// Whether the area needs cues. It is left in the search. `None` if it is over the budget or partly hidden.
+    pub(super) fn find_area(&self, game: &mut CheckContext<'_>) -> Option<bool> {
+        self.search(game, |it, search| it.choose_area(search))?;
         let search = &game.checking.search;
-        is_found && search.has_company && search.set.len() >= LEAST_AREA
+        Some(search.has_company && search.set.len() >= LEAST_AREA)
     }
 
     /// Makes the area the set and gathers all of it, in place of a rough sync. False if that cannot be done.
@@ -25,10 +25,12 @@ impl PredictionChecker {
         if self.is_slow || !self.cue_back_off.allows(tick) {
             return false;
         }
-        self.cue_back_off.note_try(tick, game.simulation.rules());
-        if !self.find_area(game) {
+        let found = self.find_area(game);
+        if found != Some(true) {
+            self.cue_back_off.note_refusal(tick, found.is_none(), game.simulation.rules());
             return false;
         }
+        self.cue_back_off.note_start(tick);
         let before = (self.set.clone(), self.is_exact, self.has_company, self.is_crowded);
         self.take_set(&game.checking.search);
         (self.cued_since, self.is_exact) = (Some(tick), true);

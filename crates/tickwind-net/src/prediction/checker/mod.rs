@@ -228,7 +228,7 @@ impl PredictionChecker {
     /// Says whether the set has changed.
     fn choose(&mut self, game: &mut CheckContext<'_>) -> bool {
         let (tick, rules) = (game.simulation.tick(), game.simulation.rules());
-        if self.cued_since.is_some() && !self.find_area(game) {
+        if self.cued_since.is_some() && self.find_area(game) != Some(true) {
             self.stop_cueing(game);
         }
         if self.cued_since.is_none() {
@@ -444,13 +444,13 @@ impl PredictionChecker {
             writer.gather_rough(&request, hasher);
             return true;
         }
-        // With company it will soon be wrong again, unless cues follow.
-        let may_be_large =
-            self.cued_since.is_some() || (!self.is_crowded && self.back_off.allows_large(tick));
-        writer.gather_exact(
-            &request,
-            hasher,
-            if may_be_large { game.most_bytes.max(SMALL_SYNC) } else { SMALL_SYNC },
-        )
+        let most = match self.cued_since {
+            // It is sent only once.
+            Some(_) => 2 * game.most_bytes,
+            // With company it will soon be wrong again.
+            None if self.is_crowded || !self.back_off.allows_large(tick) => 0,
+            None => game.most_bytes,
+        };
+        writer.gather_exact(&request, hasher, most.max(SMALL_SYNC))
     }
 }
