@@ -172,7 +172,7 @@ pub(crate) enum ToServer {
 /// The first byte of a payload from the server.
 pub(crate) const SNAPSHOT: u8 = 0;
 pub(crate) const SYNC: u8 = 1;
-pub(crate) const CUES: u8 = 2;
+pub(crate) const RELAY: u8 = 2;
 
 /// When one of a client's packets reached the server, by both their clocks.
 #[derive(Data, Clone, Copy, Debug)]
@@ -205,7 +205,7 @@ pub(crate) struct Claim {
     pub hash: u32,
     /// At that tick.
     pub place: Place,
-    /// Whether its set has parted from the server's since that sync, though it had every cue.
+    /// Whether its set has parted from the server's since that sync, though it had every write.
     pub is_astray: bool,
     /// Whether its frames are too long already to replay a large set in.
     pub is_slow: bool,

@@ -84,7 +84,7 @@ pub(super) struct Clocks {
     usual_frame: f64,
     /// Ticks of lead that are there for inputs to be sent again in.
     spare: f64,
-    /// Whether the client follows cues. Each tick of lead then makes every correction larger, and a late input
+    /// Whether others' writes are relayed to the client. Each tick of lead then makes every correction larger, and a late input
     /// costs no more than another's turn does, so one is given up.
     pub is_in_company: bool,
     now: Duration,

@@ -4,7 +4,7 @@ use super::clocks::Clocks;
 use super::{ClientEvent, ClientSettings};
 use crate::prediction::{Opened, Predictor};
 use crate::protocol::{
-    CUES, INPUT_HOLD, Inputs, MAX_INPUTS, SNAPSHOT, SYNC, TickInput, lag_between, read_tick,
+    INPUT_HOLD, Inputs, MAX_INPUTS, RELAY, SNAPSHOT, SYNC, TickInput, lag_between, read_tick,
 };
 use crate::replication::{Mirror, Snapshot};
 use crate::{Connection, Correction, Fate, PayloadId};
@@ -82,10 +82,10 @@ impl Playing {
                 self.sync = self.predictor.open(rest)?.or(self.sync.take());
                 Ok(())
             }
-            Some((&CUES, _)) if !self.simulates => Ok(()),
-            Some((&CUES, rest)) => {
+            Some((&RELAY, _)) if !self.simulates => Ok(()),
+            Some((&RELAY, rest)) => {
                 self.sync_bytes += payload.len() as u64;
-                self.predictor.take_cues(rest)
+                self.predictor.take_relay(rest)
             }
             _ => Err(DecodeError::Invalid("an unknown kind of payload")),
         }
@@ -110,7 +110,7 @@ impl Playing {
         result
     }
 
-    /// Takes in any cues and the latest sync, then runs the ticks that the clock has reached.
+    /// Takes in any writes and the latest sync, then runs the ticks that the clock has reached.
     pub fn advance(
         &mut self,
         settings: &ClientSettings,
@@ -133,7 +133,7 @@ impl Playing {
         let sync = self.sync.take().filter(|sync| sync.tick() <= target);
         let most_ticks = if sync.is_some() { history } else { history / 2 };
         // First, since a sync leaves out what follows from them.
-        let cued = self.predictor.follow_cues(&mut self.mirror, fade, events);
+        let relayed = self.predictor.replay_writes(&mut self.mirror, fade, events);
         let synced =
             sync.and_then(|sync| self.predictor.reconcile(sync, &mut self.mirror, fade, events));
         // Catching up after a very long frame would make the next as long.
@@ -147,7 +147,7 @@ impl Playing {
             self.predictor.advance(input, &mut self.mirror, events);
         }
         self.predictor.tidy(&mut self.mirror);
-        self.clocks.is_in_company = self.predictor.follows_cues();
+        self.clocks.is_in_company = self.predictor.is_relayed_to();
 
         // Only now, since inputs are made from the picture that was already on the screen.
         let Predictor { simulation, blender, .. } = &mut self.predictor;
@@ -157,7 +157,7 @@ impl Playing {
             Timeline::Remote,
             Tick(playout as u64) - simulation.rules().ticks_in(settings.clock_reach),
         );
-        [cued, synced]
+        [relayed, synced]
     }
 
     /// Stops predicting, until a sync that comes after the last call.

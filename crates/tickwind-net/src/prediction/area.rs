@@ -1,4 +1,4 @@
-//! The set for a client that follows [cues](super::cues): all that is astir around its player, other players
+//! The set for a client that is relayed [writes](super::writes): all that is astir around its player, other players
 //! included, and all that lies near that. It is generous, since a touch from outside would cost its whole state.
 
 use super::effort;

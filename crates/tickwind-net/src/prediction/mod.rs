@@ -7,13 +7,12 @@
 //! changed. While they agree nothing is sent and nothing is replayed.
 //!
 //! In a heap that others are shoving, the state is too large to send at each of their turns. So the client
-//! is sent the whole [`area`] once, and then only [`cues`], with which it stays exact. Where that cannot be
+//! is sent the whole [`area`] once, and then only the players' [`writes`], with which it stays exact. Where that cannot be
 //! done either, it predicts only what is [`nearby`], from a stream of small, rough syncs.
 
 mod area;
 mod checker;
 mod correction;
-mod cues;
 mod effects;
 mod effort;
 mod hasher;
@@ -21,12 +20,13 @@ mod nearby;
 mod pacing;
 mod passing;
 mod predictor;
-mod prompter;
 mod reach;
+mod relay_sender;
 mod search;
 mod sync;
 mod sync_reader;
 mod sync_writer;
+mod writes;
 
 pub(crate) use checker::{CheckContext, PredictionChecker, SharedChecking};
 pub use correction::{Cause, Correction};

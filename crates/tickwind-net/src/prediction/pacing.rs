@@ -19,9 +19,9 @@ const WORTHWHILE: Duration = Duration::from_secs(1);
 /// The least and the most time for which a client is sent rough syncs before an exact one is tried.
 const BACK_OFF: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(8)];
 
-/// Following cues has failed if it ends sooner than this. It is then not tried again for up to this long.
-const CUES_WORTHWHILE: Duration = Duration::from_secs(3);
-const CUES_BACK_OFF: Duration = Duration::from_secs(30);
+/// Relaying has failed if it ends sooner than this. It is then not tried again for up to this long.
+const RELAY_WORTHWHILE: Duration = Duration::from_secs(3);
+const RELAY_BACK_OFF: Duration = Duration::from_secs(30);
 
 /// How much a client needs a sync.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,15 +83,15 @@ impl BackOff {
     }
 }
 
-/// Keeps a client that cannot follow cues from being sent the whole of its area again and again.
+/// Keeps a client that does not stay exact by relayed writes from being sent the whole of its area again and again.
 #[derive(Default)]
-pub(super) struct CueBackOff {
+pub(super) struct RelayBackOff {
     began: Tick,
     failures: u32,
     barred_until: Tick,
 }
 
-impl CueBackOff {
+impl RelayBackOff {
     pub fn allows(&self, tick: Tick) -> bool {
         tick >= self.barred_until
     }
@@ -106,12 +106,12 @@ impl CueBackOff {
             tick + rules.ticks_in(if was_too_large { 2 * BACK_OFF[0] } else { RELAXED });
     }
 
-    /// Notes that the client no longer follows cues, for whatever reason.
+    /// Notes that relaying has ended, for whatever reason.
     pub fn note_end(&mut self, tick: Tick, rules: &Rules) {
-        if tick.since(self.began) > rules.ticks_in(CUES_WORTHWHILE) {
+        if tick.since(self.began) > rules.ticks_in(RELAY_WORTHWHILE) {
             self.failures = 0;
         } else {
-            let wait = (BACK_OFF[0] * (1 << self.failures.min(8))).min(CUES_BACK_OFF);
+            let wait = (BACK_OFF[0] * (1 << self.failures.min(8))).min(RELAY_BACK_OFF);
             (self.failures, self.barred_until) = (self.failures + 1, tick + rules.ticks_in(wait));
         }
     }

@@ -2,12 +2,12 @@
 
 use super::checker::EFFECT_MEMORY;
 use super::correction::{Audit, Correction};
-use super::cues::CueSheet;
 use super::effects::Effects;
 use super::hasher::SetHasher;
 use super::passing;
 use super::sync::{Place, State, Sync, is_owned};
 use super::sync_reader::{Opened, SyncReader};
+use super::writes::WriteLog;
 use crate::ClientEvent;
 use crate::protocol::Claim;
 use crate::replication::{Kinds, Mirror};
@@ -31,10 +31,10 @@ pub(crate) struct Predictor {
     basis: Option<(Tick, Vec<Entity>)>,
     /// Whether that sync was rough.
     is_rough: bool,
-    /// That sync, if cues follow it. A rewind to its tick undoes it, so it may be needed again.
-    cued: Option<Opened>,
-    cues: CueSheet,
-    /// Whether the set has parted from the server's since that sync, though it had every cue.
+    /// That sync, if writes follow it. A rewind to its tick undoes it, so it may be needed again.
+    kept_sync: Option<Opened>,
+    writes: WriteLog,
+    /// Whether the set has parted from the server's since that sync, though it had every write.
     is_astray: bool,
     syncs: SyncReader,
     /// The input and the resulting hash of each tick in the history.
@@ -60,8 +60,8 @@ impl Predictor {
             player,
             basis: None,
             is_rough: false,
-            cued: None,
-            cues: CueSheet::default(),
+            kept_sync: None,
+            writes: WriteLog::default(),
             is_astray: false,
             syncs,
             ticks,
@@ -103,8 +103,8 @@ impl Predictor {
         self.basis.is_some()
     }
 
-    pub fn follows_cues(&self) -> bool {
-        self.cued.is_some()
+    pub fn is_relayed_to(&self) -> bool {
+        self.kept_sync.is_some()
     }
 
     /// Carries on as if nothing had happened until `tick`. The server will put that right, and
@@ -118,7 +118,7 @@ impl Predictor {
 
     /// Stops until the next sync, for when the clock has gone far back.
     pub fn lose_track(&mut self) {
-        (self.basis, self.cued) = (None, None);
+        (self.basis, self.kept_sync) = (None, None);
         self.ticks.retain(|_| false);
     }
 
@@ -137,7 +137,8 @@ impl Predictor {
     ) {
         self.copy_remote(mirror);
         let order = Order::Input(self.player, input.clone());
-        let follow = &mut |moment, world: &mut _, rules: &_| self.cues.apply(moment, world, rules);
+        let follow =
+            &mut |moment, world: &mut _, rules: &_| self.writes.apply(moment, world, rules);
         self.simulation.step_visiting(&[order], follow).expect("a client runs no sync test");
         let tick = self.simulation.tick();
         for outgoing in self.simulation.drain_outgoing() {
@@ -170,7 +171,7 @@ impl Predictor {
         }
         let oldest = self.simulation.world().oldest_tick();
         self.ticks.retain(|tick| tick >= oldest);
-        self.cues.forget_through(oldest);
+        self.writes.forget_through(oldest);
         while self.copied.pop_front_if(|copied| copied.0 <= oldest).is_some() {}
         self.effects.forget_before(oldest - self.simulation.rules().ticks_in(EFFECT_MEMORY));
         // A rewind starts every member's blending afresh, so the log needs only what is drawn.
@@ -234,33 +235,33 @@ impl Predictor {
     pub fn open(&mut self, payload: &[u8]) -> Result<Option<Opened>, DecodeError> {
         let rules = self.simulation.rules();
         let Some(opened) = self.syncs.open(rules, payload)? else { return Ok(None) };
-        opened.sync.cues.clone().map_or(Ok(()), |cues| self.cues.take(cues, rules))?;
+        opened.sync.relay.clone().map_or(Ok(()), |writes| self.writes.take(writes, rules))?;
         Ok(Some(opened))
     }
 
-    pub fn take_cues(&mut self, payload: &[u8]) -> Result<(), DecodeError> {
-        self.cues.take(decode(payload)?, self.simulation.rules())
+    pub fn take_relay(&mut self, payload: &[u8]) -> Result<(), DecodeError> {
+        self.writes.take(decode(payload)?, self.simulation.rules())
     }
 
-    /// Replays from the first cue that has not been used, and compares the outcome with the server's.
-    pub fn follow_cues(
+    /// Replays from the first write that has not been used, and compares the outcome with the server's.
+    pub fn replay_writes(
         &mut self,
         mirror: &mut Mirror,
         fade: (f32, f32),
         events: &mut Vec<ClientEvent>,
     ) -> Option<Correction> {
-        let (first, opened) = (self.cues.take_unused(), self.cued.take()?);
+        let (first, opened) = (self.writes.take_unused(), self.kept_sync.take()?);
         let from = first.map(|first| (first - 1).max(opened.tick()));
         let correction = from.filter(|&from| from < self.simulation.tick()).and_then(|from| {
             let is_in_reach = from >= self.simulation.world().oldest_tick();
             self.is_astray |= !is_in_reach;
             is_in_reach.then(|| self.replay(from, &opened, mirror, fade, events))?
         });
-        if let Some((based_on, tick, hash)) = self.cues.take_check() {
+        if let Some((based_on, tick, hash)) = self.writes.take_check() {
             let differs = self.ticks.get(tick).is_some_and(|recorded| recorded.1 != hash);
             self.is_astray |= based_on == opened.tick() && differs;
         }
-        self.cued = Some(opened);
+        self.kept_sync = Some(opened);
         correction
     }
 
@@ -285,7 +286,7 @@ impl Predictor {
                 correction
             }
         };
-        (self.cued, self.is_astray) = (opened.sync.cues.is_some().then_some(opened), false);
+        (self.kept_sync, self.is_astray) = (opened.sync.relay.is_some().then_some(opened), false);
         correction
     }
 

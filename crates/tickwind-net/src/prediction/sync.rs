@@ -1,7 +1,7 @@
 //! The state of a predicted set, as a client reads it. The server's
 //! [`SyncWriter`](super::sync_writer::SyncWriter) writes the same without building it.
 
-use super::cues::Cues;
+use super::writes::Relay;
 use crate::replication::Kinds;
 use tickwind_ecs::{Component, Entity, Tick, World};
 use tickwind_math::{DVec3, Pose, Vec3};
@@ -34,8 +34,8 @@ pub(crate) struct Sync {
     pub effects: Vec<(Tick, Entity, Message)>,
     /// From [`state_syncs`].
     pub states: Vec<Bytes>,
-    /// If the client is to follow cues, all that it may lack.
-    pub cues: Option<Cues>,
+    /// If writes are to be relayed after this, all so far that the client may lack.
+    pub relay: Option<Relay>,
 }
 
 #[derive(Data, Clone, Debug)]

@@ -378,7 +378,7 @@ impl Session {
             lead: self.inputs.lead(simulation.tick()),
             most: settings.max_predicted,
             most_bytes: (sync_rate * LONGEST_SYNC.as_secs_f64()) as usize,
-            most_cue_bytes: (sync_rate * f64::from(simulation.rules().dt())) as usize / 2,
+            most_relay_bytes: (sync_rate * f64::from(simulation.rules().dt())) as usize / 2,
         };
         let send = &mut |payload: &[u8]| self.connection.send_payload(now, payload, transmit);
         self.set_changed |= self.checker.review(game);
@@ -386,7 +386,7 @@ impl Session {
         if is_snapshot && self.sync_bytes.left(now) > 0.0 {
             self.set_changed |= self.checker.correct(game, send);
         }
-        self.checker.prompt(game, send);
+        self.checker.relay(game, send);
         let spent = (self.connection.bytes_sent() - sent_before) as f64;
         self.sync_bytes.spend(spent);
         self.sync_debt.0 += spent;

@@ -25,6 +25,7 @@ mod profiles;
 mod random;
 mod registry;
 mod rejoining;
+mod relaying;
 mod replays;
 mod replication;
 mod rewind;

@@ -1,15 +1,15 @@
 //! The server's side of one client's prediction: checking it, and putting it right.
 
-mod cueing;
+mod relaying;
 
-use super::cues::CueRecorder;
 use super::effort::{self, Effort};
 use super::hasher::SetHasher;
-use super::pacing::{BackOff, CueBackOff, Need, SMALL_SYNC};
-use super::prompter::Prompter;
+use super::pacing::{BackOff, Need, RelayBackOff, SMALL_SYNC};
+use super::relay_sender::RelaySender;
 use super::search::{AlwaysPredicted, Chooser, Search, body_of};
 use super::sync::{Place, is_owned, state_syncs};
 use super::sync_writer::{Contents, Request, SyncWriter};
+use super::writes::WriteRecorder;
 use crate::protocol::{Claim, SYNC};
 use crate::tick_map::TickMap;
 use crate::{Fate, PayloadId};
@@ -58,7 +58,7 @@ pub(crate) struct SharedChecking {
     hasher: SetHasher,
     search: Search,
     payload: BitWriter,
-    pub recorder: CueRecorder,
+    pub recorder: WriteRecorder,
 }
 
 impl SharedChecking {
@@ -92,8 +92,8 @@ pub(crate) struct CheckContext<'a> {
     /// The budget of a set, in awake bodies, and the most bytes in one sync.
     pub most: usize,
     pub most_bytes: usize,
-    /// The most bytes of cues in one tick.
-    pub most_cue_bytes: usize,
+    /// The most bytes of writes in one tick.
+    pub most_relay_bytes: usize,
 }
 
 pub(crate) struct PredictionChecker {
@@ -108,12 +108,12 @@ pub(crate) struct PredictionChecker {
     has_company: bool,
     is_crowded: bool,
     back_off: BackOff,
-    /// Since when the set has been a whole area, which the client keeps exact by cues.
-    cued_since: Option<Tick>,
-    cue_back_off: CueBackOff,
-    prompter: Prompter,
-    /// The members whose cues are being recorded.
-    cued: Vec<Entity>,
+    /// Since when the set has been a whole area, which the client keeps exact by writes.
+    relaying_since: Option<Tick>,
+    relay_back_off: RelayBackOff,
+    sender: RelaySender,
+    /// The members whose writes are being recorded.
+    relayed: Vec<Entity>,
     /// Whether the client has said that it has no time for that.
     is_slow: bool,
     review_due: bool,
@@ -149,10 +149,10 @@ impl PredictionChecker {
             has_company: false,
             is_crowded: false,
             back_off: BackOff::default(),
-            cued_since: None,
-            cue_back_off: CueBackOff::default(),
-            prompter: Prompter::default(),
-            cued: Vec::new(),
+            relaying_since: None,
+            relay_back_off: RelayBackOff::default(),
+            sender: RelaySender::default(),
+            relayed: Vec::new(),
             is_slow: false,
             review_due: true,
             has_turn: false,
@@ -186,7 +186,7 @@ impl PredictionChecker {
     }
 
     pub fn settle(&mut self, id: PayloadId, fate: Fate) {
-        self.prompter.settle(id, fate);
+        self.sender.settle(id, fate);
         if let Some(last) = self.sent.back_mut().filter(|last| last.id == id) {
             last.lost = fate == Fate::Lost;
         }
@@ -202,7 +202,7 @@ impl PredictionChecker {
             self.owned.0.extend(simulation.world().each_with(Owner(self.player)));
             self.owned.1 = Some(tick);
         }
-        self.collect_cues(game);
+        self.collect_writes(game);
         while let Some((about, claim)) = self.claims.pop_through(tick) {
             self.check(game, about, claim);
         }
@@ -228,10 +228,10 @@ impl PredictionChecker {
     /// Says whether the set has changed.
     fn choose(&mut self, game: &mut CheckContext<'_>) -> bool {
         let (tick, rules) = (game.simulation.tick(), game.simulation.rules());
-        if self.cued_since.is_some() && self.find_area(game) != Some(true) {
-            self.stop_cueing(game);
+        if self.relaying_since.is_some() && self.find_area(game) != Some(true) {
+            self.stop_relaying(game);
         }
-        if self.cued_since.is_none() {
+        if self.relaying_since.is_none() {
             let is_tried = self.back_off.allows_exact(tick);
             self.is_exact = is_tried
                 && self.search(game, |it, search| it.choose_all_in_reach(search)).is_some();
@@ -287,18 +287,18 @@ impl PredictionChecker {
             // An old claim that was overtaken says nothing. No claim at all asks for a sync.
             if claim.is_none_or(|claim| Some(claim.based_on) >= self.held) {
                 (self.wrong, self.is_in_place, self.agreed_at) = (true, false, Tick(0));
-                self.stop_cueing(game);
+                self.stop_relaying(game);
             }
             return;
         };
         self.sent.drain(..basis);
         self.held = Some(claim.based_on);
         self.is_slow = claim.is_slow;
-        if self.cued_since.is_some() {
-            // Its hash is of a tick whose cues it could not have had, so it checks itself.
-            if claim.is_slow || (claim.is_astray && self.held >= self.cued_since) {
+        if self.relaying_since.is_some() {
+            // Its hash is of a tick whose writes it could not have had, so it checks itself.
+            if claim.is_slow || (claim.is_astray && self.held >= self.relaying_since) {
                 self.mismatches += u64::from(claim.is_astray);
-                self.stop_cueing(game);
+                self.stop_relaying(game);
             }
         } else if about == simulation.tick() {
             let Sent { set, hash, .. } = &mut self.sent[0];
@@ -327,7 +327,7 @@ impl PredictionChecker {
         let regrouped = last.set != self.set
             && last.set.iter().filter(is_others).ne(self.set.iter().filter(is_others));
         let is_lost = last.lost && unanswered;
-        if self.cued_since.is_some() {
+        if self.relaying_since.is_some() {
             // Until it has answered, all that was new to it would have to be sent again.
             return is_lost || (regrouped && (!unanswered || last.bytes <= SMALL_SYNC));
         }
@@ -362,10 +362,10 @@ impl PredictionChecker {
         let mut has_changed = self.trim_set(game);
         if !self.is_exact || !self.gather(game) {
             if self.is_exact {
-                self.stop_cueing(game);
+                self.stop_relaying(game);
                 self.back_off.note_refusal(tick, simulation.rules());
             }
-            if self.start_cueing(game) {
+            if self.start_relaying(game) {
                 has_changed = true;
             } else {
                 if self.is_exact {
@@ -387,8 +387,8 @@ impl PredictionChecker {
         writer.write(payload);
         Vec::from_iter(self.effects.iter().cloned()).write(payload);
         state_syncs(simulation, &self.owned.0, &self.set).write(payload);
-        let is_cued = self.cued_since.is_some();
-        is_cued.then(|| self.prompter.packet(tick, (tick, hash), true)).write(payload);
+        let is_relaying = self.relaying_since.is_some();
+        is_relaying.then(|| self.sender.packet(tick, (tick, hash), true)).write(payload);
         let (id, bytes) = (send(payload.as_bytes()), payload.as_bytes().len());
         if self.sent.len() == MAX_REMEMBERED {
             self.sent.remove(1);
@@ -398,7 +398,7 @@ impl PredictionChecker {
             (self.set.clone(), (hash, tick), writer.contents(), self.is_exact);
         let sent = Sent { tick, id, set, hash, contents, is_exact, bytes, lost: false };
         self.sent.push_back(sent);
-        if is_exact && !is_cued {
+        if is_exact && !is_relaying {
             self.back_off.note_sent(tick, bytes);
         }
         self.bytes += bytes as u64;
@@ -427,7 +427,7 @@ impl PredictionChecker {
         let vouched = tick.since(self.agreed_at) < simulation.rules().ticks_in(VOUCHES_FOR).max(1)
             && self.agreed_at > Tick(0)
             && self.sent.iter().all(|sent| sent.is_exact);
-        let vouched = self.cued_since.map_or(vouched, |since| self.held >= Some(since));
+        let vouched = self.relaying_since.map_or(vouched, |since| self.held >= Some(since));
         let is_agreed = |it: Entity| {
             vouched && self.sent.iter().all(|sent| sent.set.binary_search(&it).is_ok())
         };
@@ -444,7 +444,7 @@ impl PredictionChecker {
             writer.gather_rough(&request, hasher);
             return true;
         }
-        let most = match self.cued_since {
+        let most = match self.relaying_since {
             // It is sent only once.
             Some(_) => 2 * game.most_bytes,
             // With company it will soon be wrong again.

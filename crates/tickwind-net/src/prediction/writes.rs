@@ -1,7 +1,7 @@
 //! What systems have written to players' entities, which is all that a client lacks to repeat a tick.
 //!
 //! Another player's input may hold a secret, but what it sets, such as a `Walker`, is replicated anyway.
-//! A *cue* is one such write, with the moment of the tick at which it had been made.
+//! So each change to such a component is *relayed*, with the moment of the tick by which it had been made.
 
 use crate::protocol::MAX_TICK;
 use std::collections::{BTreeMap, BTreeSet};
@@ -9,11 +9,12 @@ use tickwind_ecs::{Entity, Tick, World};
 use tickwind_sim::{Moment, Remote, Rules};
 use tickwind_wire::{BitReader, BitWriter, Bytes, Data, DecodeError};
 
-/// The most cues that a client keeps. A server that sends more has the client go astray, and nothing worse.
+/// The most writes that a client keeps. A server that sends more has the client go astray, and nothing worse.
 const MAX_KEPT: usize = 8192;
 
-#[derive(Data, Clone, Debug, PartialEq)]
-pub(crate) struct Cue {
+/// One component's new value.
+#[derive(Data, Clone, Debug)]
+pub(crate) struct Write {
     pub tick: Tick,
     /// Whether it was made after the bodies had moved.
     pub is_late: bool,
@@ -26,9 +27,9 @@ pub(crate) struct Cue {
 
 /// One packet of them.
 #[derive(Data, Clone, Debug)]
-pub(crate) struct Cues {
+pub(crate) struct Relay {
     /// Each with its number among all that this client has been given.
-    pub cues: Vec<(u64, Cue)>,
+    pub writes: Vec<(u64, Write)>,
     /// The numbers of all since the last sync, up to the end of `tick`.
     pub numbers: (u64, u64),
     pub tick: Tick,
@@ -37,30 +38,30 @@ pub(crate) struct Cues {
     pub hash: u32,
 }
 
-/// On the server, finds the cues of one tick.
+/// On the server, finds the writes of one tick.
 #[derive(Default)]
-pub(crate) struct CueRecorder {
+pub(crate) struct WriteRecorder {
     /// Whose to look for in the next tick.
     wanted: Vec<Entity>,
     /// For each of those and each kind, as it last was.
     digests: Vec<Option<u64>>,
-    cues: Vec<Cue>,
+    writes: Vec<Write>,
 }
 
-impl CueRecorder {
+impl WriteRecorder {
     pub(super) fn want(&mut self, entities: impl Iterator<Item = Entity>) {
         self.wanted.extend(entities);
     }
 
     /// Of the last tick.
-    pub(super) fn cues(&self) -> &[Cue] {
-        &self.cues
+    pub(super) fn writes(&self) -> &[Write] {
+        &self.writes
     }
 
     /// To be called at each moment of every tick.
     pub fn note(&mut self, moment: Moment, world: &World, rules: &Rules) {
         if moment == Moment::Start {
-            self.cues.clear();
+            self.writes.clear();
             self.wanted.sort_unstable();
             self.wanted.dedup();
             self.digests.resize(self.wanted.len() * rules.shared().len(), None);
@@ -75,7 +76,7 @@ impl CueRecorder {
                     // One with a NaN goes as absent, as it does in a sync.
                     _ = shared.write(world, entity, &mut value);
                     let (is_late, value) = (moment == Moment::End, value.as_bytes().into());
-                    self.cues.push(Cue { tick, is_late, entity, kind, value });
+                    self.writes.push(Write { tick, is_late, entity, kind, value });
                 }
             }
         }
@@ -87,30 +88,32 @@ impl CueRecorder {
 
 /// On a client, those that a replay may need.
 #[derive(Default)]
-pub(super) struct CueSheet {
+pub(super) struct WriteLog {
     /// By tick and number.
-    cues: BTreeMap<(Tick, u64), Cue>,
+    writes: BTreeMap<(Tick, u64), Write>,
     /// Every number below this has come or is of no use, and so have those that are listed.
     complete: u64,
     later: BTreeSet<u64>,
-    /// The earliest tick that has a cue which no replay has used.
+    /// The earliest tick that has a write which no replay has used.
     unused_from: Option<Tick>,
-    /// The newest packet, without its cues, until its hash has been compared.
-    check: Option<Cues>,
+    /// The newest packet, without its writes, until its hash has been compared.
+    check: Option<Relay>,
 }
 
-impl CueSheet {
-    pub fn take(&mut self, mut packet: Cues, rules: &Rules) -> Result<(), DecodeError> {
-        let is_bad =
-            |cue: &Cue| usize::from(cue.kind) >= rules.shared().len() || cue.tick >= MAX_TICK;
-        if packet.cues.iter().any(|(_, cue)| is_bad(cue)) {
-            return Err(DecodeError::Invalid("a cue that is out of range"));
+impl WriteLog {
+    pub fn take(&mut self, mut packet: Relay, rules: &Rules) -> Result<(), DecodeError> {
+        let is_bad = |write: &Write| {
+            usize::from(write.kind) >= rules.shared().len() || write.tick >= MAX_TICK
+        };
+        if packet.writes.iter().any(|(_, write)| is_bad(write)) {
+            return Err(DecodeError::Invalid("a write that is out of range"));
         }
-        for (number, cue) in packet.cues.drain(..) {
-            let has_room = self.cues.len().max(self.later.len()) < MAX_KEPT;
+        for (number, write) in packet.writes.drain(..) {
+            let has_room = self.writes.len().max(self.later.len()) < MAX_KEPT;
             if number >= self.complete && has_room && self.later.insert(number) {
-                self.unused_from = Some(self.unused_from.map_or(cue.tick, |it| it.min(cue.tick)));
-                self.cues.insert((cue.tick, number), cue);
+                self.unused_from =
+                    Some(self.unused_from.map_or(write.tick, |it| it.min(write.tick)));
+                self.writes.insert((write.tick, number), write);
             }
         }
         self.complete = self.complete.max(packet.numbers.0);
@@ -129,16 +132,16 @@ impl CueSheet {
         self.unused_from.take()
     }
 
-    /// A sync, a later tick and the hash that the set must have then, if every cue up to that has been used.
+    /// A sync, a later tick and the hash that the set must have then, if every write up to that has been used.
     pub fn take_check(&mut self) -> Option<(Tick, Tick, u32)> {
         let is_ready =
-            |check: &mut Cues| self.unused_from.is_none() && check.numbers.1 <= self.complete;
+            |check: &mut Relay| self.unused_from.is_none() && check.numbers.1 <= self.complete;
         self.check.take_if(is_ready).map(|check| (check.based_on, check.tick, check.hash))
     }
 
     pub fn forget_through(&mut self, tick: Tick) {
         while self
-            .cues
+            .writes
             .first_entry()
             .filter(|it| it.key().0 <= tick)
             .map(|it| it.remove())
@@ -154,14 +157,14 @@ impl CueSheet {
             Moment::Start | Moment::AfterMoving => return false,
         };
         let (tick, mut any) = (world.tick() + 1, false);
-        for cue in self.cues.range((tick, 0)..=(tick, u64::MAX)).map(|it| it.1) {
-            if cue.is_late == is_late
-                && world.contains(cue.entity)
-                && !world.has::<Remote>(cue.entity)
+        for write in self.writes.range((tick, 0)..=(tick, u64::MAX)).map(|it| it.1) {
+            if write.is_late == is_late
+                && world.contains(write.entity)
+                && !world.has::<Remote>(write.entity)
             {
                 // If it is bad, the hashes will differ.
-                let value = &mut BitReader::new(&cue.value);
-                _ = rules.shared()[usize::from(cue.kind)].read(world, cue.entity, value);
+                let value = &mut BitReader::new(&write.value);
+                _ = rules.shared()[usize::from(write.kind)].read(world, write.entity, value);
                 any = true;
             }
         }
