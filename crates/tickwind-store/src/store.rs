@@ -1,6 +1,6 @@
 //! The handle that a host's rooms share.
 
-use crate::queue::{Job, Queue, purge_if_due};
+use crate::queue::{Job, Queue, attempt, purge_if_due};
 use crate::{Database, Error, Exchange, Reply, Result, Transaction};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -149,7 +149,7 @@ impl Store {
     }
 
     /// Queues the exchange that `draft` gives, behind the earlier ones of its lease, and never waits. It is
-    /// tried until it is answered. One that is not `is_urgent` wakes no thread, and is found within 0.1 s.
+    /// tried until it is answered. One that is not `is_urgent` waits up to a quarter of a second for others, to share their transaction.
     pub fn send(
         &self,
         lease: i64,
@@ -158,6 +158,9 @@ impl Store {
     ) -> Pending {
         let pending = Pending::default();
         self.put_in_use();
+        if is_urgent {
+            self.hurry(lease);
+        }
         lock(&self.0.queue).push(Job::new(lease, is_urgent, Box::new(draft), pending.clone()));
         #[cfg(not(target_arch = "wasm32"))]
         self.start_threads();
@@ -166,6 +169,13 @@ impl Store {
         }
         self.poll();
         pending
+    }
+
+    /// Makes what a lease has queued urgent.
+    pub fn hurry(&self, lease: i64) {
+        if lock(&self.0.queue).hurry(|it| it == lease) {
+            self.0.has_work.notify_one();
+        }
     }
 
     /// If it has no threads, tries once what is queued.
@@ -177,7 +187,7 @@ impl Store {
         let queue = &mut *lock(&self.0.queue);
         for _ in 0..queue.len() {
             let Some(mut job) = queue.next() else { break };
-            let outcome = job.attempt(&mut **database, self.settings());
+            let outcome = attempt(std::slice::from_mut(&mut job), &mut **database, self.settings());
             queue.settle(job, outcome.is_ok());
             queue.failure =
                 outcome.err().filter(|it| *it != Error::Conflict).map(|it| it.to_string());

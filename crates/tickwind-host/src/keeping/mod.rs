@@ -180,6 +180,9 @@ impl Keeper {
         }
         let is_time = now >= self.written_at + self.store.settings().write_every;
         let is_free = self.writes.0 == self.writes.1;
+        if self.is_urgent && !is_free {
+            self.store.hurry(self.lease);
+        }
         let is_due = is_free && (self.is_urgent || is_time) && self.has_something_to_write();
         let save = match &mut self.kept {
             Some(kept) => kept.save_if_due(server.last_tick().0, is_due),

@@ -1,6 +1,6 @@
 //! The threads that take exchanges to the database, each over its own connection.
 
-use crate::queue::{Job, purge_if_due};
+use crate::queue::{self, Job, purge_if_due};
 use crate::store::{Shared, lock};
 use crate::{Database, Error, Store};
 use std::sync::{Arc, PoisonError, Weak};
@@ -8,8 +8,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 use tracing::{error, info};
 
-/// How often a thread looks for work that has not woken it.
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+/// What is not urgent is taken up this many times between two writes of a room.
+const GATHERINGS: u32 = 8;
 /// The wait after a failure. It is well under a lease's grace.
 const RETRY_AFTER: Duration = Duration::from_millis(200);
 /// A job that has failed this often is worth reporting. Fewer may be conflicts, or a stale connection.
@@ -18,10 +18,11 @@ const QUIET_FAILURES: u32 = 2;
 impl Store {
     pub(crate) fn start_threads(&self) {
         self.0.threads_started.call_once(|| {
+            let began = Instant::now();
             for _ in 0..self.0.threads {
                 let shared = Arc::downgrade(&self.0);
                 let started =
-                    thread::Builder::new().name("store".into()).spawn(move || work(&shared));
+                    thread::Builder::new().name("store".into()).spawn(move || work(&shared, began));
                 _ = started.inspect_err(|cause| {
                     error!(event = "unsaved", "the store has no thread: {cause}")
                 });
@@ -43,6 +44,7 @@ impl Store {
                     self.name()
                 ));
             }
+            lock(&self.0.queue).hurry(|_| true);
             self.0.has_work.notify_all();
             self.poll();
             thread::sleep(Duration::from_millis(2));
@@ -51,25 +53,24 @@ impl Store {
     }
 }
 
-/// It ends when the last handle is dropped.
-fn work(store: &Weak<Shared>) {
-    let (mut purged_at, began) = (Some(Duration::ZERO), Instant::now());
+/// It ends when the last handle is dropped. All count time from when they `began`, and so gather together.
+fn work(store: &Weak<Shared>, began: Instant) {
+    let (mut purged_at, mut gather_at) = (Some(Duration::ZERO), Duration::ZERO);
     wait_for_turns();
     // So that no player waits for that. A failure is met again, and reported, by the first job.
     let mut connection = store.upgrade().and_then(|shared| (shared.connect)().ok());
     while let Some(shared) = store.upgrade() {
-        let mut queue = lock(&shared.queue);
-        let Some(job) = queue.next() else {
-            drop(
-                shared
-                    .has_work
-                    .wait_timeout(queue, LOOK_EVERY)
-                    .unwrap_or_else(PoisonError::into_inner),
-            );
+        let (mut queue, now) = (lock(&shared.queue), began.elapsed());
+        let batch = queue.next_batch(now >= gather_at);
+        if batch.is_empty() {
+            let every = (shared.settings.write_every / GATHERINGS).max(Duration::from_millis(1));
+            let wait = every - Duration::from_nanos_u128(now.as_nanos() % every.as_nanos());
+            gather_at = now + wait;
+            drop(shared.has_work.wait_timeout(queue, wait).unwrap_or_else(PoisonError::into_inner));
             continue;
-        };
+        }
         drop(queue);
-        attempt(&shared, job, &mut connection);
+        attempt(&shared, batch, &mut connection);
         if let Some(database) = &mut connection {
             purge_if_due(&mut **database, began.elapsed(), &mut purged_at);
         }
@@ -86,16 +87,16 @@ fn wait_for_turns() {
     }
 }
 
-fn attempt(shared: &Shared, mut job: Job, connection: &mut Option<Box<dyn Database>>) {
-    let outcome = connection
-        .take()
-        .map_or_else(&shared.connect, Ok)
-        .and_then(|database| job.attempt(&mut **connection.insert(database), &shared.settings));
+fn attempt(shared: &Shared, mut jobs: Vec<Job>, connection: &mut Option<Box<dyn Database>>) {
+    let outcome = connection.take().map_or_else(&shared.connect, Ok).and_then(|database| {
+        queue::attempt(&mut jobs, &mut **connection.insert(database), &shared.settings)
+    });
     let is_conflict = outcome == Err(Error::Conflict);
     if outcome.is_err() && !is_conflict {
         *connection = None;
     }
-    let (store, is_persistent) = (&shared.name, job.failures >= QUIET_FAILURES);
+    let failures = jobs[0].failures;
+    let (store, is_persistent) = (&shared.name, failures >= QUIET_FAILURES);
     let mut queue = lock(&shared.queue);
     match &outcome {
         Ok(()) if queue.failure.take().is_some() => {
@@ -109,9 +110,13 @@ fn attempt(shared: &Shared, mut job: Job, connection: &mut Option<Box<dyn Databa
         }
         _ => {}
     }
-    let pause = if is_conflict { Duration::from_millis(job.failures.into()) } else { RETRY_AFTER };
-    queue.settle(job, outcome.is_ok());
+    let pause = if is_conflict { Duration::from_millis(failures.into()) } else { RETRY_AFTER };
+    let is_split = outcome.is_err() && jobs.len() > 1;
+    jobs.into_iter().for_each(|job| queue.settle(job, outcome.is_ok()));
     drop(queue);
+    if is_split {
+        shared.has_work.notify_all();
+    }
     if outcome.is_err() && is_persistent {
         thread::sleep(pause.min(RETRY_AFTER));
     }
