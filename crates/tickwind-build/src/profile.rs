@@ -1,8 +1,9 @@
 //! The cargo profiles in which a client is built. A game's manifest may define either for itself.
 
+use crate::target::Target;
 use crate::workspace::Workspace;
 use anyhow::Result;
-use std::fs;
+use std::{fs, process::Command};
 
 /// How a client is compiled.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,14 +32,16 @@ const RELEASE: &[&str] = &[
     "package.tickwind-physics.opt-level=2",
 ];
 
-/// Only the innermost loops are optimised.
+/// Only the innermost loops are optimised. Splitting a crate up takes more work in all, and there are crates
+/// enough to keep the cores busy.
 const QUICK: &[&str] = &[
     r#"inherits="release""#,
     "opt-level=0",
     "incremental=true",
     r#"lto="off""#,
     r#"panic="abort""#,
-    r#"strip="debuginfo""#,
+    r#"strip="symbols""#,
+    r#"package."*".codegen-units=1"#,
     r#"package."*".incremental=false"#,
     "package.glam.opt-level=1",
     "package.libm.opt-level=1",
@@ -54,8 +57,18 @@ impl Profile {
         if self == Self::Release { "web" } else { "web-dev" }
     }
 
-    /// What has cargo build in it.
-    pub(crate) fn arguments(self, workspace: &Workspace) -> Result<Vec<String>> {
+    /// A `cargo build` for browsers.
+    pub(crate) fn cargo(self, workspace: &Workspace) -> Result<Command> {
+        let mut target = Target::wasm()?;
+        // wasm-bindgen reads it, and stripping symbols would take it out.
+        let keep = "-Clink-arg=--keep-section=target_features";
+        target.flags.extend((self == Self::Quick).then(|| keep.into()));
+        let mut build = target.cargo(workspace, "build");
+        build.args(self.arguments(workspace)?);
+        Ok(build)
+    }
+
+    fn arguments(self, workspace: &Workspace) -> Result<Vec<String>> {
         let (name, manifest) =
             (self.name(), fs::read_to_string(workspace.root.join("Cargo.toml"))?);
         let heading = format!("[profile.{name}]");

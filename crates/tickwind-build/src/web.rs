@@ -2,7 +2,7 @@
 
 use crate::command::Run;
 use crate::files::{copy_all, files_in, mirror};
-use crate::target::{Target, WASM};
+use crate::target::WASM;
 use crate::workspace::Workspace;
 use crate::{Profile, Project, binder, page};
 use anyhow::{Context, Result};
@@ -107,8 +107,7 @@ pub fn compile(
     profile: Profile,
     features: Option<&[String]>,
 ) -> Result<PathBuf> {
-    let mut build = Target::wasm()?.cargo(project.workspace, "build");
-    build.args(profile.arguments(project.workspace)?);
+    let mut build = profile.cargo(project.workspace)?;
     if let Some(features) = features {
         build.args(["--no-default-features", "--features", &features.join(",")]);
     }
@@ -123,8 +122,7 @@ pub fn compile_library(
     selection: &str,
     profile: Profile,
 ) -> Result<PathBuf> {
-    let mut build = Target::wasm()?.cargo(workspace, "build");
-    build.args(selection.split(' ')).args(profile.arguments(workspace)?).run()?;
+    profile.cargo(workspace)?.args(selection.split(' ')).run()?;
     Ok(workspace.target.join(WASM).join(profile.name()))
 }
 
@@ -136,7 +134,8 @@ pub fn bind_library(
     profile: Profile,
 ) -> Result<Value> {
     fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    let module = Module::bind(workspace, wasm, folder, Purpose::Preview)?;
+    let purpose = if profile == Profile::Release { Purpose::Release } else { Purpose::Preview };
+    let module = Module::bind(workspace, wasm, folder, purpose)?;
     remove_other_modules(folder, &[&module])?;
     if profile == Profile::Release {
         compress_all(module.0.iter(), true)?;
@@ -182,7 +181,7 @@ impl Module {
         if !is_current || !files.iter().all(|file| file.is_file()) {
             eprintln!("Binding {name} to JavaScript.");
             match purpose {
-                Purpose::Preview | Purpose::Release => binder::bind(&binder, wasm, folder)?,
+                Purpose::Release => binder::bind(&binder, wasm, folder)?,
                 _ => binder::bind_quickly(&binder, wasm, folder)?,
             }
             made.iter().zip(&files).try_for_each(|(made, file)| fs::rename(made, file))?;

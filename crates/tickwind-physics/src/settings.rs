@@ -14,7 +14,8 @@ pub struct Settings {
     /// Threads that a step may use, the caller's included. The default is 1. The others start when
     /// a step first has enough work for them, and never in wasm.
     pub threads: usize,
-    /// The most SIMD lanes to use. The default is all that the processor has.
+    /// The most SIMD lanes to use. The default is all that the processor has. A build at
+    /// `opt-level` 0 or 1 has only four.
     pub lanes: Lanes,
     /// The least solver substeps in a step, from 1 to 64. The default is 4. A step longer than
     /// 1/60 s takes more in proportion, so that stiffness does not depend on the tick rate.

@@ -10,6 +10,7 @@ use crate::workspace::{Workspace, cargo};
 use anyhow::{Context, Result};
 use std::{env, fs, path::PathBuf};
 
+/// It is shown little code, or else a release that took minutes, so optimising it would not be repaid.
 const MANIFEST: &str = r#"[package]
 name = "binder"
 edition = "2024"
@@ -18,7 +19,8 @@ edition = "2024"
 wasm-bindgen-cli-support = "=VERSION"
 
 [profile.release]
-opt-level = 1
+opt-level = 0
+codegen-units = 1
 strip = true
 
 [workspace]
@@ -41,7 +43,7 @@ const MAIN: &str = r#"fn main() -> Result<(), Box<dyn std::error::Error>> {
 pub(crate) fn program(workspace: &Workspace) -> Result<PathBuf> {
     let version = locked_version(workspace)?;
     let (cache, suffix) = (cache_folder()?, env::consts::EXE_SUFFIX);
-    let name = format!("binder-{version}-{}", crate::web::digest(MAIN));
+    let name = format!("binder-{version}-{}", crate::web::digest((MANIFEST, MAIN)));
     let program = cache.join(format!("{name}{suffix}"));
     if program.is_file() {
         return Ok(program);

@@ -48,11 +48,14 @@ pub(super) trait Kernel: Send + Sync {
 /// The widest kernel that the processor has and `most` allows.
 pub(super) fn select(most: Lanes) -> Box<dyn Kernel> {
     let level = Level::new();
+    debug_assert!(most >= Lanes::Four, "every setting allows the narrowest");
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     {
+        #[cfg(not(quick_build))]
         if let Some(simd) = level.as_avx512().filter(|_| most >= Lanes::Sixteen) {
             return boxed(simd);
         }
+        #[cfg(not(quick_build))]
         if let Some(simd) = level.as_avx2().filter(|_| most >= Lanes::Eight) {
             return boxed(simd);
         }
@@ -63,11 +66,7 @@ pub(super) fn select(most: Lanes) -> Box<dyn Kernel> {
     #[cfg(target_arch = "x86_64")]
     unreachable!("every x86-64 processor has SSE2");
     #[cfg(not(target_arch = "x86_64"))]
-    {
-        // Elsewhere there is one width, which every setting allows.
-        debug_assert!(most >= Lanes::Four);
-        fearless_simd::dispatch!(level, simd => boxed(simd))
-    }
+    fearless_simd::dispatch!(level, simd => boxed(simd))
 }
 
 fn boxed<S: Simd>(simd: S) -> Box<dyn Kernel> {
