@@ -32,8 +32,7 @@ const RELEASE: &[&str] = &[
     "package.tickwind-physics.opt-level=2",
 ];
 
-/// Only the innermost loops are optimised. Splitting a crate up takes more work in all, and there are crates
-/// enough to keep the cores busy.
+/// Only the innermost loops are optimised.
 const QUICK: &[&str] = &[
     r#"inherits="release""#,
     "opt-level=0",
@@ -41,7 +40,6 @@ const QUICK: &[&str] = &[
     r#"lto="off""#,
     r#"panic="abort""#,
     r#"strip="symbols""#,
-    r#"package."*".codegen-units=1"#,
     r#"package."*".incremental=false"#,
     "package.glam.opt-level=1",
     "package.libm.opt-level=1",

@@ -40,6 +40,7 @@ impl Descriptor {
     /// The same. If it has no Rust type and holds only one to eight `f32`s, its rows are kept as bare numbers,
     /// for [`World::read_floats`](crate::World::read_floats).
     #[must_use]
+    #[inline]
     pub fn in_floats(self) -> Self {
         Self { floats: FloatStorage::of(&self.schema), ..self }
     }

@@ -48,6 +48,7 @@ mod query;
 mod settings;
 mod shape;
 mod solver;
+mod sort;
 mod step;
 mod store;
 mod world;

@@ -20,7 +20,6 @@ wasm-bindgen-cli-support = "=VERSION"
 
 [profile.release]
 opt-level = 0
-codegen-units = 1
 strip = true
 
 [workspace]

@@ -2,7 +2,7 @@
 
 mod server;
 
-use crate::command::CompileError;
+use crate::command::{CompileError, Run};
 use crate::target::Target;
 use crate::watch::{Snapshot, sources_of};
 use crate::web::{self, Purpose, Site};
@@ -43,7 +43,7 @@ pub fn run(project: &Project<'_>, arguments: &[OsString]) -> Result<()> {
     let files = inputs.map(|(_, _, value)| PathBuf::from(value)).filter(|path| path.is_file());
     let assets: Vec<_> = files.chain([project.assets()]).collect();
     let mut session = Session::new(project, arguments)?;
-    eprintln!("Building the game. The first time takes about five minutes on two cores.");
+    eprintln!("Building the game. The first time takes about four minutes on two cores.");
     let (mut code, built) = session.build();
     let mut files = Snapshot::of(&assets);
     built.and_then(|()| session.restart(true))?;
@@ -208,14 +208,18 @@ impl<'a> Session<'a> {
         if self.built.is_none() {
             Target::wasm()?;
         }
+        if !project.workspace.root.join("Cargo.lock").exists() {
+            // It names the binder's version.
+            project.workspace.cargo("generate-lockfile").run()?;
+        }
         thread::scope(|scope| {
             let site = scope.spawn(|| web::build(project, purpose));
+            // The client needs this only at its end, and then says if it cannot be built.
+            scope.spawn(|| _ = binder::program(project.workspace));
             let program =
                 project.build_server(false, self.has_renderer.then_some("window").as_slice(), None);
-            // The client takes longer, and needs this only at its end.
-            let binder = binder::program(project.workspace);
             let site = site.join().ok().context("the client's build has panicked")?;
-            Ok((program?, binder.and(site)?))
+            Ok((program?, site?))
         })
     }
 

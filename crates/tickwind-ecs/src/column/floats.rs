@@ -51,6 +51,8 @@ pub(crate) struct FloatStorage {
 
 impl FloatStorage {
     /// `None` unless `schema` is of one to eight `f32`s and nothing else.
+    // Inline, so that only a program which calls it compiles all these columns.
+    #[inline]
     pub fn of(schema: &Schema) -> Option<Self> {
         let all = [
             Self::of_width::<1>(),

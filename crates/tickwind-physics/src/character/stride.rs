@@ -9,6 +9,7 @@ use super::Character;
 use super::balance::NEGLIGIBLE_SPEED;
 use super::mover::{Mover, level};
 use super::surroundings::Surroundings;
+use crate::sort::CompactSort;
 use crate::store::{Slot, Store};
 use crate::{BodyId, World};
 use arrayvec::ArrayVec;
@@ -58,7 +59,7 @@ impl World {
         if !strides.is_sorted_by(|a, b| a.id < b.id) {
             // Of a character's several moves, the last counts.
             strides.reverse();
-            strides.sort_by_key(|stride| stride.id);
+            strides.compact_sort_by_key(|stride| stride.id);
             strides.dedup_by_key(|stride| stride.id);
         }
         strides.retain_mut(|stride| {

@@ -4,6 +4,7 @@ mod probes;
 
 use crate::body::Body;
 use crate::geometry::Aabb;
+use crate::sort::CompactSort;
 use crate::{BodyId, BodyKind, BodyRef, Shape, World};
 use probes::Probe;
 use tickwind_math::{DVec3, Pose, Vec3};
@@ -139,7 +140,7 @@ impl<'a> Query<'a> {
             hits.push(hit);
             Some(self.reach)
         });
-        hits.sort_unstable_by(|a, b| b.comes_before(a).cmp(&a.comes_before(b)));
+        hits.compact_sort_by(|a, b| b.comes_before(a).cmp(&a.comes_before(b)));
     }
 }
 

@@ -6,6 +6,7 @@ use super::ray::Planes;
 use crate::codec::Sink;
 use crate::geometry::quad::{BASELINE, Quad, greatest, higher, least, lower};
 use crate::geometry::{Aabb, Frame};
+use crate::sort::CompactSort;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4};
 use tickwind_math::glam::DVec2;
@@ -274,7 +275,7 @@ fn merge_coplanar(
     mut facets: Vec<Facet>,
     tolerance: f64,
 ) -> Vec<(DVec3, Vec<usize>)> {
-    facets.sort_by(|a, b| a.area.total_cmp(&b.area));
+    facets.compact_sort_by(|a, b| a.area.total_cmp(&b.area));
     let mut polygons = Vec::new();
     while let Some(largest) = facets.pop() {
         let coplanar = |facet: &mut Facet| {
@@ -295,7 +296,9 @@ fn merge_coplanar(
 fn outline(points: &[DVec3], mut corners: Vec<usize>, normal: DVec3) -> Vec<usize> {
     let u = normal.any_orthonormal_vector();
     let flat = |i: usize| DVec2::new(points[i].dot(u), points[i].dot(normal.cross(u)));
-    corners.sort_by(|&i, &j| flat(i).x.total_cmp(&flat(j).x).then(flat(i).y.total_cmp(&flat(j).y)));
+    corners.compact_sort_by(|&i, &j| {
+        flat(i).x.total_cmp(&flat(j).x).then(flat(i).y.total_cmp(&flat(j).y))
+    });
     corners.dedup();
     let mut outline: Vec<usize> = Vec::new();
     for _ in 0..2 {

@@ -20,6 +20,7 @@ use super::tiers::{Batch, Tiers};
 use super::trees::Tree;
 use crate::contact::Contact;
 use crate::joint::JointState;
+use crate::sort::CompactSort;
 use crate::store::{Slot, Store};
 use crate::{Lanes, Settings};
 use std::ops::{Deref, DerefMut};
@@ -403,7 +404,7 @@ impl Loaded {
         if self.tree_joints.is_empty() {
             return;
         }
-        self.tree_joints.sort_unstable();
+        self.tree_joints.compact_sort();
         self.node_of_row.resize(self.stride, 0);
         let tables = Tables { rows: cells(&mut self.rows), stride: self.stride };
         let rows = self.bodies[..self.own].iter().map(|&slot| store.broad[slot].row);

@@ -6,6 +6,7 @@
 
 use crate::body::Body;
 use crate::contact::{self, Contact, Pair};
+use crate::sort::CompactSort;
 use crate::store::Store;
 use crate::{BodyId, Event, Impact, Settings, World};
 use tickwind_math::portable::{max, min};
@@ -139,7 +140,7 @@ impl World {
         }
         // Each round follows the blows one body further.
         while !struck.is_empty() {
-            struck.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
+            struck.compact_sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
             let known = impacts.len();
             for event in &mut self.events {
                 if let Event::ContactBegan { bodies, point, normal, impulse } = event
@@ -155,7 +156,7 @@ impl World {
                 let contact = &contact::of_pair(store.contacts(), impact.bodies.into())[0];
                 struck.extend(speeds_gained(store, contact, impact.speed));
             }
-            impacts.sort_unstable_by_key(|impact| impact.bodies);
+            impacts.compact_sort_by_key(|impact| impact.bodies);
         }
     }
 }

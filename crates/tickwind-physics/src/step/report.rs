@@ -2,6 +2,7 @@
 
 use super::patches::overlaps;
 use crate::contact::Contact;
+use crate::sort::CompactSort;
 use crate::store::{Slot, Store};
 use crate::{BodyId, BodyKind, Event, Impact, World};
 
@@ -80,8 +81,8 @@ impl World {
                 }
             });
         }
-        before.sort_unstable();
-        after.sort_unstable();
+        before.compact_sort();
+        after.compact_sort();
         for &[sensor, body] in before.iter().filter(|pair| after.binary_search(pair).is_err()) {
             store.toggle_overlap([sensor, body]);
             store.raise(Event::SensorLeft { sensor, body });

@@ -3,6 +3,7 @@
 use super::advance::SLEEP_DELAY;
 use crate::World;
 use crate::contact::Contact;
+use crate::sort::CompactSort;
 use crate::store::{Groups, SleepingIsland, Slot};
 use tickwind_math::Vec3;
 
@@ -73,8 +74,8 @@ impl World {
             .extract_if(.., |contact| !restless[owner(contact) as usize])
             .map(|contact| (groups.find(owner(&contact)), contact))
             .collect();
-        bodies.sort_by_key(|(group, _)| *group);
-        retired.sort_by_key(|(group, _)| *group);
+        bodies.compact_sort_by_key(|(group, _)| *group);
+        retired.compact_sort_by_key(|(group, _)| *group);
 
         let mut retired = &retired[..];
         for members in bodies.chunk_by(|a, b| a.0 == b.0) {

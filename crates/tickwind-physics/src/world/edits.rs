@@ -5,6 +5,7 @@ use crate::body::{Body, Motion};
 use crate::contact::Contact;
 use crate::error::{Error, Result, check_point, check_pose, check_time_step, check_vector};
 use crate::joint::JointState;
+use crate::sort::CompactSort;
 use crate::step::are_near;
 use crate::store::Slot;
 use crate::{BodyDef, BodyId, BodyKind, BodyRef, Event, World};
@@ -39,11 +40,11 @@ impl World {
             return Ok(());
         }
         let mut slots = ids.iter().map(|&id| self.store.slot(id)).collect::<Result<Vec<_>>>()?;
-        slots.sort_unstable();
+        slots.compact_sort();
         slots.dedup();
         self.drop_contacts(&slots);
         // Events must come in an order that is the same in every world, which that of slots is not.
-        slots.sort_unstable_by_key(|&slot| self.store.bodies[slot].id);
+        slots.compact_sort_by_key(|&slot| self.store.bodies[slot].id);
         for slot in slots {
             self.update_overlaps(slot, false);
             let joints: Vec<Slot> = self.store.joints.of_body(slot).map(|(_, it)| it).collect();
@@ -304,7 +305,7 @@ impl World {
             dropped.iter().flat_map(|contact| contact.pair.slots).for_each(|slot| self.rouse(slot));
             let mut ended: Vec<_> =
                 dropped.iter().filter(|c| c.touching).map(|c| c.pair.ids).collect();
-            ended.sort_unstable();
+            ended.compact_sort();
             ended.dedup();
             ended
                 .into_iter()

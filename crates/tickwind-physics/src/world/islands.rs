@@ -4,6 +4,7 @@ use crate::body::Motion;
 use crate::codec::{Reader, Sink};
 use crate::contact::Contact;
 use crate::joint::JointState;
+use crate::sort::CompactSort;
 use crate::store::{AwakeIsland, SleepingIsland, Slot};
 use crate::{BodyId, BodyKind, JointId, Result, World};
 use tickwind_math::{Digest, Pose};
@@ -142,7 +143,7 @@ impl World {
     pub fn awake_islands(&self) -> Vec<IslandState> {
         let mut islands: Vec<_> =
             self.store.awake_islands().map(|island| self.capture_awake(island)).collect();
-        islands.sort_unstable_by_key(|island| island.bodies[0].0);
+        islands.compact_sort_by_key(|island| island.bodies[0].0);
         islands
     }
 
@@ -242,11 +243,11 @@ impl World {
             contacts: contacts.copied().collect(),
             joints: joints.collect(),
         };
-        island.joints.sort_unstable_by_key(|(id, _)| *id);
+        island.joints.compact_sort_by_key(|(id, _)| *id);
         island.joints.dedup_by_key(|(id, _)| *id);
         island.contacts.iter_mut().for_each(|contact| contact.pair.slots = [Slot(0); 2]);
-        island.bodies.sort_unstable_by_key(|(id, _)| *id);
-        island.contacts.sort_by_key(|contact| contact.pair.ids);
+        island.bodies.compact_sort_by_key(|(id, _)| *id);
+        island.contacts.compact_sort_by_key(|contact| contact.pair.ids);
         island
     }
 }

@@ -4,6 +4,7 @@ use crate::body::{Body, Motion};
 use crate::codec::{Reader, Sink};
 use crate::joint::JointState;
 use crate::shape::ShapeTable;
+use crate::sort::CompactSort;
 use crate::store::StoreCopy;
 use crate::{BodyDef, BodyId, Event, IslandState, JointDef, JointId, Result, Settings, World};
 use tickwind_math::Digest;
@@ -72,7 +73,7 @@ impl World {
         });
         let mut islands = self.awake_islands();
         islands.extend(store.sleeping_islands().map(|island| self.capture_sleeping(island)));
-        islands.sort_by_key(|island| island.bodies().next());
+        islands.compact_sort_by_key(|island| island.bodies().next());
         out.list(islands.iter(), |out, island| island.encode(out));
         out.list(store.all_overlaps(), |out, pair| pair.iter().for_each(|id| out.u64(id.0)));
         out.list(store.pending_events().iter(), |out, event| event.encode(out));
@@ -119,7 +120,7 @@ impl World {
         })?;
         let islands = input.list(IslandState::decode)?;
         let mut members: Vec<BodyId> = islands.iter().flat_map(IslandState::bodies).collect();
-        members.sort_unstable();
+        members.compact_sort();
         let dynamic = world.bodies().filter(|body| body.0.is_dynamic()).map(|body| body.id());
         input.require(dynamic.eq(members), "the islands are not the dynamic bodies")?;
         islands.iter().try_for_each(|island| world.lay_island(island))?;

@@ -19,6 +19,7 @@ use super::joints::{Anchors, JointWork};
 use super::twelve::{Mobility, Twelve};
 use crate::contact::Contact;
 use crate::joint::JointState;
+use crate::sort::CompactSort;
 use crate::store::{Slot, Store};
 use network::{Constraint, Line, Network, Velocities};
 use tickwind_math::Vec3;
@@ -95,7 +96,7 @@ impl Bounces {
         self.connect(batch);
         self.real.read(batch.tables);
         let mut hits = std::mem::take(&mut self.hits);
-        hits.sort_unstable();
+        hits.compact_sort();
         for hits in hits.chunk_by(|a, b| a.0 == b.0) {
             let visits = VISITS[0] + VISITS[1] * hits.len();
             hits.iter().for_each(|&(_, hit)| self.network.enqueue(hit));
