@@ -25,6 +25,8 @@ const PROMPT: Duration = Duration::from_millis(500);
 const TICK_OVERHEAD: f64 = 20.0;
 /// The share that syncs may take.
 const SYNC_SHARE: f64 = 0.6;
+/// The share that relayed writes may take, which counts towards that.
+const RELAY_SHARE: f64 = 0.3;
 /// One sync takes no more than that share of this long.
 const LONGEST_SYNC: Duration = Duration::from_millis(600);
 /// The share that messages are sure of. They also get what a snapshot leaves.
@@ -116,6 +118,8 @@ pub(super) struct Session {
     /// large one would stop the snapshots.
     sync_debt: (f64, f64),
     message_bytes: RateLimit,
+    /// With each snapshot.
+    most_relay_bytes: usize,
 }
 
 impl Session {
@@ -163,6 +167,7 @@ impl Session {
             sync_bytes: RateLimit::new(shared * SYNC_SHARE, burst * SYNC_SHARE, now),
             sync_debt: (0.0, shared * SYNC_SHARE / f64::from(tick_rate)),
             message_bytes: RateLimit::new(shared * MESSAGE_SHARE, burst * MESSAGE_SHARE, now),
+            most_relay_bytes: (rate * RELAY_SHARE * snapshot_gap.as_secs_f64()) as usize,
         }
     }
 
@@ -378,11 +383,11 @@ impl Session {
             lead: self.inputs.lead(simulation.tick()),
             most: settings.max_predicted,
             most_bytes: (sync_rate * LONGEST_SYNC.as_secs_f64()) as usize,
-            most_relay_bytes: (sync_rate * f64::from(simulation.rules().dt())) as usize / 2,
+            most_relay_bytes: self.most_relay_bytes,
+            is_snapshot,
         };
         let send = &mut |payload: &[u8]| self.connection.send_payload(now, payload, transmit);
         self.set_changed |= self.checker.review(game);
-        // What the client may see is known only as of a snapshot.
         if is_snapshot && self.sync_bytes.left(now) > 0.0 {
             self.set_changed |= self.checker.correct(game, send);
         }

@@ -62,7 +62,7 @@ fn assert_exact_once_inputs_hold(lab: &mut Lab) {
         lab.seat(seat).script(|_| walking(0.3, -0.2));
     }
     lab.run(1.0);
-    assert!(compare_every_tick(lab, 0, 1.0) > CRATES / 2);
+    assert!(compare_poses(lab, 0, 1.0) > CRATES / 2);
 }
 
 #[test]
@@ -117,4 +117,13 @@ fn a_client_whose_frames_are_slow_is_spared_the_whole_heap() {
         (least, others) = (least.min(predicted(lab, 0)), others.min(predicted(lab, 1)));
     });
     assert!(least < CRATES && others > CRATES, "{least}, {others}");
+}
+
+#[test]
+fn writes_are_relayed_with_snapshots_that_are_several_ticks_apart() {
+    let mut lab = shoving(heap().server(|server| server.snapshot_rate = Some(20)));
+    let before = costs(&mut lab).1;
+    lab.run(2.0);
+    assert_eq!(costs(&mut lab).1, before);
+    assert_exact_once_inputs_hold(&mut lab);
 }

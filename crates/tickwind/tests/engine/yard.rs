@@ -122,9 +122,17 @@ pub fn notes(lab: &mut Lab, seat: usize) -> Vec<u32> {
     lab.seat(seat).take_events().into_iter().filter_map(open).map(|note| note.0).collect()
 }
 
+/// As [`compare_poses`], for a seat that has never been corrected.
+pub fn compare_every_tick(lab: &mut Lab, seat: usize, seconds: f64) -> usize {
+    let most = compare_poses(lab, seat, seconds);
+    let stats = lab.seat(seat).client().stats();
+    assert_eq!(stats.corrections, 0, "{:?}", stats.last_correction);
+    most
+}
+
 /// Runs the lab, and checks that each pose that `seat` predicts is the server's at the same tick.
 /// Returns the most entities that it predicted at once.
-pub fn compare_every_tick(lab: &mut Lab, seat: usize, seconds: f64) -> usize {
+pub fn compare_poses(lab: &mut Lab, seat: usize, seconds: f64) -> usize {
     let (mut predicted, mut most, mut checked) = (BTreeMap::new(), 0, 0);
     lab.run_watching(seconds, |lab, who| {
         if who == Some(seat) {
@@ -143,8 +151,6 @@ pub fn compare_every_tick(lab: &mut Lab, seat: usize, seconds: f64) -> usize {
         }
     });
     assert!(f64::from(checked) > seconds * 50.0, "only {checked} ticks were compared");
-    let stats = lab.seat(seat).client().stats();
-    assert_eq!(stats.corrections, 0, "{:?}", stats.last_correction);
     most
 }
 

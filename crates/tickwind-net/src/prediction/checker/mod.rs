@@ -9,7 +9,7 @@ use super::relay_sender::RelaySender;
 use super::search::{AlwaysPredicted, Chooser, Search, body_of};
 use super::sync::{Place, is_owned, state_syncs};
 use super::sync_writer::{Contents, Request, SyncWriter};
-use super::writes::WriteRecorder;
+use super::writes::{Write, WriteRecorder};
 use crate::protocol::{Claim, SYNC};
 use crate::tick_map::TickMap;
 use crate::{Fate, PayloadId};
@@ -92,8 +92,10 @@ pub(crate) struct CheckContext<'a> {
     /// The budget of a set, in awake bodies, and the most bytes in one sync.
     pub most: usize,
     pub most_bytes: usize,
-    /// The most bytes of writes in one tick.
+    /// The most bytes of writes in one packet.
     pub most_relay_bytes: usize,
+    /// What the client may see is known only as of a snapshot, so nothing is sent between two.
+    pub is_snapshot: bool,
 }
 
 pub(crate) struct PredictionChecker {
@@ -114,6 +116,8 @@ pub(crate) struct PredictionChecker {
     sender: RelaySender,
     /// The members whose writes are being recorded.
     relayed: Vec<Entity>,
+    /// Their writes since the last snapshot.
+    recent: Vec<Write>,
     /// Whether the client has said that it has no time for that.
     is_slow: bool,
     review_due: bool,
@@ -153,6 +157,7 @@ impl PredictionChecker {
             relay_back_off: RelayBackOff::default(),
             sender: RelaySender::default(),
             relayed: Vec::new(),
+            recent: Vec::new(),
             is_slow: false,
             review_due: true,
             has_turn: false,

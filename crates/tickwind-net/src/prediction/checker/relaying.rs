@@ -35,6 +35,7 @@ impl PredictionChecker {
         self.take_set(&game.checking.search);
         (self.relaying_since, self.is_exact) = (Some(tick), true);
         self.sender.start_afresh();
+        self.recent.clear();
         let fits = self.gather(game);
         if !fits {
             self.stop_relaying(game);
@@ -58,13 +59,17 @@ impl PredictionChecker {
             return;
         }
         let (world, rules) = (game.simulation.world(), game.simulation.rules());
-        for write in game.checking.recorder.writes() {
+        let writes = game.checking.recorder.writes().iter();
+        self.recent
+            .extend(writes.filter(|it| self.relayed.binary_search(&it.entity).is_ok()).cloned());
+        if !game.is_snapshot {
+            return;
+        }
+        for write in self.recent.drain(..) {
             let is_private = rules.shared()[usize::from(write.kind)].share().audience.is_private();
-            if self.relayed.binary_search(&write.entity).is_ok()
-                && (game.sees)(write.entity.index())
-                && (!is_private || is_owned(world, write.entity, self.player))
-            {
-                self.sender.add(write.clone());
+            let is_shown = world.contains(write.entity) && (game.sees)(write.entity.index());
+            if is_shown && (!is_private || is_owned(world, write.entity, self.player)) {
+                self.sender.add(write);
             }
         }
         if self.sender.bytes_due() > game.most_relay_bytes {
@@ -88,7 +93,7 @@ impl PredictionChecker {
         self.relayed.sort_unstable();
         recorder.want(self.relayed.iter().copied());
 
-        if self.sender.is_due(simulation.tick(), simulation.rules()) {
+        if game.is_snapshot && self.sender.is_due(simulation.tick(), simulation.rules()) {
             let hash = hasher.hash(simulation, &self.owned.0, &last.set);
             let packet = self.sender.packet(simulation.tick(), (last.tick, hash), false);
             payload.clear();
