@@ -45,11 +45,18 @@ struct Shared {
 struct State {
     waiting: BTreeMap<TaskId, (Box<dyn Task>, Option<Instant>)>,
     agenda: BTreeSet<(Instant, TaskId)>,
-    /// When each began, and whether it has been woken since.
-    running: BTreeMap<TaskId, (Instant, bool)>,
+    running: BTreeMap<TaskId, Running>,
     threads: usize,
     has_timekeeper: bool,
     is_closed: bool,
+}
+
+struct Running {
+    began: Instant,
+    /// On which it began.
+    core: Option<usize>,
+    /// Whether it has been woken since.
+    is_woken: bool,
 }
 
 impl Pool {
@@ -75,8 +82,8 @@ impl Pool {
             let now = Instant::now();
             self.0.schedule(&mut state, id, task, Some(due.map_or(now, |due| due.min(now))));
             self.0.find_timekeeper(&mut state);
-        } else if let Some((_, is_woken)) = state.running.get_mut(&id) {
-            *is_woken = true;
+        } else if let Some(running) = state.running.get_mut(&id) {
+            running.is_woken = true;
         }
     }
 
@@ -111,7 +118,7 @@ impl Shared {
     /// shares its core with quick ones, and does not keep them waiting.
     fn allowance(&self, state: &State) -> usize {
         let now = Instant::now();
-        2 * self.cores + state.running.values().filter(|(began, _)| now > *began + HELD_UP).count()
+        2 * self.cores + state.running.values().filter(|it| now > it.began + HELD_UP).count()
     }
 
     /// Sees that some thread will take the next task, if one can.
@@ -129,11 +136,14 @@ impl Shared {
         }
     }
 
-    /// When a thread that has been idle is to take a task that is `due`.
+    /// When this thread, which has been idle, is to take a task that is `due`. The system wakes a thread on a
+    /// free core if it has one, so one that finds itself on a task's core is only interrupting that.
     fn time_to_help(&self, state: &State, due: Instant) -> Instant {
+        let core = this_core();
+        let interrupts = core.is_some() && state.running.values().any(|it| it.core == core);
         match state.running.len() {
             0 => due,
-            busy => due + PATIENCE[usize::from(busy >= self.cores)],
+            busy => due + PATIENCE[usize::from(interrupts || busy >= self.cores)],
         }
     }
 
@@ -169,7 +179,7 @@ impl Shared {
     ) -> MutexGuard<'a, State> {
         state.agenda.pop_first();
         let (mut task, _) = state.waiting.remove(&id).expect("what is on the agenda is waiting");
-        state.running.insert(id, (now, false));
+        state.running.insert(id, Running { began: now, core: this_core(), is_woken: false });
         self.find_timekeeper(&mut state);
         drop(state);
         let (task, due) = match task.run() {
@@ -181,12 +191,20 @@ impl Shared {
             }
         };
         let mut state = self.lock();
-        let is_woken = state.running.remove(&id).is_some_and(|it| it.1);
+        let is_woken = state.running.remove(&id).is_some_and(|it| it.is_woken);
         if let Some(task) = task {
             self.schedule(&mut state, id, task, is_woken.then(Instant::now).or(due));
         }
         state
     }
+}
+
+/// The one that this thread is on, where the system says.
+fn this_core() -> Option<usize> {
+    #[cfg(target_os = "linux")]
+    return nix::sched::sched_getcpu().ok();
+    #[cfg(not(target_os = "linux"))]
+    None
 }
 
 #[cfg(test)]
