@@ -1,5 +1,6 @@
 //! Four vectors stored by axis, so that one sum measures them all along a direction.
 
+pub(crate) use super::extremes::{higher, lower};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x4, mask32x4};
 use std::ops::{Add, Mul, Sub};
@@ -127,20 +128,6 @@ impl<S: Simd> Mul<f32x4<S>> for Vectors<S> {
     }
 }
 
-/// Whether `min` and `max` give their second argument when the two are equal or unordered.
-const PREFERS_SECOND: bool = cfg!(target_arch = "x86_64");
-
-/// Unlike `min`, this gives the same bits on every machine. It is one instruction on x86-64 and in wasm.
-#[inline(always)]
-pub(crate) fn lower<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
-    if PREFERS_SECOND { a.min(b) } else { a.simd_lt(b).select(a, b) }
-}
-
-#[inline(always)]
-pub(crate) fn higher<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
-    if PREFERS_SECOND { a.max(b) } else { a.simd_gt(b).select(a, b) }
-}
-
 /// The places of the bits that are set, lowest first.
 #[inline]
 pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
@@ -163,23 +150,3 @@ pub(crate) fn least<S: Simd>(lanes: f32x4<S>) -> f32 {
     min(min(a, b), min(c, d))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use fearless_simd::dispatch;
-    use std::hint::black_box;
-
-    #[test]
-    fn lanes_choose_between_zeros_and_nans_as_single_numbers_do() {
-        let values = [0.0, -0.0, 1.0, -1.0, f32::NAN, f32::INFINITY];
-        for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
-            for level in [BASELINE, Level::new()] {
-                let chosen = dispatch!(level, simd => {
-                    let [a, b] = black_box([a, b]).map(|it| f32x4::splat(simd, it));
-                    [lower(a, b)[0], higher(a, b)[0]]
-                });
-                assert_eq!(chosen.map(f32::to_bits), [min(a, b), max(a, b)].map(f32::to_bits));
-            }
-        }
-    }
-}

@@ -4,6 +4,7 @@
 //! approximate reciprocal, and `min` and `max` by comparison. Everything is inlined, so that it is
 //! compiled for the instruction set of its caller.
 
+use crate::geometry::quad::{higher, lower};
 use fearless_simd::prelude::*;
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
@@ -21,12 +22,12 @@ pub(super) fn splat<S: Simd>(simd: S, value: f32) -> Float<S> {
 
 #[inline(always)]
 pub(super) fn max<S: Simd>(a: Float<S>, b: Float<S>) -> Float<S> {
-    a.simd_gt(b).select(a, b)
+    higher(a, b)
 }
 
 #[inline(always)]
 pub(super) fn min<S: Simd>(a: Float<S>, b: Float<S>) -> Float<S> {
-    a.simd_lt(b).select(a, b)
+    lower(a, b)
 }
 
 /// One over `value`, or zero where that is not positive.
