@@ -10,7 +10,7 @@ use crate::{Combine, MassProperties, Material, Shape};
 use std::sync::Arc;
 use tickwind_math::glam::BVec3;
 use tickwind_math::portable::{max, min};
-use tickwind_math::{DVec3, Digest, Mat3, Pose, Vec3};
+use tickwind_math::{DVec3, Digest, Mat3, Pose, Quat, Vec3};
 
 /// Names a body. The caller chooses it, and it is the only thing by which bodies are ordered.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -455,6 +455,14 @@ impl Body {
             false => spin,
         };
         min(tumble.length() * dt, 1.0) * self.traits.lever
+    }
+
+    /// The most that its surface advances if it turns about its origin until it has this `rotation`.
+    #[inline]
+    pub fn swing_to(&self, rotation: Quat) -> f32 {
+        // The quaternions are 2 sin(θ/4) apart, so up to half a turn this is no less than θ.
+        let angle = 2.25 * (rotation - self.motion.pose.rotation).length();
+        angle * (self.traits.lever + self.traits.mass.centre.length())
     }
 
     /// Two bodies at rest can have a contact only where these boxes overlap.

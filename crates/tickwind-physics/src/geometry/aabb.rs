@@ -1,4 +1,5 @@
 use super::Frame;
+use super::extremes::{highest, lowest};
 use tickwind_math::{DVec3, Vec3};
 
 /// An axis-aligned box.
@@ -40,7 +41,7 @@ impl Aabb {
 
     #[inline]
     pub fn union(&self, other: &Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self { min: lowest(self.min, other.min), max: highest(self.max, other.max) }
     }
 
     #[inline]
@@ -51,17 +52,18 @@ impl Aabb {
     /// Everything that the box covers while it moves by `travel`.
     #[inline]
     pub fn swept(&self, travel: Vec3) -> Self {
-        Self { min: self.min + travel.min(Vec3::ZERO), max: self.max + travel.max(Vec3::ZERO) }
+        let (back, forth) = (lowest(travel, Vec3::ZERO), highest(travel, Vec3::ZERO));
+        Self { min: self.min + back, max: self.max + forth }
     }
 
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+        is_below(self.min, other.max) & is_below(other.min, self.max)
     }
 
     #[inline]
     pub fn contains(&self, other: &Self) -> bool {
-        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+        is_below(self.min, other.min) & is_below(other.max, self.max)
     }
 
     /// A box in the frame's parent that holds this one.
@@ -79,4 +81,10 @@ impl Aabb {
         let rounding = 2.0 * f32::EPSILON;
         Self { min: min - min.abs() * rounding, max: max + max.abs() * rounding }
     }
+}
+
+/// On every axis. Unlike `BVec3::all`, it does not branch.
+#[inline(always)]
+fn is_below(low: Vec3, high: Vec3) -> bool {
+    (low.x <= high.x) & (low.y <= high.y) & (low.z <= high.z)
 }

@@ -3,9 +3,12 @@
 //! Each gives its second argument when the two are equal or unordered. That is one instruction on x86-64
 //! and in wasm, though in wasm not the one that `min` and `max` use.
 
+use super::quad::BASELINE;
 use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4};
+use tickwind_math::Vec3;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-use std::arch::wasm32::{f32x4, f32x4_extract_lane as lane, f32x4_pmax, f32x4_pmin, v128};
+use std::arch::wasm32::{f32x4_extract_lane as lane, f32x4_pmax, f32x4_pmin, v128};
 
 #[inline(always)]
 pub(crate) fn lower<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
@@ -25,6 +28,40 @@ pub(crate) fn higher<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
     }
 }
 
+/// In every lane.
+#[inline(always)]
+pub(crate) fn greatest<S: Simd>(lanes: f32x4<S>) -> f32x4<S> {
+    let pairs = higher(lanes, lanes.rotate_elements_left::<1>());
+    higher(pairs, pairs.rotate_elements_left::<2>())
+}
+
+#[inline(always)]
+pub(crate) fn least<S: Simd>(lanes: f32x4<S>) -> f32x4<S> {
+    let pairs = lower(lanes, lanes.rotate_elements_left::<1>());
+    lower(pairs, pairs.rotate_elements_left::<2>())
+}
+
+/// As `Vec3::min`. On x86-64, V8 branches on each choice between single floats, and these cannot be guessed.
+#[inline(always)]
+pub(crate) fn lowest(a: Vec3, b: Vec3) -> Vec3 {
+    dispatch!(BASELINE, simd => unpack(lower(pack(simd, a), pack(simd, b))))
+}
+
+#[inline(always)]
+pub(crate) fn highest(a: Vec3, b: Vec3) -> Vec3 {
+    dispatch!(BASELINE, simd => unpack(higher(pack(simd, a), pack(simd, b))))
+}
+
+#[inline(always)]
+pub(crate) fn pack<S: Simd>(simd: S, Vec3 { x, y, z }: Vec3) -> f32x4<S> {
+    f32x4::simd_from(simd, [x, y, z, x])
+}
+
+#[inline(always)]
+pub(crate) fn unpack<S: Simd>(lanes: f32x4<S>) -> Vec3 {
+    Vec3::new(lanes[0], lanes[1], lanes[2])
+}
+
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 #[inline(always)]
 fn by_fours<S: Simd, V: SimdFloat<S, Element = f32>>(
@@ -32,7 +69,7 @@ fn by_fours<S: Simd, V: SimdFloat<S, Element = f32>>(
     b: V,
     choose: impl Fn(v128, v128) -> v128,
 ) -> V {
-    let load = |&[x, y, z, w]: &[f32; 4]| f32x4(x, y, z, w);
+    let load = |&[x, y, z, w]: &[f32; 4]| std::arch::wasm32::f32x4(x, y, z, w);
     for (a, b) in a.as_mut_slice().as_chunks_mut().0.iter_mut().zip(b.as_slice().as_chunks().0) {
         let it = choose(load(a), load(b));
         *a = [lane::<0>(it), lane::<1>(it), lane::<2>(it), lane::<3>(it)];

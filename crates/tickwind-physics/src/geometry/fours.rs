@@ -1,6 +1,6 @@
 //! Four boxes or four triangles side by side, so that one pass rules out those that are clear.
 
-use super::quad::{Quad, Vectors, higher, lower};
+use super::quad::{Quad, Vectors, greatest, higher, least, lower};
 use super::{Aabb, Beam};
 use fearless_simd::f32x4;
 use fearless_simd::prelude::*;
@@ -21,6 +21,15 @@ impl Boxes {
     pub fn around<S: Simd>([a, b, c]: [Vectors<S>; 3]) -> Self {
         let (min, max) = (a.zip(b, lower).zip(c, lower), a.zip(b, higher).zip(c, higher));
         Self { min: min.store(), max: max.store() }
+    }
+
+    #[inline(always)]
+    pub fn union<S: Simd>(&self, simd: S) -> Aabb {
+        let (low, high) = (self.min.load(simd), self.max.load(simd));
+        Aabb {
+            min: Vec3::new(least(low.x)[0], least(low.y)[0], least(low.z)[0]),
+            max: Vec3::new(greatest(high.x)[0], greatest(high.y)[0], greatest(high.z)[0]),
+        }
     }
 
     /// A bit for each that overlaps `bounds`.

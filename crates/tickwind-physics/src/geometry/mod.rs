@@ -1,7 +1,7 @@
 //! Boxes, frames, closest points and the bounding-volume tree. Nothing here knows of bodies.
 
 mod aabb;
-mod extremes;
+pub(crate) mod extremes;
 mod fours;
 mod frame;
 pub(crate) mod nearest;

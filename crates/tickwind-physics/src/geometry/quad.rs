@@ -1,11 +1,10 @@
 //! Four vectors stored by axis, so that one sum measures them all along a direction.
 
-pub(crate) use super::extremes::{higher, lower};
+pub(crate) use super::extremes::{greatest, higher, least, lower};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x4, mask32x4};
 use std::ops::{Add, Mul, Sub};
 use tickwind_math::Vec3;
-use tickwind_math::portable::{max, min};
 
 /// Every target has four lanes without asking at run time.
 pub(crate) const BASELINE: Level = Level::baseline();
@@ -136,17 +135,5 @@ pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits - 1;
         Some(lane)
     })
-}
-
-#[inline(always)]
-pub(crate) fn greatest<S: Simd>(lanes: f32x4<S>) -> f32 {
-    let [a, b, c, d]: [f32; 4] = lanes.into();
-    max(max(a, b), max(c, d))
-}
-
-#[inline(always)]
-pub(crate) fn least<S: Simd>(lanes: f32x4<S>) -> f32 {
-    let [a, b, c, d]: [f32; 4] = lanes.into();
-    min(min(a, b), min(c, d))
 }
 

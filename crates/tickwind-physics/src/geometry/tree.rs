@@ -71,7 +71,7 @@ impl Node {
 
     #[inline]
     fn bounds(&self) -> Aabb {
-        self.lane(0).union(&self.lane(1)).union(&self.lane(2).union(&self.lane(3)))
+        dispatch!(BASELINE, simd => self.boxes.union(simd))
     }
 }
 

@@ -7,6 +7,7 @@ use super::{Gap, Search, epa, portal};
 use crate::geometry::Frame;
 use crate::shape::Convex;
 use arrayvec::ArrayVec;
+use tickwind_math::portable::max;
 use tickwind_math::{DVec3, Vec3};
 
 /// Polyhedra finish in a few rounds. Curved pieces gain about a bit in each.
@@ -70,7 +71,8 @@ pub(super) fn gap(a: &Convex, frame: &Frame, b: &Convex, search: Search) -> Gap 
         let bound = vertex.at.dot(nearest);
         if bound > 0.0 && bound * bound > limit * limit * length_squared {
             let length = length_squared.sqrt();
-            return finish(nearest / length, bound / length, vertex.on_b.as_dvec3());
+            let far = finish(nearest / length, bound / length, vertex.on_b.as_dvec3());
+            return Gap { distance: max(far.distance, search.limit.next_up()), ..far };
         }
         if simplex.is_empty()
             && radii == 0.0

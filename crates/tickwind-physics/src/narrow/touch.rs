@@ -45,7 +45,8 @@ pub(crate) struct Touch {
     pub shields: bool,
 }
 
-/// `wings` gives the neighbours of `b`, and is called only if that is a triangle.
+/// `wings` gives the neighbours of `b`, and is called only if that is a triangle. If they do not
+/// touch, the error is no more than the gap between them now.
 #[inline]
 pub(crate) fn touch(
     a: &Convex,
@@ -53,7 +54,7 @@ pub(crate) fn touch(
     b: &Convex,
     approach: &Approach,
     wings: impl FnOnce() -> [Option<Vec3>; 3],
-) -> Option<Touch> {
+) -> Result<Touch, f32> {
     let (travel, near) = (approach.travel, CONTACT_MARGIN + approach.swing);
     let distance = travel.length();
     let radius = |piece: &Convex| if piece.is_curved() { piece.inner_ball().1 } else { 0.0 };
@@ -75,8 +76,10 @@ pub(crate) fn touch(
         let found = found.unwrap_or_else(|| gap(a, &placed, b, search));
         let closing = max(-travel.dot(found.normal), 0.0);
         let keep = near + closing * (1.0 - time);
-        if found.distance > keep {
-            return None;
+        if found.distance > min(keep, search.limit) {
+            // Boxes can have a contact while they are farther apart than it says.
+            let are_boxes = matches!((a, b), (Convex::Cuboid { .. }, Convex::Cuboid { .. }));
+            return Err(if are_boxes { 0.0 } else { found.distance - distance * time });
         }
         let arrived = found.distance <= approach.swing + 2.0 * arrival;
         let left = found.distance - closing * (1.0 - time);
@@ -102,7 +105,7 @@ pub(crate) fn touch(
     for point in &mut manifold.points {
         point.separation -= advance.dot(manifold.normal);
     }
-    (!manifold.points.is_empty()).then_some(Touch { manifold, advance, shields })
+    (!manifold.points.is_empty()).then_some(Touch { manifold, advance, shields }).ok_or(0.0)
 }
 
 /// The triangle's normal on the side where `point` is.

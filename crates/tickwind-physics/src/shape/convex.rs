@@ -103,7 +103,7 @@ impl Convex<'_> {
         match *self {
             Self::Sphere { .. } => Vec3::ZERO,
             Self::Capsule { half_height, .. } => vec3(0.0, toward(half_height, direction.y), 0.0),
-            Self::Cuboid { half } => Vec3::select(direction.cmplt(Vec3::ZERO), -half, half),
+            Self::Cuboid { half } => half.copysign(direction + 0.0),
             Self::Cylinder { radius, half_height } => {
                 rim(outward(direction) * radius, toward(half_height, direction.y))
             }
@@ -198,10 +198,10 @@ impl Convex<'_> {
     }
 }
 
-/// `size` with the sign of `direction`. Unlike `copysign`, it treats both zeros alike.
+/// `size` with the sign of `direction`. Both zeros count as positive.
 #[inline]
 fn toward(size: f32, direction: f32) -> f32 {
-    if direction < 0.0 { -size } else { size }
+    size.copysign(direction + 0.0)
 }
 
 #[inline]

@@ -8,7 +8,7 @@ use crate::geometry::quad::{BASELINE, Quad, greatest, higher, least, lower};
 use crate::geometry::{Aabb, Frame};
 use crate::sort::CompactSort;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x4};
+use fearless_simd::{dispatch, f32x4, i32x4};
 use tickwind_math::glam::DVec2;
 use tickwind_math::portable::{max, min};
 use tickwind_math::{DVec3, Digest, Vec3};
@@ -120,18 +120,17 @@ impl Hull {
 
     #[inline(always)]
     fn support_in_lanes<S: Simd>(&self, simd: S, direction: Vec3) -> usize {
-        let (mut best, mut farthest) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, f32::MIN));
-        let mut index = f32x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]);
+        let (mut best, mut farthest) = (i32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
+        let mut index = i32x4::simd_from(simd, [0, 1, 2, 3]);
         for quad in &self.quads {
             let distance = quad.dot(simd, direction);
-            let is_farther = distance.simd_gt(farthest);
-            (best, farthest) =
-                (is_farther.select(index, best), is_farther.select(distance, farthest));
-            index += 4.0;
+            best = best.max(index & distance.simd_gt(farthest).to_vector());
+            (farthest, index) = (higher(distance, farthest), index + 4);
         }
-        let is_farthest = farthest.simd_eq(greatest(farthest));
         // Of the repeats that fill the last quad, the vertex itself comes first.
-        least(is_farthest.select(best, f32x4::splat(simd, f32::MAX))) as u8 as usize
+        let best = best | (farthest.simd_lt(greatest(farthest)).to_vector() & 0xff);
+        let best = best.min(best.rotate_elements_left::<1>());
+        best.min(best.rotate_elements_left::<2>())[0] as usize
     }
 
     /// Of the polygons at the farthest vertex, the one that best faces `direction`.
@@ -176,7 +175,7 @@ impl Hull {
                     let along = quad.dot(simd, direction);
                     (lower(along, low), higher(along, high))
                 });
-                (least(low) + frame.origin[axis], greatest(high) + frame.origin[axis])
+                (least(low)[0] + frame.origin[axis], greatest(high)[0] + frame.origin[axis])
             });
         }
         bounds

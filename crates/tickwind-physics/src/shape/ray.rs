@@ -70,13 +70,13 @@ impl Span {
             leave = (rate.simd_eq(0.0) & depth.simd_lt(0.0)).select(never, leave);
             index += 4.0;
         }
-        let last = greatest(enter);
-        self.leave = least(leave);
+        let last = greatest(enter)[0];
+        self.leave = least(leave)[0];
         if last > self.leave {
             return None;
         }
         if last > self.enter {
-            let first = least(enter.simd_eq(last).select(entered, index)) as usize;
+            let first = least(enter.simd_eq(last).select(entered, index))[0] as usize;
             (self.enter, self.normal) = (last, planes[first / 4].normals.get(first % 4));
         }
         Some(())

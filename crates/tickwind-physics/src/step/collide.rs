@@ -3,6 +3,7 @@
 use super::impacts::Approaches;
 use super::patches::{self, Patch};
 use super::{seams, surfaces};
+use crate::broad::Neighbours;
 use crate::contact::{Contact, ContactPoint, Pair, UNCOLOURED};
 use crate::narrow::{CONTACT_MARGIN, ManifoldPoint, reduce};
 use crate::store::Store;
@@ -30,6 +31,8 @@ const RELATED_POINT: f32 = 0.15;
 pub(super) struct Batch {
     contacts: Vec<Contact>,
     approaches: Approaches,
+    /// The places of the pairs that may touch.
+    close: Vec<u32>,
     /// The present owner's patches against static and kinematic bodies, in pair order.
     fixed: Vec<Patch>,
     patches: Vec<Patch>,
@@ -43,9 +46,9 @@ impl World {
         let store = &self.store;
         let patches = &mut outputs(&mut self.scratch.batches, 1)[0].patches;
         let mut touched = Vec::new();
-        for pair in &store.broad.pairs {
+        for Neighbours { pair, .. } in store.broad.pairs.iter().filter(|it| it.has_sleeper) {
             let [a, b] = pair.slots.map(|slot| &store.broad[slot]);
-            if (a.active && (b.active || !b.dynamic)) || !a.swept.overlaps(&b.swept) {
+            if !a.swept.overlaps(&b.swept) {
                 continue;
             }
             patches.clear();
@@ -60,17 +63,21 @@ impl World {
 
     pub(super) fn collide(&mut self, dt: f32) {
         self.note_touching();
-        let (store, pairs) = (&self.store, &self.store.broad.pairs);
+        let mut pairs = std::mem::take(&mut self.store.broad.pairs);
         let size = self.workers.batch_size(pairs.len(), PAIRS_PER_BATCH);
         let batches = outputs(&mut self.scratch.batches, pairs.len().div_ceil(size).max(1));
-        // A batch holds all of an owner's pairs or none.
-        let boundary = |batch: usize| match pairs.get(batch * size) {
-            Some(first) => pairs.partition_point(|pair| pair.ids.0 < first.ids.0),
-            None => pairs.len(),
-        };
-        self.workers.for_each(batches.iter_mut().enumerate(), |(index, batch)| {
-            batch.collide(store, &self.settings, dt, &pairs[boundary(index)..boundary(index + 1)]);
+        let mut rest = &mut pairs[..];
+        let shares = batches.iter_mut().map(|batch| {
+            // A batch holds all of an owner's pairs or none.
+            let last = rest.get(size - 1).map(|it| it.pair.ids.0);
+            let end = rest.partition_point(|it| last.is_none_or(|last| it.pair.ids.0 <= last));
+            (batch, rest.split_off_mut(..end).unwrap_or_default())
         });
+        self.workers.for_each(shares, |(batch, pairs)| {
+            batch.collide(&self.store, &self.settings, dt, pairs);
+        });
+        self.store.broad.pairs = pairs;
+        self.store.broad.end_sifting();
         let approaches = batches.iter().map(|batch| (&batch.approaches, batch.contacts.len()));
         self.scratch.impacts.gather(approaches);
         if let [only] = batches {
@@ -103,52 +110,74 @@ impl<'a> OldContacts<'a> {
 }
 
 impl Batch {
-    fn collide(&mut self, store: &Store, settings: &Settings, dt: f32, pairs: &[Pair]) {
+    fn collide(&mut self, store: &Store, settings: &Settings, dt: f32, pairs: &mut [Neighbours]) {
         self.contacts.clear();
         self.approaches.clear();
         let Some(first) = pairs.first() else { return };
-        let start = store.contacts().partition_point(|old| old.pair.ids < first.ids);
-        let mut old = OldContacts(&store.contacts()[start..]);
-        for pairs in pairs.chunk_by(|a, b| a.ids.0 == b.ids.0) {
-            let fixed_are_reused = self.find_fixed_patches(store, pairs, old);
-            let mut next_fixed = 0;
-            for pair in pairs.iter().filter(|pair| is_close(store, pair)) {
-                let (old, is_fixed) = (old.of(pair), !store.broad[pair.slots[1]].dynamic);
-                let first = self.contacts.len();
-                if is_reusable(store, pair, old) && (fixed_are_reused || !is_fixed) {
-                    old.iter().for_each(|contact| self.contacts.push(*contact));
+        let start = store.contacts().partition_point(|old| old.pair.ids < first.pair.ids);
+        let (mut old, mut close) =
+            (OldContacts(&store.contacts()[start..]), std::mem::take(&mut self.close));
+        store.broad.sift(pairs, &mut close);
+        let (mut owner, mut fixed_are_reused, mut next_fixed) = (None, false, 0);
+        for (turn, &place) in close.iter().enumerate() {
+            let pair = &{ pairs[place as usize].pair };
+            let is_fixed = !store.broad[pair.slots[1]].dynamic;
+            if is_fixed && owner.replace(pair.slots[0]) != Some(pair.slots[0]) {
+                fixed_are_reused = self.find_fixed_patches(store, pairs, &close[turn..], old);
+                next_fixed = 0;
+            }
+            let (old, first) = (old.of(pair), self.contacts.len());
+            if is_reusable(store, pair, old) && (fixed_are_reused || !is_fixed) {
+                old.iter().for_each(|contact| self.contacts.push(*contact));
+            } else {
+                self.patches.clear();
+                if is_fixed {
+                    let rest = self.fixed[next_fixed..].iter();
+                    self.patches.extend(rest.take_while(|p| p.other == pair.slots[1]).cloned());
+                    next_fixed += self.patches.len();
                 } else {
-                    self.patches.clear();
-                    if is_fixed {
-                        let rest = self.fixed[next_fixed..].iter();
-                        self.patches.extend(rest.take_while(|p| p.other == pair.slots[1]).cloned());
-                        next_fixed += self.patches.len();
-                    } else {
+                    pairs[place as usize].clearance =
                         patches::find(store, pair, seed(old), &mut self.patches);
-                    }
-                    self.make_contacts(store, pair, old);
                 }
-                if Approaches::are_possible(store, pair, dt) {
-                    self.approaches.note(store, settings, dt, first, &self.contacts[first..], old);
+                if self.patches.is_empty() {
+                    continue;
                 }
+                self.make_contacts(store, pair, old);
+            }
+            if Approaches::are_possible(store, pair, dt) {
+                self.approaches.note(store, settings, dt, first, &self.contacts[first..], old);
             }
         }
+        self.close = close;
     }
 
     /// Seams are judged among all of an owner's fixed patches, so its contacts with static and
-    /// kinematic bodies are reused together or not at all. Returns whether they are.
-    fn find_fixed_patches(&mut self, store: &Store, pairs: &[Pair], old: OldContacts) -> bool {
-        let is_fixed = |pair: &&Pair| !store.broad[pair.slots[1]].dynamic && is_close(store, pair);
-        let find = |all: bool, fixed: &mut Vec<Patch>| {
+    /// kinematic bodies are reused together or not at all. Returns whether they are. The first
+    /// of those pairs is the first of `close`.
+    fn find_fixed_patches(
+        &mut self,
+        store: &Store,
+        pairs: &mut [Neighbours],
+        close: &[u32],
+        old: OldContacts,
+    ) -> bool {
+        let owner = pairs[close[0] as usize].pair.slots[0];
+        let mut find = |all: bool, fixed: &mut Vec<Patch>| {
             let (mut old, mut skipped, mut stale) = (old, false, false);
             fixed.clear();
-            for pair in pairs.iter().filter(is_fixed) {
+            for &place in close {
+                let Neighbours { pair, clearance, .. } = &mut pairs[place as usize];
+                if pair.slots[0] != owner {
+                    break;
+                } else if store.broad[pair.slots[1]].dynamic {
+                    continue;
+                }
                 let old = old.of(pair);
                 if !all && is_reusable(store, pair, old) {
                     skipped = true;
                 } else {
                     stale |= !old.is_empty();
-                    patches::find(store, pair, seed(old), fixed);
+                    *clearance = patches::find(store, pair, seed(old), fixed);
                 }
             }
             (skipped, stale || !fixed.is_empty())
@@ -158,7 +187,7 @@ impl Batch {
             find(true, &mut self.fixed);
         }
         if self.fixed.len() > 1 {
-            let owner = store.bodies[pairs[0].slots[0]].motion.pose.position;
+            let owner = store.bodies[owner].motion.pose.position;
             seams::hide(store, owner, &mut self.fixed, &mut self.order);
         }
         !changed
@@ -204,13 +233,6 @@ impl Batch {
             self.contacts.push(contact);
         }
     }
-}
-
-/// Whether both bodies are awake or fixed, and their paths come near.
-#[inline]
-fn is_close(store: &Store, pair: &Pair) -> bool {
-    let [a, b] = pair.slots.map(|slot| &store.broad[slot]);
-    a.swept.overlaps(&b.swept) && a.active && (b.active || !b.dynamic)
 }
 
 #[inline]

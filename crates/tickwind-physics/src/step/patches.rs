@@ -14,6 +14,10 @@ use crate::store::{Slot, Store};
 use tickwind_math::Vec3;
 use tickwind_math::portable::min;
 
+/// A clearance is less than the gap by this many metres, and by this share of the bodies' sizes.
+const SPARE: f32 = 0.002;
+const ROUNDING: f32 = 1e-5;
+
 /// Where one piece of the owner touches one piece of another body.
 #[derive(Clone, Debug)]
 pub(super) struct Patch {
@@ -29,7 +33,8 @@ pub(super) struct Patch {
 }
 
 /// Appends the pair's patches in the order of their parts. `seed` is its last normal, or zero.
-pub(super) fn find(store: &Store, pair: &Pair, seed: Vec3, patches: &mut Vec<Patch>) {
+/// Returns a [clearance](crate::broad::Neighbours::clearance).
+pub(super) fn find(store: &Store, pair: &Pair, seed: Vec3, patches: &mut Vec<Patch>) -> f32 {
     let [a, b] = pair.slots.map(|slot| &store.bodies[slot]);
     let [from_a, from_b] = pair.slots.map(|slot| &store.broad[slot]);
     let mut travel = from_a.travel - from_b.travel;
@@ -41,12 +46,13 @@ pub(super) fn find(store: &Store, pair: &Pair, seed: Vec3, patches: &mut Vec<Pat
     let approach = Approach { travel, swing: from_a.swing + from_b.swing, seed };
     let first = patches.len();
     let is_one_way = a.def().one_way || b.def().one_way;
-    touching_parts(a, b, pair.slots[1], &approach, &mut |patch| {
+    let gap = touching_parts(a, b, pair.slots[1], &approach, &mut |patch| {
         if !is_one_way || surfaces::is_solid([a, b], &patch, seed != Vec3::ZERO) {
             patches.push(patch);
         }
     });
     patches[first..].sort_unstable_by_key(|patch| patch.parts);
+    gap - SPARE - ROUNDING * (a.traits.reach + b.traits.reach)
 }
 
 /// Whether a dynamic body and another would have a contact if both stood still.
@@ -56,6 +62,7 @@ pub(crate) fn are_near(store: &Store, dynamic: Slot, other: Slot) -> bool {
     near
 }
 
+/// Returns no more than the gap between the bodies, which is zero unless that is learnt on the way.
 #[inline]
 fn touching_parts(
     a: &Body,
@@ -63,7 +70,7 @@ fn touching_parts(
     other: Slot,
     approach: &Approach,
     found: &mut impl FnMut(Patch),
-) {
+) -> f32 {
     let frames = || {
         let own = Frame::new(Vec3::ZERO, a.motion.pose.rotation);
         (own, Frame::seen_from(&b.motion.pose, a.motion.pose.position))
@@ -71,12 +78,18 @@ fn touching_parts(
     if let (Some(convex), Some(piece)) = (a.shape().convex(), b.shape().convex()) {
         let apart = (a.motion.pose.position - b.motion.pose.position).as_vec3();
         if are_out_of_reach([&convex, &piece], apart, approach) {
-            return;
+            return apart.length() - convex.outer_radius() - piece.outer_radius();
         }
         let (frame_a, frame_b) = frames();
         let own = Part { id: PartId::default(), convex, frame: frame_a };
         let meeting = Meeting::new(&own, 0, frame_b, approach);
-        return meeting.patch(b, other, PartId::default(), &piece).into_iter().for_each(found);
+        return meeting.patch(b, other, PartId::default(), &piece).map_or_else(
+            |gap| gap,
+            |patch| {
+                found(patch);
+                0.0
+            },
+        );
     }
     let (frame_a, frame_b) = frames();
     let margin = CONTACT_MARGIN + approach.swing;
@@ -122,11 +135,13 @@ fn touching_parts(
         });
     };
     if a.shape().convex().is_some() {
-        return test(a.shape().part(PartId::default(), &frame_a));
+        test(a.shape().part(PartId::default(), &frame_a));
+        return 0.0;
     }
     let around_b = b.shape().bounds(&frame_a.local_frame(&frame_b));
     let around_b = around_b.swept(frame_a.local_vector(-approach.travel)).grown(margin);
     a.shape().parts_near(&around_b, &frame_a, &mut test);
+    0.0
 }
 
 /// Whether the balls around two pieces, whose origins are `apart`, stay clear of each other.
@@ -183,10 +198,10 @@ impl<'a> Meeting<'a> {
     }
 
     #[inline]
-    fn patch(&self, body: &Body, other: Slot, id: PartId, piece: &Convex) -> Option<Patch> {
+    fn patch(&self, body: &Body, other: Slot, id: PartId, piece: &Convex) -> Result<Patch, f32> {
         let wings = || body.shape().wings(id);
         let touch = narrow::touch(&self.own.convex, &self.local, piece, &self.approach, wings)?;
-        Some(self.placed(other, id, touch))
+        Ok(self.placed(other, id, touch))
     }
 
     #[inline]

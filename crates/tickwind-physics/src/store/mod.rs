@@ -149,8 +149,8 @@ impl Store {
     /// The quick form of [`Self::edit_motion`], for a body that stays active.
     #[inline]
     pub fn advance(&mut self, slot: Slot, motion: &Motion, bounds: &Aabb) {
+        self.broad.moved(slot, &self.bodies[slot], &motion.pose, bounds);
         *self.motion_mut(slot) = *motion;
-        self.broad.moved(slot, bounds);
     }
 
     /// The same, for a change to a dynamic body's velocity alone.

@@ -4,13 +4,16 @@
 //! [`Broad::sync`]. Its padded boxes have a history, so they only propose pairs; whether a pair is
 //! looked at is decided by [`Proxy::swept`], which follows from the present state alone.
 
+mod pairs;
+
+pub(crate) use pairs::Neighbours;
+
 use crate::body::Body;
-use crate::contact::Pair;
 use crate::geometry::{Aabb, Beam, Tree};
 use crate::store::{Slot, grow_gently};
 use crate::{BodyId, BodyKind};
-use tickwind_math::Vec3;
-use tickwind_workers::{Workers, outputs};
+use pairs::Changes;
+use tickwind_math::{Pose, Vec3};
 
 /// Room around a moving body's box, in metres. More means fewer tree updates and more pairs.
 const PADDING: f32 = 0.04;
@@ -18,8 +21,6 @@ const PADDING: f32 = 0.04;
 const STEPS_AHEAD: f32 = 3.0;
 /// A kinematic body with a point that moves faster than this many m/s is among the fast ones.
 const FAST: f32 = 2.0;
-/// The fewest tree queries that are worth a thread.
-const QUERIES_PER_BATCH: usize = 128;
 
 /// Sleepers lie with the statics, so that the tree that is worn and rebuilt holds only what moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,7 @@ enum Home {
 
 /// What the broad phase knows of one slot.
 #[derive(Clone, Debug)]
+#[repr(C)]
 pub(crate) struct Proxy {
     /// Covers the body throughout the coming step.
     pub swept: Aabb,
@@ -37,6 +39,11 @@ pub(crate) struct Proxy {
     pub travel: Vec3,
     /// How far its turning may advance its surface.
     pub swing: f32,
+    /// How far its origin moved in the last step, and the most that turning added to that at its surface.
+    shifted: Vec3,
+    turned: f32,
+    /// The step before which it was last changed in any other way.
+    edited_in: u32,
     /// Its place in [`Broad::active`], during a step in which it is active.
     pub row: u32,
     pub active: bool,
@@ -46,8 +53,6 @@ pub(crate) struct Proxy {
     /// It has [`custom_contacts`](crate::BodyDef::custom_contacts).
     pub custom: bool,
     pub character: bool,
-    /// Its pairs must be found again.
-    dirty: bool,
     listed: bool,
     /// It is in [`Broad::fast`].
     pub fast: bool,
@@ -62,13 +67,15 @@ impl Proxy {
         swept: Aabb::EMPTY,
         travel: Vec3::ZERO,
         swing: 0.0,
+        shifted: Vec3::ZERO,
+        turned: 0.0,
+        edited_in: 0,
         row: 0,
         active: false,
         dynamic: false,
         remeasure: false,
         custom: false,
         character: false,
-        dirty: false,
         listed: false,
         fast: false,
         home: None,
@@ -87,11 +94,11 @@ pub(crate) struct Broad {
     active_changed: bool,
     /// The kinematic bodies that may cross a character within a step, in no useful order.
     pub fast: Vec<Slot>,
-    dirty: Vec<Slot>,
-    /// Sorted. Every pair with a dynamic and an active body whose padded boxes overlap.
-    pub pairs: Vec<Pair>,
-    found: Vec<Vec<Pair>>,
-    merged: Vec<Pair>,
+    /// Sorted.
+    pub pairs: Vec<Neighbours>,
+    changes: Changes,
+    /// Counts steps, and wraps.
+    step: u32,
 }
 
 impl std::ops::Index<Slot> for Broad {
@@ -112,7 +119,7 @@ impl Broad {
         }
         let proxy = &mut self.proxies[slot.index()];
         let old = proxy.clone();
-        *proxy = Proxy { dirty: old.dirty, listed: old.listed, row: old.row, ..Proxy::VACANT };
+        *proxy = Proxy { edited_in: self.step, listed: old.listed, row: old.row, ..Proxy::VACANT };
         if let Some(body) = body {
             let (kind, bounds) = (body.def().kind, body.bounds_at(&body.motion.pose));
             (proxy.id, proxy.active, proxy.dynamic) =
@@ -147,15 +154,10 @@ impl Broad {
         if proxy.active && !std::mem::replace(&mut proxy.listed, true) {
             self.active.push(slot);
         }
-        if (old.padded, old.active, old.id) != (proxy.padded, proxy.active, proxy.id) {
+        if (old.active, old.id) != (proxy.active, proxy.id) {
             self.forget_pairs(slot);
-        }
-    }
-
-    /// Has the slot's pairs found again, as is needed when what it may collide with changes.
-    pub fn forget_pairs(&mut self, slot: Slot) {
-        if !std::mem::replace(&mut self.proxies[slot.index()].dirty, true) {
-            self.dirty.push(slot);
+        } else if old.padded != proxy.padded {
+            self.changes.note(slot, &old.padded);
         }
     }
 
@@ -185,10 +187,12 @@ impl Broad {
         self.cover(slot, &swept);
     }
 
-    /// The quick form of [`Self::sync`], for a body that a step has moved and left active.
+    /// The quick form of [`Self::sync`], for a body that a step is moving to `pose` and leaves active.
     #[inline]
-    pub fn moved(&mut self, slot: Slot, bounds: &Aabb) {
-        self.proxies[slot.index()].bounds = *bounds;
+    pub fn moved(&mut self, slot: Slot, body: &Body, pose: &Pose, bounds: &Aabb) {
+        let proxy = &mut self.proxies[slot.index()];
+        proxy.shifted = (pose.position - body.motion.pose.position).as_vec3();
+        (proxy.bounds, proxy.turned) = (*bounds, body.swing_to(pose.rotation));
         self.cover(slot, bounds);
     }
 
@@ -197,65 +201,8 @@ impl Broad {
         let proxy = &mut self.proxies[slot.index()];
         let wanted = needed.swept(proxy.travel * STEPS_AHEAD).grown(PADDING + proxy.swing);
         if !proxy.padded.contains(needed) || proxy.padded.half_area() > 2.0 * wanted.half_area() {
-            proxy.padded = wanted;
+            self.changes.note(slot, &std::mem::replace(&mut proxy.padded, wanted));
             self.trees[Home::Moving as usize].update(slot.0, &wanted);
-            self.forget_pairs(slot);
-        }
-    }
-
-    /// Brings `pairs` up to date, at a cost set by the bodies that have left their padded boxes.
-    pub fn find_pairs(&mut self, workers: &Workers, allowed: &(dyn Fn(&Pair) -> bool + Sync)) {
-        if self.dirty.is_empty() {
-            return;
-        }
-        self.trees[Home::Moving as usize].tidy();
-        let (mut found, mut merged) =
-            (std::mem::take(&mut self.found), std::mem::take(&mut self.merged));
-        let batches = self.dirty.chunks(workers.batch_size(self.dirty.len(), QUERIES_PER_BATCH));
-        let lists = outputs(&mut found, batches.len());
-        workers.for_each(batches.zip(lists.iter_mut()), |(slots, list)| {
-            list.clear();
-            slots.iter().for_each(|&slot| self.pairs_of(slot, allowed, list));
-            list.sort_unstable_by_key(|pair| pair.ids);
-        });
-        // Lists are merged two at a time, as in a merge sort.
-        let mut width = 1;
-        while width < lists.len() {
-            for group in lists.chunks_mut(2 * width).filter(|group| group.len() > width) {
-                merge(group[0].iter().copied(), &group[width], &mut merged);
-                std::mem::swap(&mut group[0], &mut merged);
-            }
-            width *= 2;
-        }
-        let kept =
-            self.pairs.iter().filter(|pair| pair.slots.iter().all(|&slot| !self[slot].dirty));
-        merge(kept.copied(), &lists[0], &mut merged);
-        (self.found, self.merged) = (found, std::mem::replace(&mut self.pairs, merged));
-        self.dirty.drain(..).for_each(|slot| self.proxies[slot.index()].dirty = false);
-    }
-
-    fn pairs_of(&self, slot: Slot, allowed: &dyn Fn(&Pair) -> bool, list: &mut Vec<Pair>) {
-        let this = &self[slot];
-        if this.home.is_none() {
-            return;
-        }
-        // Every active body is in the moving tree.
-        for tree in &self.trees[usize::from(!this.active)..] {
-            tree.overlapping(&this.padded, |item| {
-                let other = &self[Slot(item)];
-                let finds_us = other.dirty && item <= slot.0;
-                if finds_us || !(this.dynamic || other.dynamic) || !(this.active || other.active) {
-                    return;
-                }
-                let pair = if this.dynamic && (!other.dynamic || this.id < other.id) {
-                    Pair { ids: (this.id, other.id), slots: [slot, Slot(item)] }
-                } else {
-                    Pair { ids: (other.id, this.id), slots: [Slot(item), slot] }
-                };
-                if allowed(&pair) {
-                    list.push(pair);
-                }
-            });
         }
     }
 
@@ -298,7 +245,7 @@ impl Broad {
 
     /// Lets go of the room that a far larger number of moving bodies needed.
     pub fn shrink(&mut self) {
-        (self.found, self.merged) = Default::default();
+        self.changes.shrink();
         self.pairs.shrink_to_fit();
         self.trees[Home::Moving as usize].compact();
         self.trees[Home::Still as usize].drop_scratch();
@@ -313,16 +260,4 @@ impl Broad {
                 self.trees[home as usize].holds_exactly(housed.map(|(i, proxy)| (i, proxy.padded)))
             })
     }
-}
-
-fn merge(first: impl Iterator<Item = Pair>, mut second: &[Pair], merged: &mut Vec<Pair>) {
-    merged.clear();
-    for pair in first {
-        while let Some(earlier) = second.split_first().filter(|(next, _)| next.ids < pair.ids) {
-            merged.push(*earlier.0);
-            second = earlier.1;
-        }
-        merged.push(pair);
-    }
-    merged.extend_from_slice(second);
 }
