@@ -30,33 +30,36 @@ pub(crate) struct ContactPoint {
 }
 
 /// Up to four points that share a normal. A pair has one contact for each normal it touches with.
+///
+/// What most passes read comes first, and fills one line of the cache.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C, align(64))]
 pub(crate) struct Contact {
     pub pair: Pair,
     /// Towards the owner.
     pub normal: Vec3,
-    /// From the other body's centre of mass to the owner's, when they touch.
-    pub offset: Vec3,
+    pub count: u8,
+    pub colour: u8,
+    /// The surfaces have met, rather than being about to.
+    pub touching: bool,
+    /// The impulse along the normal over the whole of the last step.
+    pub total_impulse: f32,
+    /// How many more metres the bodies may shift before the contact must be measured afresh.
+    pub slack: f32,
+    pub restitution: f32,
+    /// How fast friction carries the owner past the other body.
+    pub belt: Vec3,
     /// Those beyond `count` are zero.
     pub points: [ContactPoint; 4],
+    /// From the other body's centre of mass to the owner's, when they touch.
+    pub offset: Vec3,
     pub friction: f32,
-    pub restitution: f32,
     /// Friction acts once for the whole contact: a force across the normal and a torque about it.
     pub drag: Vec3,
     pub twist: f32,
     /// Rolling resistance times the radius of what rolls, in metres, and the torque that it exerts.
     pub rolling: f32,
     pub roll: Vec3,
-    /// How fast friction carries the owner past the other body.
-    pub belt: Vec3,
-    /// The impulse along the normal over the whole of the last step.
-    pub total_impulse: f32,
-    /// How many more metres the bodies may shift before the contact must be measured afresh.
-    pub slack: f32,
-    pub count: u8,
-    pub colour: u8,
-    /// The surfaces have met, rather than being about to.
-    pub touching: bool,
 }
 
 impl Contact {

@@ -40,6 +40,7 @@ mod codec;
 mod contact;
 mod error;
 mod event;
+mod fetch;
 mod geometry;
 mod joint;
 mod material;

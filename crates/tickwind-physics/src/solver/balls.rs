@@ -22,7 +22,7 @@ pub(super) struct Ball {
 
 #[derive(Clone, Copy)]
 pub(super) struct BallBundle<S: Simd> {
-    pub members: Members,
+    pub members: Members<S>,
     ends: Ends<S>,
     impulse: Vector<S>,
     /// The rest is measured again after each substep.
@@ -33,7 +33,7 @@ pub(super) struct BallBundle<S: Simd> {
 impl<S: Simd> BallBundle<S> {
     pub fn empty(simd: S) -> Self {
         let (v, m) = (Vector::zero(simd), Symmetric([splat(simd, 0.0); 6]));
-        Self { members: Members::default(), ends: Ends::empty(simd), impulse: v, mass: m, error: v }
+        Self { members: Members::empty(simd), ends: Ends::empty(simd), impulse: v, mass: m, error: v }
     }
 
     #[inline(always)]
@@ -97,7 +97,7 @@ impl<S: Simd> BallBundle<S> {
     pub fn finish(&self, simd: S, balls: &[Cell<Ball>], timing: &Timing) {
         let Vector { x, y, z } = self.impulse * splat(simd, timing.inverse_h);
         to_rows(simd, tidied(simd, [x, y, z, z, z, z, z, z]), |lane, row| {
-            if let Some(&index) = self.members.items[..self.members.len].get(lane) {
+            if let Some(&index) = self.members.present().get(lane) {
                 balls[index as usize].update(|ball| Ball { force: Vec3::from_slice(&row), ..ball });
             }
         });

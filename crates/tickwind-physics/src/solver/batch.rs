@@ -8,6 +8,7 @@ use super::balls::Ball;
 use super::bodies::{Solved, TABLES, Table, Tables};
 use super::bounces::{self, Bounces};
 use super::colouring::{Colouring, Link, OVERFLOW};
+use super::contacts::class_of;
 use super::disjoint::{AssertSync, Disjoint, cells};
 use super::joint_lanes::LaneJoint;
 use super::joints::{Anchors, JointWork};
@@ -220,7 +221,6 @@ impl Loaded {
                 (joints, Pass::Joints(op)),
                 (lane_joints, Pass::JointLanes(op)),
                 (balls, Pass::Balls(op)),
-                (contacts, Pass::Contacts(op)),
             ]
         };
         let at_once = |schedule: &mut Schedule, op| {
@@ -230,37 +230,37 @@ impl Loaded {
         };
         let (trees, legs) = (0..self.tree_count, 0..self.legs.len().min(1));
         let on_joints = |schedule: &mut Schedule, op| {
-            for (kind, pass) in &kinds(op)[..3] {
-                kind.stages.iter().for_each(|bundles| schedule.stage(*pass, bundles.clone()));
+            for (kind, pass) in kinds(op) {
+                kind.stages.iter().for_each(|bundles| schedule.stage(pass, bundles.clone()));
             }
             if !matches!(op, Op::WarmStart) {
                 schedule.stage(Pass::Trees(op), trees.clone());
             }
             schedule.stage(Pass::Legs(op), legs.clone());
         };
+        let by_colour = |schedule: &mut Schedule, op| {
+            contacts.stages.iter().for_each(|it| schedule.stage(Pass::Contacts(op), it.clone()));
+        };
         // A contact's levers are fixed for the step. So the sum of what contacts have done to a body is
         // their warm start in the next substep, and they need not be visited for that.
-        let on_contacts = |schedule: &mut Schedule, op| {
+        let on_contacts = |schedule: &mut Schedule, op, has_next| {
+            let blocks = if has_next { blocks.clone() } else { 0..0 };
             schedule.stage(Pass::Add([Table::Borne, Table::Velocity], -1.0), blocks.clone());
-            contacts.stages.iter().for_each(|it| schedule.stage(Pass::Contacts(op), it.clone()));
-            schedule.stage(Pass::Add([Table::Borne, Table::Velocity], 1.0), blocks.clone());
+            by_colour(schedule, op);
+            schedule.stage(Pass::Add([Table::Borne, Table::Velocity], 1.0), blocks);
         };
         schedule.reset(if threads == 1 { usize::MAX } else { TASK_SIZE / lanes });
         schedule.stage(Pass::Stiffen, trees.clone());
         at_once(schedule, Op::Prepare);
+        by_colour(schedule, Op::Prepare);
         schedule.stage(Pass::Trees(Op::Prepare), trees.clone());
         for substep in 1..=substeps {
             schedule.stage(Pass::Accelerate, blocks.clone());
             on_joints(schedule, Op::WarmStart);
-            match substep {
-                1 => on_contacts(schedule, Op::WarmStart),
-                _ => {
-                    schedule.stage(Pass::Add([Table::Velocity, Table::Borne], 1.0), blocks.clone())
-                }
-            }
+            schedule.stage(Pass::Add([Table::Velocity, Table::Borne], 1.0), blocks.clone());
             // Contacts come last, so that they have the last word.
             on_joints(schedule, Op::Push);
-            on_contacts(schedule, Op::Push);
+            on_contacts(schedule, Op::Push, substep < substeps);
             schedule.stage(Pass::Integrate, blocks.clone());
             if has_joints {
                 schedule.stage(Pass::TurnInertia, blocks.clone());
@@ -268,9 +268,10 @@ impl Loaded {
             }
             let relax = Op::Relax { is_last: substep == substeps };
             on_joints(schedule, relax);
-            on_contacts(schedule, relax);
+            on_contacts(schedule, relax, substep < substeps);
         }
         at_once(schedule, Op::Finish);
+        schedule.stage(Pass::Contacts(Op::Finish), 0..contacts.bundle_count());
     }
 
     fn list_bodies(&mut self, &Step { store, tiers, .. }: &Step, members: &Members) {
@@ -346,7 +347,7 @@ impl Loaded {
             if contact.restitution > 0.0 {
                 bounces.note(index, contact);
             }
-            let (colour, class) = (contact.colour, u32::from(contact.count - 1));
+            let (colour, class) = (contact.colour, class_of(contact));
             self.colours.contacts.links.push(Link { colour, class, ..link });
         }
         self.colours

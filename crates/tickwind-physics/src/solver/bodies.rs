@@ -6,6 +6,7 @@ use super::rows::{Row, read_block, to_rows, write_block};
 use super::{MAX_SPEED, MAX_TURN};
 use crate::Settings;
 use crate::body::Body;
+use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
 use std::ops::Range;
@@ -128,6 +129,7 @@ impl Solved {
 /// Adds one table's rows to another's, times `sign`, for some blocks of bodies.
 #[inline(always)]
 pub(super) fn add<S: Simd>(
+    simd: S,
     tables: Tables,
     blocks: &Range<usize>,
     [to, from]: [Table; 2],
@@ -135,8 +137,8 @@ pub(super) fn add<S: Simd>(
 ) {
     let rows = blocks.start * Float::<S>::LEN..blocks.end * Float::<S>::LEN;
     for (to, from) in tables.of(to)[rows.clone()].iter().zip(&tables.of(from)[rows]) {
-        let (Row(old), Row(more)) = (to.get(), from.get());
-        to.set(Row(std::array::from_fn(|at| old[at] + sign * more[at])));
+        let (old, more) = (f32x8::simd_from(simd, to.get().0), f32x8::simd_from(simd, from.get().0));
+        to.set(Row((old + more * sign).into()));
     }
 }
 

@@ -5,16 +5,16 @@
 //! looking only at their own two bodies. So an island's colours owe nothing to any other island.
 
 use super::bodies::{Table, Tables};
-use super::lanes::{Float, MAX_LANES, Twist, splat};
+use super::lanes::{Float, Twist, splat};
 use super::rows::{gather, scatter};
-use fearless_simd::Simd;
+use fearless_simd::prelude::*;
 use std::ops::Range;
 
 /// Constraints that find all these taken are solved one at a time, after the rest.
 const COLOURS: usize = 64;
 pub(super) const OVERFLOW: u8 = COLOURS as u8;
 /// Within a colour, constraints are grouped by class, so that a bundle's lanes have like work.
-const CLASSES: usize = 4;
+const CLASSES: usize = 8;
 
 /// A constraint, as far as colouring cares.
 #[derive(Clone, Copy, Debug)]
@@ -45,19 +45,30 @@ pub(super) struct Colouring {
 }
 
 /// The constraints in one bundle's lanes. Spare lanes repeat the first, and are never written.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Members {
-    pub items: [u32; MAX_LANES],
-    pub rows: [[u32; MAX_LANES]; 2],
+#[derive(Clone, Copy)]
+pub(super) struct Members<S: Simd> {
+    pub items: S::u32s,
+    pub rows: [S::u32s; 2],
     /// For each side, the lanes whose body is dynamic.
     pub moves: [u32; 2],
     pub len: usize,
 }
 
-impl Members {
+impl<S: Simd> Members<S> {
+    pub fn empty(simd: S) -> Self {
+        let zero = S::u32s::splat(simd, 0);
+        Self { items: zero, rows: [zero; 2], moves: [0; 2], len: 0 }
+    }
+
+    /// The constraints, without the spare lanes.
+    #[inline(always)]
+    pub fn present(&self) -> &[u32] {
+        &self.items.as_slice()[..self.len]
+    }
+
     /// One table's rows, for the first bodies and for the second.
     #[inline(always)]
-    pub fn gather<S: Simd>(&self, simd: S, tables: Tables, table: Table) -> [[Float<S>; 8]; 2] {
+    pub fn gather(&self, simd: S, tables: Tables, table: Table) -> [[Float<S>; 8]; 2] {
         [
             gather(simd, tables.of(table), &self.rows[0]),
             gather(simd, tables.of(table), &self.rows[1]),
@@ -65,18 +76,28 @@ impl Members {
     }
 
     #[inline(always)]
-    pub fn velocities<S: Simd>(&self, simd: S, tables: Tables) -> [Twist<S>; 2] {
-        let [a, b] = self.gather(simd, tables, Table::Velocity);
+    pub fn twists(&self, simd: S, tables: Tables, table: Table) -> [Twist<S>; 2] {
+        let [a, b] = self.gather(simd, tables, table);
         [Twist::of(&a), Twist::of(&b)]
     }
 
     #[inline(always)]
-    pub fn set_velocities<S: Simd>(&self, simd: S, tables: Tables, [a, b]: [Twist<S>; 2]) {
-        let (rows, zero) = (tables.of(Table::Velocity), splat(simd, 0.0));
+    pub fn set_twists(&self, simd: S, tables: Tables, table: Table, [a, b]: [Twist<S>; 2]) {
+        let (rows, zero) = (tables.of(table), splat(simd, 0.0));
         scatter(simd, a.columns(zero), rows, &self.rows[0], self.moves[0]);
         if self.moves[1] != 0 {
             scatter(simd, b.columns(zero), rows, &self.rows[1], self.moves[1]);
         }
+    }
+
+    #[inline(always)]
+    pub fn velocities(&self, simd: S, tables: Tables) -> [Twist<S>; 2] {
+        self.twists(simd, tables, Table::Velocity)
+    }
+
+    #[inline(always)]
+    pub fn set_velocities(&self, simd: S, tables: Tables, velocities: [Twist<S>; 2]) {
+        self.set_twists(simd, tables, Table::Velocity, velocities);
     }
 }
 
@@ -156,17 +177,25 @@ impl Colouring {
         self.bundles.len()
     }
 
+    /// The constraints of a run of bundles.
+    #[inline]
+    pub fn links_of(&self, bundles: Range<usize>) -> impl Iterator<Item = &Link> {
+        let (first, last) = (&self.bundles[bundles.start], &self.bundles[bundles.end - 1]);
+        let indices = &self.order[first.start as usize..last.end as usize];
+        indices.iter().map(|&index| &self.links[index as usize])
+    }
+
     /// The first constraint of a bundle.
     pub fn first_of(&self, bundle: usize) -> usize {
         self.links[self.order[self.bundles[bundle].start as usize] as usize].item as usize
     }
 
     #[inline]
-    pub fn fill(&self, members: &mut Members, bundle: usize, lanes: usize) {
+    pub fn fill<S: Simd>(&self, members: &mut Members<S>, bundle: usize) {
         let Range { start, end } = self.bundles[bundle];
         let indices = &self.order[start as usize..end as usize];
         (members.len, members.moves) = (indices.len(), [0; 2]);
-        for lane in 0..lanes {
+        for lane in 0..Float::<S>::LEN {
             let index = *indices.get(lane).unwrap_or(&indices[0]);
             let link = &self.links[index as usize];
             members.items[lane] = link.item;

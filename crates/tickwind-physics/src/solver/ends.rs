@@ -33,7 +33,7 @@ impl<S: Simd> Ends<S> {
     pub fn measure(
         &mut self,
         simd: S,
-        members: &Members,
+        members: &Members<S>,
         tables: Tables,
     ) -> ([Rotation<S>; 2], Vector<S>) {
         let [a, b] = members.gather(simd, tables, Table::InverseInertia);

@@ -72,7 +72,7 @@ struct Line<S: Simd> {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct JointBundle<S: Simd> {
-    pub members: Members,
+    pub members: Members<S>,
     softness: Softness,
     is_pinned: bool,
     /// How many lines are locked, which come first, and how many there are.
@@ -113,7 +113,7 @@ impl<S: Simd> JointBundle<S> {
             uses,
         };
         Self {
-            members: Members::default(),
+            members: Members::empty(simd),
             softness: Softness::RIGID,
             is_pinned: false,
             locked: 0,
@@ -363,7 +363,7 @@ impl<S: Simd> JointBundle<S> {
         timing: &Timing,
     ) {
         let (rate, items) =
-            (splat(simd, timing.inverse_h), &self.members.items[..self.members.len]);
+            (splat(simd, timing.inverse_h), self.members.present());
         let state = |lane: usize| {
             // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
             items.get(lane).map(|&it| unsafe { &mut joints.get_mut(it as usize).state })

@@ -9,7 +9,7 @@
 use super::balls::{Ball, BallBundle};
 use super::batch::{Colours, ContactRef};
 use super::bodies::{self, Tables};
-use super::contacts::ContactBundle;
+use super::contacts::{Lent, Shelves};
 use super::disjoint::{AssertSync, Disjoint};
 use super::joint_lanes::{JointBundle, LaneJoint};
 use super::joints::JointWork;
@@ -19,12 +19,16 @@ use super::schedule::{Op, Pass, Schedule, Task};
 use super::trees::Tree;
 use super::{Softness, Timing};
 use crate::Lanes;
+use crate::fetch::fetch;
 use crate::store::Joints;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 use tickwind_workers::Workers;
+
+/// A colour's contacts are scattered in memory, so this many are fetched together.
+const CONTACTS_FETCHED: usize = 32;
 
 /// Everything that one step's passes work on.
 pub(super) struct Job<'a, 'c> {
@@ -70,12 +74,12 @@ pub(super) fn select(most: Lanes) -> Box<dyn Kernel> {
 }
 
 fn boxed<S: Simd>(simd: S) -> Box<dyn Kernel> {
-    Box::new(Bundles { simd, contacts: Vec::new(), balls: Vec::new(), joints: Vec::new() })
+    Box::new(Bundles { simd, contacts: Shelves::new(), balls: Vec::new(), joints: Vec::new() })
 }
 
 struct Bundles<S: Simd> {
     simd: S,
-    contacts: Vec<ContactBundle<S>>,
+    contacts: Shelves<S>,
     balls: Vec<BallBundle<S>>,
     joints: Vec<JointBundle<S>>,
 }
@@ -101,9 +105,6 @@ impl<S: Simd> Kernel for Bundles<S> {
 
     fn run(&mut self, job: &Job, schedule: &Schedule, workers: &Workers, threads: usize) {
         let (simd, colours) = (self.simd, job.colours);
-        if self.contacts.len() < colours.contacts.bundle_count() {
-            self.contacts.resize(colours.contacts.bundle_count(), ContactBundle::empty(simd));
-        }
         if self.balls.len() < colours.balls.bundle_count() {
             self.balls.resize(colours.balls.bundle_count(), BallBundle::empty(simd));
         }
@@ -112,7 +113,7 @@ impl<S: Simd> Kernel for Bundles<S> {
         }
         let parts = (
             job,
-            Disjoint::new(&mut self.contacts),
+            self.contacts.lend(simd, &colours.contacts),
             Disjoint::new(&mut self.balls),
             Disjoint::new(&mut self.joints),
         );
@@ -127,7 +128,7 @@ impl<S: Simd> Kernel for Bundles<S> {
                 Pass::TurnInertia => each!(simd, task, |i| bodies::turn_inertia(simd, tables, i)),
                 Pass::Add(which, sign) => simd.vectorize(
                     #[inline(always)]
-                    || bodies::add::<S>(tables, &task.items, which, sign),
+                    || bodies::add(simd, tables, &task.items, which, sign),
                 ),
                 // SAFETY: the task is one of the running stage, as it is in the other arms.
                 Pass::Contacts(op) => unsafe { on_contacts(simd, job, task, op, contacts) },
@@ -153,24 +154,32 @@ unsafe fn on_contacts<S: Simd>(
     job: &Job,
     task: &Task,
     op: Op,
-    all: &Disjoint<ContactBundle<S>>,
+    all: &Lent<S>,
 ) {
     let (tables, timing) = (job.tables, &job.timing);
     // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
     let bundle = |index| unsafe { all.get_mut(index) };
     // SAFETY: the caller says that nothing writes the contacts of the task's bundles.
     let contact = |index| unsafe { &**job.contacts.get(index) };
+    let fetch_ahead = |first: usize| {
+        let run = CONTACTS_FETCHED / Float::<S>::LEN;
+        if (first - task.items.start).is_multiple_of(run) {
+            let links = job.colours.contacts.links_of(first..task.items.end.min(first + run));
+            links.for_each(|link| fetch(contact(link.item as usize)));
+        }
+    };
     match op {
-        Op::Prepare => each!(simd, task, |i| {
-            job.colours.contacts.fill(&mut bundle(i).members, i, Float::<S>::LEN);
+        Op::Prepare | Op::WarmStart => each!(simd, task, |i| {
+            fetch_ahead(i);
+            job.colours.contacts.fill(&mut bundle(i).members, i);
             bundle(i).prepare(simd, tables, contact, timing.h);
         }),
-        Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push => each!(simd, task, |i| bundle(i).push(simd, tables, timing)),
         Op::Relax { is_last } => {
             each!(simd, task, |i| bundle(i).relax(simd, tables, timing, is_last))
         }
         Op::Finish => each!(simd, task, |i| {
+            fetch_ahead(i);
             // SAFETY: the caller says that nothing else uses this bundle's contacts.
             unsafe { bundle(i).finish(simd, tables, &job.contacts, timing) }
         }),
@@ -191,7 +200,7 @@ unsafe fn on_balls<S: Simd>(
     let bundle = |index| unsafe { all.get_mut(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
-            job.colours.balls.fill(&mut bundle(i).members, i, Float::<S>::LEN);
+            job.colours.balls.fill(&mut bundle(i).members, i);
             bundle(i).prepare(simd, tables, job.balls, timing.h);
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
@@ -217,7 +226,7 @@ unsafe fn on_joint_lanes<S: Simd>(
     let joint = |index| unsafe { job.lane_joints.get(index) };
     match op {
         Op::Prepare => each!(simd, task, |i| {
-            job.colours.lane_joints.fill(&mut bundle(i).members, i, Float::<S>::LEN);
+            job.colours.lane_joints.fill(&mut bundle(i).members, i);
             bundle(i).prepare(simd, tables, joint, job.definitions, timing);
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),

@@ -142,7 +142,7 @@ fearless_simd::kernel!(
 
 /// The rows at some indices, one for each lane.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, rows: &[Cell<Row>], at: &[u32; MAX_LANES]) -> [Float<S>; 8] {
+pub(super) fn gather<S: Simd>(simd: S, rows: &[Cell<Row>], at: &S::u32s) -> [Float<S>; 8] {
     to_lanes(
         simd,
         #[inline(always)]
@@ -156,7 +156,7 @@ pub(super) fn scatter<S: Simd>(
     simd: S,
     v: [Float<S>; 8],
     rows: &[Cell<Row>],
-    at: &[u32; MAX_LANES],
+    at: &S::u32s,
     which: u32,
 ) {
     to_rows(

@@ -1,6 +1,6 @@
 //! Friction, which acts once for each contact, at the centre of its points: a drag and a twist.
 
-use super::{ContactBundle, Lever};
+use super::{ContactBundle, Lever, share_within};
 use crate::solver::lanes::{Float, Symmetric, Twist, Vector, inverse, max, min, splat};
 use fearless_simd::prelude::*;
 
@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 const FRICTION_FADE: f32 = 0.01;
 
 #[derive(Clone, Copy)]
+#[repr(C)]
 pub(super) struct Friction<S: Simd> {
     pub coefficient: Float<S>,
     pub tangents: [Vector<S>; 2],
@@ -50,15 +51,19 @@ impl<S: Simd> ContactBundle<S> {
         lowest: Float<S>,
     ) -> Vector<S> {
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        if let [point] = &mut self.points {
+            point.radius = zero;
+            return arms[0];
+        }
         let (mut centre, mut weights) = (Vector::zero(simd), zero);
-        for (i, point) in self.points[..self.count].iter().enumerate() {
+        for (i, point) in self.points.iter().enumerate() {
             let height = point.separation - max::<S>(lowest, zero);
             let weight =
                 max::<S>(one - max::<S>(height, zero) * (1.0 / FRICTION_FADE), zero) * exists[i];
             (centre, weights) = (centre + arms[i] * weight, weights + weight);
         }
         centre = centre * (one / weights);
-        for (point, &arm) in self.points[..self.count].iter_mut().zip(arms) {
+        for (point, &arm) in self.points.iter_mut().zip(arms) {
             point.radius = (arm - centre).cross(self.normal).length();
         }
         centre
@@ -86,29 +91,33 @@ impl<S: Simd> ContactBundle<S> {
         (friction.tangents, friction.levers) = ([t, u], levers);
         friction.mass = [r * factor, -q * factor, p * factor];
         friction.sliding_mass = inverse(simd, max::<S>(first, second) + mixed.abs());
-        let twist = Lever::new([self.normal; 2], inertia);
-        (friction.twist_spin, friction.twist_mass) =
-            (twist.spin, inverse(simd, twist.coupling(&twist)));
+        if self.twists {
+            let twist = Lever::new([self.normal; 2], inertia);
+            (friction.twist_spin, friction.twist_mass) =
+                (twist.spin, inverse(simd, twist.coupling(&twist)));
+        }
     }
 
     /// Resists as much as the points now press. The first body has `moved` past the other in this step.
     #[inline(always)]
     pub(super) fn rub(&mut self, simd: S, velocity: &mut [Twist<S>; 2], moved: Vector<S>, h: f32) {
         let (mut pressure, mut grip) = (splat(simd, 0.0), splat(simd, 0.0));
-        for point in &self.points[..self.count] {
+        for point in &self.points {
             (pressure, grip) = (pressure + point.impulse, grip + point.impulse * point.radius);
         }
         self.total_impulse += pressure;
         grip *= self.friction.coefficient;
-        if !self.is_plain {
-            self.resist_rolling(simd, velocity, pressure);
+        if let Some(extras) = &mut self.extras {
+            extras.rolling.resist(simd, velocity, pressure);
             // A ball touches at a point, and only this stops it from spinning there.
-            grip += pressure * self.rolling.arm;
+            grip += pressure * extras.rolling.arm;
         }
-        self.resist_twist(velocity, grip);
+        if self.twists {
+            self.resist_twist(velocity, grip);
+        }
         let mut carried = self.carried_round(simd, velocity, moved, h);
-        if !self.is_plain {
-            carried += self.belt;
+        if let Some(extras) = &self.extras {
+            carried += extras.belt;
         }
         self.resist_sliding(simd, velocity, carried, pressure * self.friction.coefficient);
     }
@@ -157,10 +166,10 @@ impl<S: Simd> ContactBundle<S> {
         let p = tangents[0].dot(slip) + levers[0].speed(velocity);
         let q = tangents[1].dot(slip) + levers[1].speed(velocity);
         let stuck = [old[0] - (mass[0] * p + mass[1] * q), old[1] - (mass[1] * p + mass[2] * q)];
-        let sticks = (stuck[0] * stuck[0] + stuck[1] * stuck[1]).simd_le(limit * limit);
+        let sticks = (stuck[0] * stuck[0] + stuck[1] * stuck[1]).simd_lt(limit * limit);
         let slid = [old[0] - *sliding_mass * p, old[1] - *sliding_mass * q];
         let size = (slid[0] * slid[0] + slid[1] * slid[1]).sqrt();
-        let scale = size.simd_gt(limit).select(limit / size, splat(simd, 1.0));
+        let scale = share_within(simd, size, limit);
         let new =
             [sticks.select(stuck[0], slid[0] * scale), sticks.select(stuck[1], slid[1] * scale)];
         self.apply_drag(velocity, [new[0] - old[0], new[1] - old[1]]);

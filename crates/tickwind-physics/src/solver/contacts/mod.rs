@@ -5,6 +5,9 @@
 
 mod friction;
 mod rolling;
+mod shelves;
+
+pub(super) use shelves::{Lent, Shelves, class_of};
 
 use super::batch::ContactRef;
 use super::bodies::{Table, Tables};
@@ -75,7 +78,7 @@ impl<S: Simd> Lever<S> {
 }
 
 #[derive(Clone, Copy)]
-struct Point<S: Simd> {
+pub(super) struct Point<S: Simd> {
     lever: Lever<S>,
     /// Zero in lanes whose contact has no such point, which makes it inert.
     mass: Float<S>,
@@ -86,12 +89,19 @@ struct Point<S: Simd> {
     radius: Float<S>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct ContactBundle<S: Simd> {
-    pub members: Members,
-    /// The most points of any lane.
-    count: usize,
-    /// How many each lane has.
+/// It has as many points as the lane with the most.
+#[repr(C)]
+pub(super) struct ContactBundle<S: Simd, Points: ?Sized = [Point<S>]> {
+    pub members: Members<S>,
+    /// Whether no lane has had any impulse yet in this step. Many contacts are only about to touch.
+    is_idle: bool,
+    /// Whether any lane can resist a twist, or has yet to stop doing so.
+    twists: bool,
+    /// Unless every lane [is plain](Contact::is_plain).
+    extras: Option<Box<Extras<S>>>,
+    /// The last of those, for its memory.
+    spare: Option<Box<Extras<S>>>,
+    /// How many points each lane has.
     point_count: Float<S>,
     normal: Vector<S>,
     inverse_mass: [Vector<S>; 2],
@@ -101,22 +111,26 @@ pub(super) struct ContactBundle<S: Simd> {
     grounded: Float<S>,
     total_impulse: Float<S>,
     friction: Friction<S>,
-    points: [Point<S>; 4],
-    /// Whether every lane [is plain](Contact::is_plain), so that the rest is unused.
-    is_plain: bool,
+    points: Points,
+}
+
+struct Extras<S: Simd> {
     rolling: Rolling<S>,
     belt: Vector<S>,
 }
 
-impl<S: Simd> ContactBundle<S> {
-    pub fn empty(simd: S) -> Self {
+impl<S: Simd, const N: usize> ContactBundle<S, [Point<S>; N]> {
+    fn empty(simd: S) -> Self {
         let (o, v) = (splat(simd, 0.0), Vector::zero(simd));
         let lever = Lever { torque: [v; 2], spin: [v; 2] };
         let point =
             Point { lever, mass: o, impulse: o, separation: o, first_separation: o, radius: o };
         Self {
-            members: Members::default(),
-            count: 0,
+            members: Members::empty(simd),
+            is_idle: true,
+            twists: false,
+            extras: None,
+            spare: None,
             point_count: o,
             normal: v,
             inverse_mass: [v; 2],
@@ -124,13 +138,14 @@ impl<S: Simd> ContactBundle<S> {
             grounded: o,
             total_impulse: o,
             friction: Friction::none(simd),
-            points: [point; 4],
-            is_plain: true,
-            rolling: Rolling::none(simd),
-            belt: v,
+            points: [point; N],
         }
     }
+}
 
+impl<S: Simd> ContactBundle<S> {
+    /// Also adds the impulses of the last step to what the bodies have [borne](Table::Borne), as a first
+    /// guess at this one's.
     #[inline(always)]
     pub fn prepare<'c>(
         &mut self,
@@ -142,11 +157,7 @@ impl<S: Simd> ContactBundle<S> {
         let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
         let members = &self.members;
         let contact = |lane: usize| contact_at(members.items[lane] as usize);
-        (self.count, self.is_plain) = (0, true);
-        for contact in (0..members.len).map(contact) {
-            self.count = self.count.max(contact.count.into());
-            self.is_plain &= contact.is_plain();
-        }
+        let is_plain = (0..members.len).fold(true, |all, lane| all & contact(lane).is_plain());
         let shape = to_lanes(
             simd,
             #[inline(always)]
@@ -175,7 +186,8 @@ impl<S: Simd> ContactBundle<S> {
         self.point_count = carried[4];
 
         let (mut arms, mut exists, mut lowest) = ([normal; 4], [zero; 4], splat(simd, f32::MAX));
-        for (i, point) in self.points[..self.count].iter_mut().enumerate() {
+        let mut load = carried[0].abs() + carried[1].abs() + carried[2].abs() + carried[3].abs();
+        for (i, point) in self.points.iter_mut().enumerate() {
             let columns = to_lanes(
                 simd,
                 #[inline(always)]
@@ -191,16 +203,22 @@ impl<S: Simd> ContactBundle<S> {
                 * exists[i];
             (point.separation, point.first_separation, point.impulse) =
                 (columns[3], columns[3], columns[4] * h);
+            load += columns[4];
             lowest = present.select(min::<S>(lowest, columns[3]), lowest);
         }
 
+        self.twists = self.points.len() > 1 || !is_plain || carried[3].abs().simd_gt(0.0).any_true();
+        self.is_idle = is_plain && !load.simd_gt(0.0).any_true();
         let centre = self.find_centre(simd, &arms, &exists, lowest);
         self.prepare_friction(simd, centre, offset, &inertia);
         let (friction, drag) = (&mut self.friction, Vector::<S>::of(&carried) * splat(simd, h));
         friction.impulse = [drag.dot(friction.tangents[0]), drag.dot(friction.tangents[1])];
         (friction.coefficient, friction.twist_impulse) = (shape[6], carried[3] * h);
-        if !self.is_plain {
-            let extras = to_lanes(
+        if self.extras.is_some() {
+            self.spare = self.extras.take();
+        }
+        if !is_plain {
+            let columns = to_lanes(
                 simd,
                 #[inline(always)]
                 |lane| {
@@ -209,28 +227,37 @@ impl<S: Simd> ContactBundle<S> {
                     [r.x, r.y, r.z, rolling, b.x, b.y, b.z, 0.0]
                 },
             );
-            let roll = Vector::<S>::of(&extras) * splat(simd, h);
-            self.rolling = Rolling::new(simd, extras[3], roll, friction.tangents, &inertia);
-            self.belt = Vector::of(&extras[4..]);
+            let roll = Vector::<S>::of(&columns) * splat(simd, h);
+            let rolling = Rolling::new(simd, columns[3], roll, friction.tangents, &inertia);
+            let extras = Extras { rolling, belt: Vector::of(&columns[4..]) };
+            self.extras = self.spare.take();
+            match &mut self.extras {
+                Some(old) => **old = extras,
+                None => self.extras = Some(Box::new(extras)),
+            }
+        }
+        if !self.is_idle {
+            self.bear(simd, tables);
         }
     }
 
-    /// Applies the impulses of the last step again, as a first guess at this one's.
     #[inline(always)]
-    pub fn warm_start(&self, simd: S, tables: Tables) {
-        let (mut velocity, mut pressure) =
-            (self.members.velocities(simd, tables), splat(simd, 0.0));
-        for point in &self.points[..self.count] {
-            point.lever.apply(&mut velocity, point.impulse);
+    fn bear(&self, simd: S, tables: Tables) {
+        let (mut borne, mut pressure) =
+            (self.members.twists(simd, tables, Table::Borne), splat(simd, 0.0));
+        for point in &self.points {
+            point.lever.apply(&mut borne, point.impulse);
             pressure += point.impulse;
         }
-        self.apply_linear(&mut velocity, self.normal * pressure);
-        self.apply_drag(&mut velocity, self.friction.impulse);
-        self.apply_twist(&mut velocity, self.friction.twist_impulse);
-        if !self.is_plain {
-            self.rolling.apply(&mut velocity, self.rolling.impulse);
+        self.apply_linear(&mut borne, self.normal * pressure);
+        self.apply_drag(&mut borne, self.friction.impulse);
+        if self.twists {
+            self.apply_twist(&mut borne, self.friction.twist_impulse);
         }
-        self.members.set_velocities(simd, tables, velocity);
+        if let Some(extras) = &self.extras {
+            extras.rolling.apply(&mut borne, extras.rolling.impulse);
+        }
+        self.members.set_twists(simd, tables, Table::Borne, borne);
     }
 
     /// Stops approach, and pushes overlapping bodies apart as a stiff, well-damped spring would.
@@ -256,7 +283,9 @@ impl<S: Simd> ContactBundle<S> {
                 kept - point.mass * (apart.select(one, keep) * speed + bias)
             },
         );
-        self.members.set_velocities(simd, tables, velocity);
+        if !self.is_idle {
+            self.members.set_velocities(simd, tables, velocity);
+        }
     }
 
     /// Takes back the speed that pushing apart gave, so that it adds no energy, and applies
@@ -267,14 +296,13 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     pub fn relax(&mut self, simd: S, tables: Tables, timing: &Timing, is_last: bool) {
         let (zero, horizon) = (splat(simd, 0.0), if is_last { TOUCHING } else { f32::MAX });
-        let [a, b] = self.members.gather(simd, tables, Table::Shift);
-        let shift = [Twist::<S>::of(&a), Twist::<S>::of(&b)];
+        let shift = self.members.twists(simd, tables, Table::Shift);
         let moved = shift[0].linear - shift[1].linear;
         let parted = self.normal.dot(moved);
-        let mut velocity = self.members.velocities(simd, tables);
-        for point in &mut self.points[..self.count] {
+        for point in &mut self.points {
             point.separation = point.first_separation + parted + point.lever.speed(&shift);
         }
+        let mut velocity = self.members.velocities(simd, tables);
         self.press(
             simd,
             &mut velocity,
@@ -286,8 +314,10 @@ impl<S: Simd> ContactBundle<S> {
                     - point.separation.simd_gt(horizon).select(max::<S>(excess, zero), excess)
             },
         );
-        self.rub(simd, &mut velocity, moved, timing.h);
-        self.members.set_velocities(simd, tables, velocity);
+        if !self.is_idle {
+            self.rub(simd, &mut velocity, moved, timing.h);
+            self.members.set_velocities(simd, tables, velocity);
+        }
     }
 
     /// Gives each point in turn the impulse that is `wanted` at its speed, unless that would pull.
@@ -303,10 +333,26 @@ impl<S: Simd> ContactBundle<S> {
     ) {
         let zero = splat(simd, 0.0);
         let (linear, mut added) = (self.normal.dot(velocity[0].linear - velocity[1].linear), zero);
+        if self.is_idle {
+            let mut most = zero;
+            for point in &self.points {
+                most = max::<S>(wanted(point, linear + point.lever.speed(velocity)), most);
+            }
+            self.is_idle = !most.simd_gt(0.0).any_true();
+            if self.is_idle {
+                return;
+            }
+        }
+        if let [point] = &mut self.points {
+            let impulse = max::<S>(wanted(point, linear + point.lever.speed(velocity)), zero);
+            let change = impulse - std::mem::replace(&mut point.impulse, impulse);
+            point.lever.apply(velocity, change);
+            return self.apply_linear(velocity, self.normal * change);
+        }
         let mut unsettled = zero.simd_eq(zero);
         for _ in 0..MAX_PASSES {
             let mut excess = zero;
-            for point in &mut self.points[..self.count] {
+            for point in &mut self.points {
                 let speed = linear + added * self.linear_response + point.lever.speed(velocity);
                 let impulse = unsettled.select(max::<S>(wanted(point, speed), zero), point.impulse);
                 let change = impulse - std::mem::replace(&mut point.impulse, impulse);
@@ -343,10 +389,10 @@ impl<S: Simd> ContactBundle<S> {
         let (twist, total) = (f.twist_impulse * rate, self.total_impulse);
         let whole = [drag.x, drag.y, drag.z, twist, total, drift, drift, drift];
         let mut each = [rate; 8];
-        for (i, point) in self.points[..self.count].iter().enumerate() {
+        for (i, point) in self.points.iter().enumerate() {
             (each[i], each[i + 4]) = (point.separation, point.impulse * rate);
         }
-        let items = &self.members.items[..self.members.len];
+        let items = self.members.present();
         let contact = |lane: usize| {
             // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
             items.get(lane).map(|&it| unsafe { &mut **contacts.get_mut(it as usize) })
@@ -365,8 +411,8 @@ impl<S: Simd> ContactBundle<S> {
                 contact.touching |= point.separation < near;
             }
         });
-        if !self.is_plain {
-            let [p, q] = self.rolling.impulse;
+        if let Some(extras) = &self.extras {
+            let [p, q] = extras.rolling.impulse;
             let Vector { x, y, z } = (f.tangents[0] * p + f.tangents[1] * q) * rate;
             to_rows(simd, tidied(simd, [x, y, z, z, z, z, z, z]), |lane, roll| {
                 contact(lane).into_iter().for_each(|it| it.roll = Vec3::from_slice(&roll));
@@ -379,4 +425,10 @@ impl<S: Simd> ContactBundle<S> {
         a.linear += impulse.times(self.inverse_mass[0]);
         b.linear -= impulse.times(self.inverse_mass[1]);
     }
+}
+
+/// What scales an impulse of this `size` to be within `limit`. Under no limit, it leaves exactly nothing.
+#[inline(always)]
+fn share_within<S: Simd>(simd: S, size: Float<S>, limit: Float<S>) -> Float<S> {
+    min::<S>(limit / max::<S>(size, splat(simd, 1e-30)), splat(simd, 1.0))
 }

@@ -1,7 +1,7 @@
 //! Rolling resistance: a torque across the normal, bounded by the pressure as friction is.
 
-use super::{ContactBundle, Lever};
-use crate::solver::lanes::{Float, Symmetric, Twist, Vector, inverse, max, splat};
+use super::{Lever, share_within};
+use crate::solver::lanes::{Float, Symmetric, Twist, Vector, inverse, max};
 use fearless_simd::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -16,16 +16,6 @@ pub(super) struct Rolling<S: Simd> {
 }
 
 impl<S: Simd> Rolling<S> {
-    pub fn none(simd: S) -> Self {
-        let (o, v) = (splat(simd, 0.0), Vector::zero(simd));
-        Self {
-            arm: o,
-            levers: [Lever { torque: [v; 2], spin: [v; 2] }; 2],
-            mass: o,
-            impulse: [o; 2],
-        }
-    }
-
     /// `carried` is the angular impulse of the last substep.
     #[inline(always)]
     pub fn new(
@@ -46,23 +36,14 @@ impl<S: Simd> Rolling<S> {
         self.levers[0].apply(velocity, p);
         self.levers[1].apply(velocity, q);
     }
-}
 
-impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
-    pub(super) fn resist_rolling(
-        &mut self,
-        simd: S,
-        velocity: &mut [Twist<S>; 2],
-        pressure: Float<S>,
-    ) {
-        let Rolling { arm, levers, mass, impulse: old } = &self.rolling;
-        let p = old[0] - *mass * levers[0].speed(velocity);
-        let q = old[1] - *mass * levers[1].speed(velocity);
-        let (size, limit) = ((p * p + q * q).sqrt(), *arm * pressure);
-        let scale = size.simd_gt(limit).select(limit / size, splat(simd, 1.0));
-        let new = [p * scale, q * scale];
-        self.rolling.apply(velocity, [new[0] - old[0], new[1] - old[1]]);
-        self.rolling.impulse = new;
+    pub fn resist(&mut self, simd: S, velocity: &mut [Twist<S>; 2], pressure: Float<S>) {
+        let old = self.impulse;
+        let p = old[0] - self.mass * self.levers[0].speed(velocity);
+        let q = old[1] - self.mass * self.levers[1].speed(velocity);
+        let scale = share_within(simd, (p * p + q * q).sqrt(), self.arm * pressure);
+        self.impulse = [p * scale, q * scale];
+        self.apply(velocity, [self.impulse[0] - old[0], self.impulse[1] - old[1]]);
     }
 }
