@@ -40,7 +40,6 @@ mod codec;
 mod contact;
 mod error;
 mod event;
-mod fetch;
 mod geometry;
 mod joint;
 mod material;

@@ -6,7 +6,6 @@
 use super::fours::SLACK;
 use super::quad::{BASELINE, Quad};
 use super::{Aabb, Boxes};
-use crate::fetch;
 use arrayvec::ArrayVec;
 use fearless_simd::dispatch;
 use std::hint::select_unpredictable;
@@ -269,7 +268,7 @@ impl Tree {
                 let index = select_unpredictable(child == NONE, 0, child & !LEAF) as usize;
                 let record = records.as_ptr().wrapping_add(index).cast();
                 let below = self.nodes.as_ptr().wrapping_add(index).cast();
-                fetch::hint(select_unpredictable(child & LEAF != 0, record, below));
+                prefetch(select_unpredictable(child & LEAF != 0, record, below));
             }
             let (entries, mut hits) =
                 dispatch!(BASELINE, simd => node.boxes.crossings(simd, &line, reach));
@@ -390,6 +389,21 @@ impl Tree {
                     self.nodes[index].set_lane(lane, &bounds);
                 }
             }
+        }
+    }
+}
+
+/// Has the processor start to fetch two lines of memory, if it can be asked to.
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+fn prefetch(start: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in [0, 64] {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        #[allow(unsafe_code, reason = "the standard library has no safe way to ask")]
+        // SAFETY: every x86-64 processor has the instruction, which takes any address and reads nothing.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(start.wrapping_add(offset));
         }
     }
 }

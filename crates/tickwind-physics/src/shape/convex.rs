@@ -112,7 +112,7 @@ impl Convex<'_> {
                 let tip = Vec3::Y * half_height;
                 if (tip - base).dot(direction) > 0.0 { tip } else { base }
             }
-            Self::Hull { hull, scale } => hull.vertices[hull.support(direction * scale)] * scale,
+            Self::Hull { hull, scale } => hull.extents.support(direction * scale) * scale,
             Self::Triangle { corners: [a, b, c] } => {
                 let best = if (b - a).dot(direction) > 0.0 { b } else { a };
                 if (c - best).dot(direction) > 0.0 { c } else { best }
@@ -135,7 +135,7 @@ impl Convex<'_> {
                 Aabb::around(frame.origin, frame.basis.y_axis.abs() * half_height + radius)
             }
             Self::Cuboid { half } => Aabb::around(frame.origin, frame.basis.abs() * half),
-            Self::Hull { hull, scale } => hull.bounds(scale, frame),
+            Self::Hull { hull, scale } => hull.extents.bounds(scale, frame),
             Self::Triangle { corners } => Aabb::of_points(corners.map(|c| frame.point(c))),
             Self::Cylinder { radius, half_height } => {
                 let (across, along) = (frame.basis.x_axis, frame.basis.z_axis);
@@ -185,7 +185,7 @@ impl Convex<'_> {
                     face.set([rim(out * radius, -half_height), Vec3::Y * half_height], Vec3::ZERO);
                 }
             }
-            Self::Hull { hull, scale } => hull.face(direction, scale, face),
+            Self::Hull { hull, scale } => hull.extents.face(direction, scale, face),
             Self::Triangle { corners: [a, b, c] } => {
                 let normal = (b - a).cross(c - a).normalize_or(Vec3::Y);
                 if normal.dot(direction) >= 0.0 {

@@ -1,14 +1,11 @@
 //! Convex polyhedra, built from points by Quickhull (Barber, Dobkin and Huhdanpaa, 1996).
 
-use super::convex::{Face, MAX_FACE_CORNERS};
+use super::extents::Extents;
 use super::mass::MassProperties;
 use super::ray::Planes;
 use crate::codec::Sink;
-use crate::geometry::quad::{BASELINE, Quad, greatest, higher, least, lower};
-use crate::geometry::{Aabb, Frame};
+use crate::geometry::Aabb;
 use crate::sort::CompactSort;
-use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x4, i32x4};
 use tickwind_math::glam::DVec2;
 use tickwind_math::portable::{max, min};
 use tickwind_math::{DVec3, Digest, Vec3};
@@ -21,19 +18,14 @@ const FLATNESS: f64 = 1e-5;
 const THICKENING: f64 = 1e-3;
 /// The least such half thickness, in metres.
 const MIN_THICKENING: f64 = 5e-4;
-/// A vertex within this many metres of the lowest may be the next to bear the hull.
-const NEARLY_LOWEST: f32 = 0.01;
 
 #[derive(Debug)]
 pub(crate) struct Hull {
     pub vertices: Vec<Vec3>,
-    /// The same, four at a time.
-    quads: Vec<Quad>,
+    pub(super) extents: Extents,
     pub polygons: Vec<Polygon>,
     /// Theirs, four at a time.
     pub(super) planes: Vec<Planes>,
-    /// For each vertex, the polygons that meet there.
-    fans: Vec<Vec<u16>>,
     pub centre: Vec3,
     /// The distance from `centre` to the nearest face.
     pub inner: f32,
@@ -82,24 +74,19 @@ impl Hull {
             let corners = corners.collect();
             polygons.push(Polygon { normal: normal.as_vec3(), offset: offset as f32, corners });
         }
-        let mut fans = vec![Vec::new(); used.len()];
-        for (index, polygon) in polygons.iter().enumerate() {
-            polygon.corners.iter().for_each(|&corner| fans[corner as usize].push(index as u16));
-        }
         let vertices: Vec<Vec3> = used.iter().map(|&i| points[i].as_vec3()).collect();
         let outer = vertices.iter().map(|vertex| vertex.length()).fold(0.0, max);
         let mut digest = Digest::new(0);
         digest.list(source.iter().copied(), Sink::vec3);
         let (centre, source, digest) = (Vec3::ZERO, source.to_vec(), digest.finish());
-        let quads = vertices.chunks(4).map(Quad::of).collect();
+        let extents = Extents::new(&vertices, &polygons);
         let planes: Vec<_> = polygons.iter().map(|it| (it.normal, it.offset)).collect();
         let planes = planes.chunks(4).map(Planes::of).collect();
         let mut hull = Self {
             vertices,
-            quads,
+            extents,
             polygons,
             planes,
-            fans,
             centre,
             inner: 0.0,
             outer,
@@ -110,75 +97,6 @@ impl Hull {
         let depths = hull.polygons.iter().map(|p| p.offset - p.normal.dot(hull.centre));
         hull.inner = max(depths.fold(f32::MAX, min), 0.0);
         hull
-    }
-
-    /// The index of the vertex that lies farthest along `direction`.
-    #[inline]
-    pub fn support(&self, direction: Vec3) -> usize {
-        dispatch!(BASELINE, simd => self.support_in_lanes(simd, direction))
-    }
-
-    #[inline(always)]
-    fn support_in_lanes<S: Simd>(&self, simd: S, direction: Vec3) -> usize {
-        let (mut best, mut farthest) = (i32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
-        let mut index = i32x4::simd_from(simd, [0, 1, 2, 3]);
-        for quad in &self.quads {
-            let distance = quad.dot(simd, direction);
-            best = best.max(index & distance.simd_gt(farthest).to_vector());
-            (farthest, index) = (higher(distance, farthest), index + 4);
-        }
-        // Of the repeats that fill the last quad, the vertex itself comes first.
-        let best = best | (farthest.simd_lt(greatest(farthest)).to_vector() & 0xff);
-        let best = best.min(best.rotate_elements_left::<1>());
-        best.min(best.rotate_elements_left::<2>())[0] as usize
-    }
-
-    /// Of the polygons at the farthest vertex, the one that best faces `direction`.
-    pub fn face(&self, direction: Vec3, scale: Vec3, face: &mut Face) {
-        let unscaled = direction * scale;
-        let farthest = self.support(unscaled);
-        let uniform = scale.x == scale.y && scale.y == scale.z;
-        let (mut best, mut alignment) = (&self.polygons[0], f32::MIN);
-        for polygon in self.fans[farthest].iter().map(|&index| &self.polygons[index as usize]) {
-            let normal =
-                if uniform { polygon.normal } else { (polygon.normal / scale).normalize() };
-            if normal.dot(direction) > alignment {
-                (best, alignment, face.normal) = (polygon, normal.dot(direction), normal);
-            }
-        }
-        let stride = best.corners.len().div_ceil(MAX_FACE_CORNERS);
-        let corners = best.corners.iter().step_by(stride);
-        face.corners.extend(corners.map(|&corner| self.vertices[corner as usize] * scale));
-
-        let level = self.vertices[farthest].dot(unscaled) - NEARLY_LOWEST;
-        for (first, quad) in (0..).step_by(4).zip(&self.quads) {
-            let mut low =
-                dispatch!(BASELINE, simd => quad.dot(simd, unscaled).simd_gt(level).to_bitmask());
-            while low != 0 {
-                let index = first + low.trailing_zeros() as usize;
-                low &= low - 1;
-                if index < self.vertices.len() && !best.corners.contains(&(index as u8)) {
-                    _ = face.beside.try_push(self.vertices[index] * scale);
-                }
-            }
-        }
-    }
-
-    /// The tightest box around it when scaled and then placed by `frame`.
-    pub fn bounds(&self, scale: Vec3, frame: &Frame) -> Aabb {
-        let (rows, mut bounds) = (frame.basis.transpose(), Aabb::EMPTY);
-        for axis in 0..3 {
-            let direction = rows.col(axis) * scale;
-            (bounds.min[axis], bounds.max[axis]) = dispatch!(BASELINE, simd => {
-                let first = self.quads[0].dot(simd, direction);
-                let (low, high) = self.quads[1..].iter().fold((first, first), |(low, high), quad| {
-                    let along = quad.dot(simd, direction);
-                    (lower(along, low), higher(along, high))
-                });
-                (least(low)[0] + frame.origin[axis], greatest(high)[0] + frame.origin[axis])
-            });
-        }
-        bounds
     }
 
     pub fn triangles(&self, scale: Vec3) -> impl Iterator<Item = [Vec3; 3]> {

@@ -2,6 +2,7 @@
 
 mod convex;
 mod decompose;
+mod extents;
 mod hull;
 mod mass;
 mod materials;

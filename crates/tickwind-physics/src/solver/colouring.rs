@@ -177,12 +177,10 @@ impl Colouring {
         self.bundles.len()
     }
 
-    /// The constraints of a run of bundles.
     #[inline]
-    pub fn links_of(&self, bundles: Range<usize>) -> impl Iterator<Item = &Link> {
-        let (first, last) = (&self.bundles[bundles.start], &self.bundles[bundles.end - 1]);
-        let indices = &self.order[first.start as usize..last.end as usize];
-        indices.iter().map(|&index| &self.links[index as usize])
+    pub fn links_of(&self, bundle: usize) -> impl Iterator<Item = &Link> {
+        let Range { start, end } = self.bundles[bundle];
+        self.order[start as usize..end as usize].iter().map(|&index| &self.links[index as usize])
     }
 
     /// The first constraint of a bundle.

@@ -19,16 +19,12 @@ use super::schedule::{Op, Pass, Schedule, Task};
 use super::trees::Tree;
 use super::{Softness, Timing};
 use crate::Lanes;
-use crate::fetch::fetch;
 use crate::store::Joints;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
 use std::sync::{Mutex, PoisonError};
 use tickwind_workers::Workers;
-
-/// A colour's contacts are scattered in memory, so this many are fetched together.
-const CONTACTS_FETCHED: usize = 32;
 
 /// Everything that one step's passes work on.
 pub(super) struct Job<'a, 'c> {
@@ -161,16 +157,8 @@ unsafe fn on_contacts<S: Simd>(
     let bundle = |index| unsafe { all.get_mut(index) };
     // SAFETY: the caller says that nothing writes the contacts of the task's bundles.
     let contact = |index| unsafe { &**job.contacts.get(index) };
-    let fetch_ahead = |first: usize| {
-        let run = CONTACTS_FETCHED / Float::<S>::LEN;
-        if (first - task.items.start).is_multiple_of(run) {
-            let links = job.colours.contacts.links_of(first..task.items.end.min(first + run));
-            links.for_each(|link| fetch(contact(link.item as usize)));
-        }
-    };
     match op {
         Op::Prepare | Op::WarmStart => each!(simd, task, |i| {
-            fetch_ahead(i);
             job.colours.contacts.fill(&mut bundle(i).members, i);
             bundle(i).prepare(simd, tables, contact, timing.h);
         }),
@@ -179,7 +167,6 @@ unsafe fn on_contacts<S: Simd>(
             each!(simd, task, |i| bundle(i).relax(simd, tables, timing, is_last))
         }
         Op::Finish => each!(simd, task, |i| {
-            fetch_ahead(i);
             // SAFETY: the caller says that nothing else uses this bundle's contacts.
             unsafe { bundle(i).finish(simd, tables, &job.contacts, timing) }
         }),

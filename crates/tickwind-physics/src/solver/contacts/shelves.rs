@@ -41,7 +41,7 @@ impl<S: Simd> Shelves<S> {
         let mut lengths = [0; 4];
         self.places.clear();
         self.places.extend((0..colouring.bundle_count()).map(|bundle| {
-            let links = colouring.links_of(bundle..bundle + 1);
+            let links = colouring.links_of(bundle);
             let list = links.fold(0, |most, link| most.max(link.class % 4));
             lengths[list as usize] += 1;
             [list, lengths[list as usize] - 1]
