@@ -5,7 +5,7 @@
 
 use super::quad::BASELINE;
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x4};
+use fearless_simd::{dispatch, f32x4, i32x4};
 use tickwind_math::Vec3;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 use std::arch::wasm32::{f32x4_extract_lane as lane, f32x4_pmax, f32x4_pmin, v128};
@@ -39,6 +39,20 @@ pub(crate) fn greatest<S: Simd>(lanes: f32x4<S>) -> f32x4<S> {
 pub(crate) fn least<S: Simd>(lanes: f32x4<S>) -> f32x4<S> {
     let pairs = lower(lanes, lanes.rotate_elements_left::<1>());
     lower(pairs, pairs.rotate_elements_left::<2>())
+}
+
+/// The place of the greatest of some numbers, or of the first that is as great.
+#[inline(always)]
+pub(crate) fn first_greatest<S: Simd>(simd: S, fours: impl Iterator<Item = f32x4<S>>) -> usize {
+    let (mut best, mut most) = (i32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
+    let mut place = i32x4::simd_from(simd, [0, 1, 2, 3]);
+    for four in fours {
+        best = best.max(place & four.simd_gt(most).to_vector());
+        (most, place) = (higher(four, most), place + 4);
+    }
+    let best = best | (most.simd_lt(greatest(most)).to_vector() & i32::MAX);
+    let best = best.min(best.rotate_elements_left::<1>());
+    best.min(best.rotate_elements_left::<2>())[0] as usize
 }
 
 /// As `Vec3::min`. On x86-64, V8 branches on each choice between single floats, and these cannot be guessed.

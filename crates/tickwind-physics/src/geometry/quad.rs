@@ -1,6 +1,6 @@
 //! Four vectors stored by axis, so that one sum measures them all along a direction.
 
-pub(crate) use super::extremes::{greatest, higher, least, lower};
+pub(crate) use super::extremes::{first_greatest, greatest, higher, least, lower};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x4, mask32x4};
 use std::ops::{Add, Mul, Sub};

@@ -3,7 +3,7 @@
 //! Each piece offers the feature that faces the other. One is clipped to the other's outline, and
 //! what remains is reduced to four points.
 
-use super::Gap;
+use super::{Gap, reduce};
 use crate::geometry::{Frame, nearest};
 use crate::shape::{Convex, Face, MAX_FACE_CORNERS};
 use arrayvec::ArrayVec;
@@ -20,9 +20,7 @@ const MIN_FACING: f32 = 0.3;
 /// Segments are side by side, and touch along a line, below this squared sine (6°).
 const SIDE_BY_SIDE: f32 = 0.01;
 /// Depths within this many metres count as equal, so that rounding does not reshuffle points.
-const EQUAL_DEPTH: f32 = 2e-4;
-/// A point this many metres from touching needs twice the leverage to be kept.
-const HALF_WEIGHT: f32 = 2e-4;
+pub(super) const EQUAL_DEPTH: f32 = 2e-4;
 /// A piece on a ball that is this many times its size rests on a patch, and not on one point.
 const PLANET: f32 = 2.0;
 /// That patch is as wide as if the piece had sunk in by this many metres.
@@ -30,7 +28,7 @@ const PATCH_DEPTH: f32 = 3e-4;
 /// A face that the ball bulges into by less than this many metres rests on its corners.
 const FLAT_BULGE: f32 = 0.004;
 /// Points nearer than this many metres add no leverage.
-const SAME_POINT: f32 = 1e-4;
+pub(super) const SAME_POINT: f32 = 1e-4;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ManifoldPoint {
@@ -51,7 +49,8 @@ pub(crate) struct Manifold {
 }
 
 type Outline = ArrayVec<Vec3, { 2 * MAX_FACE_CORNERS }>;
-pub(super) type Points = ArrayVec<ManifoldPoint, { 3 * MAX_FACE_CORNERS + 1 }>;
+pub(super) const MAX_POINTS: usize = 3 * MAX_FACE_CORNERS + 1;
+pub(super) type Points = ArrayVec<ManifoldPoint, MAX_POINTS>;
 
 impl Manifold {
     /// The points whose separation is at most `keep`.
@@ -212,64 +211,3 @@ fn side_by_side(a: [Vec3; 2], b: [Vec3; 2], normal: Vec3, radii: [f32; 2], point
     }
 }
 
-/// At most four points that keep the depth and the leverage: the deepest, the one farthest from
-/// it, the one that makes the largest triangle with those, and the one that adds most to that.
-pub(crate) fn reduce(points: &[ManifoldPoint], normal: Vec3) -> ArrayVec<ManifoldPoint, 4> {
-    let mut kept = ArrayVec::new();
-    let Some(&(mut deepest)) = points.first() else { return kept };
-    if points.len() <= 4 {
-        for point in points {
-            let apart = |other: &ManifoldPoint| {
-                other.position.distance_squared(point.position) > SAME_POINT * SAME_POINT
-            };
-            if kept.iter().all(apart) {
-                kept.push(*point);
-            }
-        }
-        return kept;
-    }
-    // Of the points that are as deep as any, the outermost, since the others are chosen from it.
-    let floor = points.iter().map(|point| point.separation).fold(f32::MAX, min) + EQUAL_DEPTH;
-    // Leverage counts for less the farther a point is from touching.
-    let best_by = |leverage: &dyn Fn(Vec3) -> f32| {
-        let score = |point: &ManifoldPoint| {
-            leverage(point.position) / (HALF_WEIGHT + max(point.separation - max(floor, 0.0), 0.0))
-        };
-        let best = points
-            .iter()
-            .map(|point| (point, score(point)))
-            .reduce(|best, next| if next.1 > best.1 { next } else { best });
-        let point = *best.map_or(&points[0], |(point, _)| point);
-        (point, leverage(point.position))
-    };
-    let centre = points.iter().map(|point| point.position).sum::<Vec3>() / points.len() as f32;
-    let mut outermost = -1.0;
-    for point in points.iter().filter(|point| point.separation <= floor) {
-        if point.position.distance_squared(centre) > outermost * 1.01 {
-            (deepest, outermost) = (*point, point.position.distance_squared(centre));
-        }
-    }
-    kept.push(deepest);
-    let (farthest, span) = best_by(&|position| position.distance_squared(deepest.position));
-    if span <= SAME_POINT * SAME_POINT {
-        return kept;
-    }
-    kept.push(farthest);
-    let (a, b, least_area) = (deepest.position, farthest.position, SAME_POINT * span.sqrt());
-    let across = normal.cross(b - a);
-    let (widest, area) = best_by(&|position| across.dot(position - a).abs());
-    if area <= least_area {
-        return kept;
-    }
-    kept.push(widest);
-    let c = widest.position;
-    let up = if across.dot(c - a) > 0.0 { normal } else { -normal };
-    let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| (from, (to - from).cross(up)));
-    let (last, area) = best_by(&|position| {
-        sides.iter().fold(0.0, |most, &(from, outward)| max(most, outward.dot(position - from)))
-    });
-    if area > least_area {
-        kept.push(last);
-    }
-    kept
-}

@@ -10,11 +10,13 @@ mod footprint;
 mod gjk;
 mod manifold;
 mod portal;
+mod reduction;
 mod rounds;
 mod sheet;
 mod touch;
 
-pub(crate) use manifold::{Manifold, ManifoldPoint, reduce};
+pub(crate) use manifold::{Manifold, ManifoldPoint};
+pub(crate) use reduction::reduce;
 pub(crate) use sheet::Sheet;
 pub(crate) use touch::{Approach, CONTACT_MARGIN, Touch, cast, touch};
 

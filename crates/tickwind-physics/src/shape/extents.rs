@@ -5,10 +5,10 @@
 
 use super::convex::{Face, MAX_FACE_CORNERS};
 use super::hull::{MAX_HULL_VERTICES, Polygon};
-use crate::geometry::quad::{BASELINE, Quad, Vectors, greatest, higher, lanes, lower};
+use crate::geometry::quad::{BASELINE, Quad, Vectors, first_greatest, higher, lanes, lower};
 use crate::geometry::{Aabb, Boxes, Frame};
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x4, i32x4};
+use fearless_simd::dispatch;
 use tickwind_math::Vec3;
 
 /// A vertex within this many metres of the lowest may be the next to bear the hull.
@@ -134,16 +134,3 @@ impl Extents {
     }
 }
 
-/// The place of the greatest of some numbers, or of the first that is as great.
-#[inline(always)]
-fn first_greatest<S: Simd>(simd: S, fours: impl Iterator<Item = f32x4<S>>) -> usize {
-    let (mut best, mut most) = (i32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
-    let mut place = i32x4::simd_from(simd, [0, 1, 2, 3]);
-    for four in fours {
-        best = best.max(place & four.simd_gt(most).to_vector());
-        (most, place) = (higher(four, most), place + 4);
-    }
-    let best = best | (most.simd_lt(greatest(most)).to_vector() & i32::MAX);
-    let best = best.min(best.rotate_elements_left::<1>());
-    best.min(best.rotate_elements_left::<2>())[0] as usize
-}

@@ -7,6 +7,7 @@ use crate::geometry::quad::{BASELINE, Quad, Vectors, lanes};
 use crate::geometry::{Aabb, Beam, Boxes, Tree, sort_into_fours};
 use arrayvec::ArrayVec;
 use fearless_simd::{Simd, dispatch};
+use std::ops::Range;
 use tickwind_math::glam::Vec3Swizzles;
 use tickwind_math::portable::max;
 use tickwind_math::{Digest, Vec2, Vec3, vec2};
@@ -78,6 +79,8 @@ pub(crate) struct Mesh {
     pub solid: Vec<u32>,
     /// Those of a heightfield are two cells each, row by row.
     tiles: Vec<Tile>,
+    /// The height of each of a heightfield's tiles. These stay in the cache, and rule out most of what is above it.
+    tops: Vec<f32>,
     /// Of the tiles.
     tree: Tree,
     /// For each edge of each triangle, the far corner of the triangle on its other side.
@@ -132,11 +135,13 @@ impl Mesh {
         };
         let fours = || order.chunks(row).flat_map(|row| row.chunks(4));
         let tiles = fours().map(tile).collect();
-        let tree = Tree::of(fours().map(|it| Aabb::of_points(it.iter().flat_map(|&t| corners(t)))));
+        let boxes = || fours().map(|it| Aabb::of_points(it.iter().flat_map(|&t| corners(t))));
+        let tops = grid.iter().flat_map(|_| boxes()).map(|it| it.max.y).collect();
+        let tree = Tree::of(boxes());
         let mut digest = Digest::new(if grid.is_some() { 4 } else { 1 });
         digest.list(vertices.iter().copied(), Sink::vec3);
         triangles.as_flattened().iter().for_each(|&index| digest.u32(index));
-        Ok(Self { vertices, triangles, solid, tiles, tree, wings, grid, digest: digest.finish() })
+        Ok(Self { vertices, triangles, solid, tiles, tops, tree, wings, grid, digest: digest.finish() })
     }
 
     #[inline(always)]
@@ -185,9 +190,26 @@ impl Mesh {
         }
     }
 
-    /// The tiles of a heightfield that are over or under `bounds`, if they are few.
+    /// Whether it is a heightfield that is plainly lower than `bounds`, before scaling.
+    #[inline]
+    pub fn is_under(&self, bounds: &Aabb) -> bool {
+        self.rows_by_cell(bounds).is_some_and(|mut rows| {
+            rows.all(|row| self.tops[row].iter().all(|&top| top < bounds.min.y))
+        })
+    }
+
+    /// The tiles of a heightfield that reach as high as `bounds`, over or under it, if they are few.
     #[inline]
     fn tiles_by_cell(&self, bounds: &Aabb) -> Option<ArrayVec<u32, { Tree::BATCH }>> {
+        let mut indices = ArrayVec::new();
+        for row in self.rows_by_cell(bounds)? {
+            indices.extend(row.filter(|&it| self.tops[it] >= bounds.min.y).map(|it| it as u32));
+        }
+        Some(indices)
+    }
+
+    #[inline(always)]
+    fn rows_by_cell(&self, bounds: &Aabb) -> Option<impl Iterator<Item = Range<usize>>> {
         let Grid { columns, cell } = self.grid?;
         let per_row = columns as u32 / 2;
         let last = vec2((columns - 2) as f32, (self.tiles.len() as u32 / per_row - 1) as f32);
@@ -195,13 +217,9 @@ impl Mesh {
         let place = |corner: Vec3| (corner - self.vertices[0]).xz() / cell;
         let low = (place(bounds.min) - 0.01).clamp(Vec2::ZERO, last).as_uvec2();
         let high = (place(bounds.max) + 0.01).clamp(Vec2::ZERO, last).as_uvec2();
-        let row = move |z: u32| z * per_row + low.x / 2..z * per_row + high.x / 2 + 1;
-        let is_small = high.saturating_sub(low).max_element() < MAX_CELLS_ACROSS;
-        is_small.then(|| {
-            let mut indices = ArrayVec::new();
-            (low.y..=high.y).for_each(|z| indices.extend(row(z)));
-            indices
-        })
+        let tile = move |x: u32, z: u32| (z * per_row + x / 2) as usize;
+        let rows = (low.y..high.y + 1).map(move |z| tile(low.x, z)..tile(high.x, z) + 1);
+        (high.saturating_sub(low).max_element() < MAX_CELLS_ACROSS).then_some(rows)
     }
 
     /// Visits the triangles that a beam may meet, before scaling, by tile and lane, as [`Tree::along`] does.

@@ -150,10 +150,8 @@ pub(super) fn accelerate<S: Simd>(simd: S, tables: Tables, block: usize, h: f32)
         Twist::<S>::of(&read_block(simd, tables.of(Table::Velocity), block)),
         Twist::<S>::of(&push),
     );
-    let linear = old.linear * push[3] + change.linear;
-    let mut angular = old.angular * push[7] + change.angular;
-    let linear = linear * min::<S>(splat(simd, MAX_SPEED) / linear.length(), splat(simd, 1.0));
-    angular = angular * min::<S>(splat(simd, MAX_TURN / h) / angular.length(), splat(simd, 1.0));
+    let linear = limited(simd, old.linear * push[3] + change.linear, MAX_SPEED);
+    let mut angular = limited(simd, old.angular * push[7] + change.angular, MAX_TURN / h);
 
     let inertia = read_block(simd, tables.of(Table::LocalInertia), block);
     let gyroscopic = inertia[6].simd_gt(0.0);
@@ -167,6 +165,14 @@ pub(super) fn accelerate<S: Simd>(simd: S, tables: Tables, block: usize, h: f32)
     }
     let columns = Twist { linear, angular }.columns(splat(simd, 0.0));
     write_block(simd, columns, tables.of(Table::Velocity), block);
+}
+
+#[inline(always)]
+fn limited<S: Simd>(simd: S, velocity: Vector<S>, most: f32) -> Vector<S> {
+    if velocity.dot(velocity).simd_lt(0.99 * most * most).all_true() {
+        return velocity;
+    }
+    velocity * min::<S>(splat(simd, most) / velocity.length(), splat(simd, 1.0))
 }
 
 /// The change in a free body's spin: a midpoint step of Euler's equations, scaled to keep the

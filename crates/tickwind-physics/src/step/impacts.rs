@@ -62,13 +62,17 @@ impl Approaches {
         for (place, contact) in (first..).zip(new) {
             let mut approach = Approach { contact: place, ..Approach::default() };
             let (gain, mut unfinished) = (pull.dot(contact.normal), None);
+            let closing = closing_speeds(bodies, contact);
             for (i, point) in contact.points().iter().enumerate() {
-                let now = closing_speed(bodies, contact, point.arm);
-                let gap = max(point.separation, 0.0);
-                let speed = max(now * now + 2.0 * gain * gap, 0.0).sqrt();
+                let (now, gap) = (closing(point.arm), 0.5 * (point.separation + point.separation.abs()));
+                let speed_squared = now * now + 2.0 * gain * gap;
+                if speed_squared <= MIN_SPEED * MIN_SPEED {
+                    continue;
+                }
+                let speed = speed_squared.sqrt();
                 let time = 2.0 * gap / (now + speed);
                 // Two steps, since the solver brakes and bounces a point that is about to arrive.
-                if speed > MIN_SPEED && now + speed > 0.0 && time <= 2.0 * dt {
+                if (now + speed > 0.0) & (time <= 2.0 * dt) {
                     approach.fastest = max(approach.fastest, speed);
                     let unfinished =
                         *unfinished.get_or_insert_with(|| unfinished_speed(bodies, contact, old));
@@ -198,10 +202,11 @@ impl Approach {
         let contact = Some(&store.contacts()[self.contact]).filter(|it| it.total_impulse > 0.0)?;
         let (bodies, points, normal) =
             (bodies_of(store, contact), contact.points(), contact.normal);
+        let speed_at = closing_speeds(bodies, contact);
         let closing = (0..points.len()).filter(|&i| self.speeds[i] > 0.0);
         let is_stopped = |&i: &usize| {
             points[i].force > 0.0
-                || closing_speed(bodies, contact, points[i].arm) < 0.5 * self.speeds[i]
+                || speed_at(points[i].arm) < 0.5 * self.speeds[i]
         };
         let by_speed = |&a: &usize, &b: &usize| self.speeds[a].total_cmp(&self.speeds[b]);
         let fastest = closing.clone().filter(is_stopped).max_by(by_speed)?;
@@ -209,9 +214,11 @@ impl Approach {
         let arm = together.clone().map(|i| points[i].arm).sum::<Vec3>() / together.count() as f32;
 
         let response = inverse_mass_along(bodies, [arm, arm + contact.offset], normal);
-        let left = max(closing_speed(bodies, contact, arm), 0.0);
-        let of_pair = contact::of_pair(store.contacts(), contact.pair.ids);
-        let applied: f32 = of_pair.iter().map(|contact| contact.total_impulse).sum();
+        let left = max(speed_at(arm), 0.0);
+        let (before, after) = store.contacts().split_at(self.contact);
+        let is_of_pair = |other: &&Contact| other.pair.ids == contact.pair.ids;
+        let of_pair = before.iter().rev().take_while(is_of_pair).chain(after.iter().take_while(is_of_pair));
+        let applied: f32 = of_pair.map(|contact| contact.total_impulse).sum();
         Some(Impact {
             bodies: contact.pair.ids.into(),
             point: bodies[0].centre() + arm.as_dvec3(),
@@ -227,9 +234,12 @@ fn bodies_of<'a>(store: &'a Store, contact: &Contact) -> [&'a Body; 2] {
 }
 
 /// How fast the surfaces are closing at the point that is `arm` from the first body's centre.
-fn closing_speed([a, b]: [&Body; 2], contact: &Contact, arm: Vec3) -> f32 {
-    let at = |body: &Body, arm| body.motion.velocity + body.motion.angular_velocity.cross(arm);
-    (at(b, arm + contact.offset) - at(a, arm)).dot(contact.normal)
+#[inline]
+fn closing_speeds([a, b]: [&Body; 2], contact: &Contact) -> impl Fn(Vec3) -> f32 {
+    let (a, b, normal) = (&a.motion, &b.motion, contact.normal);
+    let at_centre = (b.velocity + b.angular_velocity.cross(contact.offset) - a.velocity).dot(normal);
+    let slope = normal.cross(b.angular_velocity - a.angular_velocity);
+    move |arm| at_centre + slope.dot(arm)
 }
 
 /// The closing speed along the normal of `contact` that is left at the points which the last step
@@ -238,7 +248,7 @@ fn unfinished_speed(bodies: [&Body; 2], contact: &Contact, old: &[Contact]) -> f
     let alike = old.iter().filter(|old| old.normal.dot(contact.normal) > 0.5);
     let speeds = alike.flat_map(|old| {
         let pressed = old.points().iter().filter(|point| point.force > 0.0);
-        pressed.map(move |point| closing_speed(bodies, old, point.arm))
+        pressed.map(|point| point.arm).map(closing_speeds(bodies, old))
     });
     speeds.fold(0.0, max)
 }

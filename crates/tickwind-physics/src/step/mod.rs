@@ -119,6 +119,7 @@ impl World {
         finished(Phase::Report);
         self.sleep();
         self.release_memory();
+        self.store.expect_lookups();
         finished(Phase::Sleep);
         edited
     }

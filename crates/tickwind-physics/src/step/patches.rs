@@ -94,13 +94,19 @@ fn touching_parts(
     let (frame_a, frame_b) = frames();
     let margin = CONTACT_MARGIN + approach.swing;
     let mut test = |own: Part| {
+        let mut meeting = Meeting::new(&own, u32::MAX, frame_b, approach);
+        let around = own.convex.bounds(&meeting.local).swept(meeting.approach.travel).grown(margin);
+        let mesh = b.shape().as_mesh().map(|(mesh, scale)| {
+            (mesh, scale, Aabb { min: around.min / scale, max: around.max / scale })
+        });
+        if mesh.is_some_and(|(mesh, _, unscaled)| mesh.is_under(&unscaled)) {
+            return;
+        }
         if let Some(patch) =
             b.shape().has_ground().then(|| buried(&own, b, other, &frame_b)).flatten()
         {
             return found(patch);
         }
-        let mut meeting = Meeting::new(&own, u32::MAX, frame_b, approach);
-        let around = own.convex.bounds(&meeting.local).swept(meeting.approach.travel).grown(margin);
         let reach = own.convex.outer_radius() + margin + 0.5 * approach.travel.length();
         let is_clear = |Meeting { local, approach, .. }: &Meeting, piece: &Convex| match piece {
             Convex::Triangle { corners } => {
@@ -108,10 +114,9 @@ fn touching_parts(
             }
             _ => are_out_of_reach([&own.convex, piece], local.origin, approach),
         };
-        if let Some((mesh, scale)) = b.shape().as_mesh() {
+        if let Some((mesh, scale, unscaled)) = mesh {
             let merges = !b.shape().has_materials();
             let mut sheet = Sheet::new(&own.convex, meeting.local, meeting.approach, scale, merges);
-            let unscaled = Aabb { min: around.min / scale, max: around.max / scale };
             mesh.tiles_near(&unscaled, |tile, near| {
                 for lane in lanes(sheet.take(tile, near)) {
                     let (triangle, piece) = (tile.triangle(lane), tile.piece(lane, scale));

@@ -192,6 +192,11 @@ impl Store {
         self.contacts_changed();
     }
 
+    /// Has the ids of the active bodies found quickly, however many there are.
+    pub fn expect_lookups(&mut self) {
+        self.directory.expect(self.broad.active.len());
+    }
+
     /// Lets go of the room that a far larger number of awake bodies needed.
     pub fn shrink(&mut self) {
         self.contacts.shrink_to_fit();
