@@ -245,6 +245,8 @@ pub(crate) struct Traits {
     pub inverse_inertia: Mat3,
     /// 1 on each world axis that it can turn about, else 0.
     pub turns: Vec3,
+    /// Whether its inertia differs with the axis, unlike a ball's or a cube's.
+    pub is_uneven: bool,
     /// From the centre of mass to the farthest point.
     pub reach: f32,
     /// The most that the surface advances in any direction, per radian turned. Zero for a ball.
@@ -264,7 +266,7 @@ impl Traits {
         let mass = if dynamic { mass } else { MassProperties::ZERO };
         let free =
             |locks| if dynamic { Vec3::select(locks, Vec3::ZERO, Vec3::ONE) } else { Vec3::ZERO };
-        let reach = def.shape.reach(mass.centre);
+        let (reach, even) = (def.shape.reach(mass.centre), mass.inertia.x_axis.x);
         let inner = def.shape.convex().map_or(0.0, |convex| {
             let (centre, radius) = convex.inner_ball();
             max(radius - centre.distance(mass.centre), 0.0)
@@ -279,6 +281,7 @@ impl Traits {
                 Mat3::ZERO
             },
             turns: free(def.lock_rotation),
+            is_uneven: !mass.inertia.abs_diff_eq(Mat3::IDENTITY * even, even * 1e-4),
             lever: max(reach * reach - inner * inner, 0.0).sqrt(),
             digest: digest.finish(),
             def,
@@ -439,9 +442,13 @@ impl Body {
     /// About the world's axes, and zero about those that are locked.
     #[inline]
     pub fn inverse_inertia(&self) -> Mat3 {
-        let turned = Mat3::from_quat(self.motion.pose.rotation);
-        let free = Mat3::from_diagonal(self.traits.turns) * turned;
-        free * self.traits.inverse_inertia * free.transpose()
+        let Traits { inverse_inertia, turns, is_uneven, .. } = &*self.traits;
+        if !is_uneven {
+            return Mat3::from_diagonal(turns * inverse_inertia.x_axis.x);
+        }
+        let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(self.motion.pose.rotation);
+        let free = Mat3::from_cols(x_axis * turns, y_axis * turns, z_axis * turns);
+        free * inverse_inertia * free.transpose()
     }
 
     /// The most that `dt` seconds of turning can advance its surface, in metres. Spin about an axis

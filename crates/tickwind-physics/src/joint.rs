@@ -5,6 +5,7 @@ use crate::codec::{Reader, Sink};
 use crate::error::{
     MAX_MAGNITUDE, MAX_SIZE, Result, check_pose, check_range, check_within, invalid,
 };
+use crate::solver::JointRows;
 use crate::store::Slot;
 use std::sync::Arc;
 use tickwind_math::{DVec3, Digest, Mat3, Pose, Quat, Vec3};
@@ -383,8 +384,9 @@ pub(crate) struct Joint {
     /// With local frames.
     pub def: Arc<JointDef>,
     pub digest: u64,
-    /// The frames' origins. These and the flags below spare each step a look into `def`.
+    /// The frames' origins. These and the rest spare each step a look into `def`.
     pub anchors: [Vec3; 2],
+    pub rows: JointRows,
     pub can_break: bool,
     /// Whether it only holds two points together, which the solver does in SIMD lanes.
     pub is_ball: bool,
@@ -415,6 +417,7 @@ impl Joint {
         let pattern = Pattern { locked, loose: bits(|axis| *axis != Axis::FREE) & !locked };
         let is_loose = pattern.loose != 0;
         let anchors = def.poses().map(|pose| pose.position.as_vec3());
+        let rows = if is_ball { JointRows::default() } else { JointRows::new(&def, pattern) };
         let can_break = def.break_force < f32::MAX || def.break_torque < f32::MAX;
         let (def, digest, state) = (Arc::new(def), digest.finish(), JointState::default());
         Self {
@@ -423,6 +426,7 @@ impl Joint {
             def,
             digest,
             anchors,
+            rows,
             can_break,
             is_ball,
             is_weld,

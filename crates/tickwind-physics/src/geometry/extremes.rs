@@ -6,9 +6,9 @@
 use super::quad::BASELINE;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4, i32x4};
-use tickwind_math::Vec3;
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
 use std::arch::wasm32::{f32x4_extract_lane as lane, f32x4_pmax, f32x4_pmin, v128};
+use tickwind_math::Vec3;
 
 #[inline(always)]
 pub(crate) fn lower<S: Simd, V: SimdFloat<S, Element = f32>>(a: V, b: V) -> V {
@@ -96,8 +96,8 @@ mod tests {
     use super::*;
     use crate::geometry::quad::BASELINE;
     use fearless_simd::{Level, dispatch, f32x4};
-    use tickwind_math::portable::{max, min};
     use std::hint::black_box;
+    use tickwind_math::portable::{max, min};
 
     #[test]
     fn lanes_choose_between_zeros_and_nans_as_single_numbers_do() {

@@ -136,4 +136,3 @@ pub(crate) fn lanes(mut bits: u64) -> impl Iterator<Item = usize> {
         Some(lane)
     })
 }
-

@@ -53,22 +53,21 @@ pub(super) const MAX_POINTS: usize = 3 * MAX_FACE_CORNERS + 1;
 pub(super) type Points = ArrayVec<ManifoldPoint, MAX_POINTS>;
 
 impl Manifold {
-    /// The points whose separation is at most `keep`.
-    pub fn new(a: &Convex, frame: &Frame, b: &Convex, gap: &Gap, keep: f32) -> Self {
+    /// Fills an empty one with the points whose separation is at most `keep`.
+    pub fn fill(&mut self, a: &Convex, frame: &Frame, b: &Convex, gap: &Gap, keep: f32) {
         let nearest = gap.point.map(|point| ManifoldPoint {
             position: point + gap.normal * gap.distance,
             separation: gap.distance,
         });
         let is_ball = |piece: &Convex| matches!(piece, Convex::Sphere { .. });
         if let Some(nearest) = nearest.filter(|_| is_ball(a) || is_ball(b)) {
-            return Self {
-                normal: gap.normal,
-                points: match !is_ball(a) && b.radius() > PLANET * a.outer_radius() {
-                    true => on_planet(a, frame, b.radius(), gap.normal, nearest),
-                    false => [nearest].into_iter().collect(),
-                },
-                on_surface: true,
-                curved: a.is_curved(),
+            (self.normal, self.on_surface, self.curved) = (gap.normal, true, a.is_curved());
+            return match !is_ball(a) && b.radius() > PLANET * a.outer_radius() {
+                true => {
+                    let points = on_planet(a, frame, b.radius(), gap.normal, nearest);
+                    reduce(&points, gap.normal, &mut self.points);
+                }
+                false => self.points.push(nearest),
             };
         }
         let (mut face_a, mut face_b) = (Face::default(), Face::default());
@@ -81,31 +80,32 @@ impl Manifold {
             |piece: &Convex| matches!(piece, Convex::Cylinder { .. } | Convex::Cone { .. });
         let snaps = |facing: f32| facing > SAME_AS_FACE && (is_inexact(a) || is_inexact(b));
         let (mut normal, mut points) = (gap.normal, Points::new());
+        let mut add = |position: Vec3, separation: f32| {
+            if separation <= keep {
+                points.push(ManifoldPoint { position, separation });
+            }
+        };
         if facing_b > MIN_FACING && (facing_b >= facing_a || facing_b > SAME_AS_FACE) {
             normal = if snaps(facing_b) { face_b.normal } else { normal };
             project(&face_a, &face_b.corners, face_b.normal, normal, |corner, height| {
                 let position = corner - normal * a.radius();
-                points.push(ManifoldPoint { position, separation: height - a.radius() });
+                add(position, height - a.radius());
             });
         } else if facing_a > MIN_FACING {
             normal = if snaps(facing_a) { -face_a.normal } else { normal };
             project(&face_b, &face_a.corners, face_a.normal, -normal, |corner, height| {
                 let position = corner + normal * height;
-                points.push(ManifoldPoint { position, separation: height - b.radius() });
+                add(position, height - b.radius());
             });
         } else if let (&[p, q], &[r, s]) = (&face_a.corners[..], &face_b.corners[..]) {
-            side_by_side([p, q], [r, s], normal, [a.radius(), b.radius()], &mut points);
+            side_by_side([p, q], [r, s], normal, [a.radius(), b.radius()], add);
         }
-        points.retain(|point| point.separation <= keep);
         if points.iter().all(|point| point.separation > gap.distance + EQUAL_DEPTH) {
             points.extend(nearest);
         }
-        Self {
-            normal,
-            points: reduce(&points, normal),
-            on_surface: b.is_curved() || facing_b > ON_FACE,
-            curved: a.is_curved() && facing_a <= ON_FACE,
-        }
+        reduce(&points, normal, &mut self.points);
+        (self.normal, self.on_surface) = (normal, b.is_curved() || facing_b > ON_FACE);
+        self.curved = a.is_curved() && facing_a <= ON_FACE;
     }
 
     pub fn separation(&self) -> f32 {
@@ -121,7 +121,7 @@ fn on_planet(
     radius: f32,
     normal: Vec3,
     nearest: ManifoldPoint,
-) -> ArrayVec<ManifoldPoint, 4> {
+) -> Points {
     let mut face = Face::default();
     a.face(frame.local_vector(-normal), &mut face);
     face.transform(frame);
@@ -141,7 +141,7 @@ fn on_planet(
         let separation = nearest.separation + offset.dot(normal) + sag;
         ManifoldPoint { position: nearest.position + offset, separation }
     });
-    reduce(&points.collect::<Points>(), normal)
+    points.collect()
 }
 
 /// Clips `incident` to the prism that `reference` casts along `direction`, and reports each
@@ -197,17 +197,22 @@ fn clip(outline: &Outline, on_plane: Vec3, inward: Vec3, kept: &mut Outline) {
 }
 
 /// The two ends of the stretch along which nearly parallel segments face each other.
-fn side_by_side(a: [Vec3; 2], b: [Vec3; 2], normal: Vec3, radii: [f32; 2], points: &mut Points) {
+fn side_by_side(
+    a: [Vec3; 2],
+    b: [Vec3; 2],
+    normal: Vec3,
+    radii: [f32; 2],
+    mut add: impl FnMut(Vec3, f32),
+) {
     let (u, v) = (a[1] - a[0], b[1] - b[0]);
     if u.cross(v).length_squared() >= SIDE_BY_SIDE * u.length_squared() * v.length_squared() {
         return;
     }
     let ends = b.map(|end| nearest::on_segment(a, end));
     if ends[0].distance_squared(ends[1]) > SAME_POINT * SAME_POINT {
-        points.extend(ends.map(|end| ManifoldPoint {
-            position: end - normal * radii[0],
-            separation: normal.dot(end - nearest::on_segment(b, end)) - radii[0] - radii[1],
-        }));
+        for end in ends {
+            let separation = normal.dot(end - nearest::on_segment(b, end)) - radii[0] - radii[1];
+            add(end - normal * radii[0], separation);
+        }
     }
 }
-

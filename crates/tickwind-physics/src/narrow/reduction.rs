@@ -2,7 +2,9 @@
 
 use super::ManifoldPoint;
 use super::manifold::{EQUAL_DEPTH, MAX_POINTS, Points, SAME_POINT};
-use crate::geometry::quad::{BASELINE, Quad, Vectors, first_greatest, greatest, higher, least, lower};
+use crate::geometry::quad::{
+    BASELINE, Quad, Vectors, first_greatest, greatest, higher, least, lower,
+};
 use arrayvec::ArrayVec;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x4};
@@ -17,14 +19,14 @@ type Kept = ArrayVec<ManifoldPoint, 4>;
 
 /// At most four points that keep the depth and the leverage: the deepest, the one farthest from
 /// it, the one that makes the largest triangle with those, and the one that adds most to that.
-pub(crate) fn reduce(points: &[ManifoldPoint], normal: Vec3) -> Kept {
-    let mut kept = Kept::new();
+pub(crate) fn reduce(points: &[ManifoldPoint], normal: Vec3, kept: &mut Kept) {
+    kept.clear();
     if points.len() > MAX_POINTS {
         for more in points.chunks(MAX_POINTS - 4) {
-            kept = reduce(&kept.iter().chain(more).copied().collect::<Points>(), normal);
+            reduce(&kept.iter().chain(more).copied().collect::<Points>(), normal, kept);
         }
     } else if points.len() > 4 {
-        dispatch!(BASELINE, simd => choose(simd, points, normal, &mut kept));
+        dispatch!(BASELINE, simd => choose(simd, points, normal, kept));
     } else {
         for point in points {
             let apart = |other: &ManifoldPoint| {
@@ -35,7 +37,6 @@ pub(crate) fn reduce(points: &[ManifoldPoint], normal: Vec3) -> Kept {
             }
         }
     }
-    kept
 }
 
 #[inline(always)]

@@ -261,7 +261,8 @@ impl<'a> Sheet<'a> {
     pub fn touches(&self) -> impl Iterator<Item = (u32, Touch)> {
         self.groups[..self.group_count].iter().map(|group| {
             let normal = group.weighted_normals.normalize_or(group.normal);
-            let points = reduce(&group.points, normal);
+            let mut points = ArrayVec::new();
+            reduce(&group.points, normal, &mut points);
             let manifold = Manifold { normal, points, on_surface: true, curved: false };
             (group.nearest.1, Touch { manifold, advance: Vec3::ZERO, shields: group.shields })
         })
@@ -274,7 +275,8 @@ impl Group {
     fn add(&mut self, normal: Vec3, nearest: (f32, u32), height: f32, marks: &[Mark], lane: usize) {
         for mark in marks.iter().filter(|mark| mark.lanes >> lane & 1 == 1) {
             if self.points.is_full() {
-                let kept = reduce(&self.points, normal);
+                let mut kept = ArrayVec::new();
+                reduce(&self.points, normal, &mut kept);
                 self.points.clear();
                 self.points.extend(kept);
             }

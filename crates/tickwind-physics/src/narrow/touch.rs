@@ -34,7 +34,7 @@ pub(crate) struct Approach {
     pub seed: Vec3,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Touch {
     /// With separations as they are now, and positions as they will be after `advance`.
     pub manifold: Manifold,
@@ -45,8 +45,8 @@ pub(crate) struct Touch {
     pub shields: bool,
 }
 
-/// `wings` gives the neighbours of `b`, and is called only if that is a triangle. If they do not
-/// touch, the error is no more than the gap between them now.
+/// Fills an empty `touch`, or fails with no more than the gap between the pieces now. `wings` gives the
+/// neighbours of `b`, and is called only if that is a triangle.
 #[inline]
 pub(crate) fn touch(
     a: &Convex,
@@ -54,7 +54,8 @@ pub(crate) fn touch(
     b: &Convex,
     approach: &Approach,
     wings: impl FnOnce() -> [Option<Vec3>; 3],
-) -> Result<Touch, f32> {
+    Touch { manifold, advance, shields }: &mut Touch,
+) -> Result<(), f32> {
     let (travel, near) = (approach.travel, CONTACT_MARGIN + approach.swing);
     let distance = travel.length();
     let radius = |piece: &Convex| if piece.is_curved() { piece.inner_ball().1 } else { 0.0 };
@@ -67,8 +68,8 @@ pub(crate) fn touch(
     };
     let mut search = Search { limit: near + distance, seed: approach.seed };
     let (mut time, mut advances) = (0.0, 0);
-    let (placed, found, keep) = loop {
-        let placed = frame.shifted(travel * time);
+    let mut placed = *frame;
+    let (found, keep) = loop {
         let found = match b {
             Convex::Triangle { corners } => over_face(a, &placed, corners, travel, near),
             _ => None,
@@ -85,27 +86,31 @@ pub(crate) fn touch(
         let left = found.distance - closing * (1.0 - time);
         let stays_clear = found.distance <= near && (left >= 2.0 * ARRIVAL || time == 1.0);
         if arrived || stays_clear || distance <= slow || advances == MAX_ADVANCES {
-            break (placed, found, keep);
+            break (found, keep);
         }
         time = (time + (found.distance - arrival) / closing).clamp(0.0, 1.0);
         (search.seed, advances) = (found.normal, advances + 1);
+        placed.origin = frame.origin + travel * time;
     };
 
-    let (mut manifold, separates) = match b {
+    let separates = match b {
         Convex::Triangle { corners } if is_inner_edge(corners, found.normal, wings) => {
             let normal = facing(corners, placed.point(a.inner_ball().0));
             let face = Gap { normal, distance: found.distance, point: None };
-            let mut manifold = Manifold::new(a, &placed, b, &face, keep);
+            manifold.fill(a, &placed, b, &face, keep);
             manifold.points.retain(|point| point.separation >= found.distance - CONTACT_MARGIN);
-            (manifold, false)
+            false
         }
-        _ => (Manifold::new(a, &placed, b, &found, keep), true),
+        _ => {
+            manifold.fill(a, &placed, b, &found, keep);
+            true
+        }
     };
-    let (advance, shields) = (travel * time, separates && (manifold.on_surface || manifold.curved));
+    (*advance, *shields) = (travel * time, separates && (manifold.on_surface || manifold.curved));
     for point in &mut manifold.points {
         point.separation -= advance.dot(manifold.normal);
     }
-    (!manifold.points.is_empty()).then_some(Touch { manifold, advance, shields }).ok_or(0.0)
+    if manifold.points.is_empty() { Err(0.0) } else { Ok(()) }
 }
 
 /// The triangle's normal on the side where `point` is.

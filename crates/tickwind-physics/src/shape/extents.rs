@@ -7,8 +7,8 @@ use super::convex::{Face, MAX_FACE_CORNERS};
 use super::hull::{MAX_HULL_VERTICES, Polygon};
 use crate::geometry::quad::{BASELINE, Quad, Vectors, first_greatest, higher, lanes, lower};
 use crate::geometry::{Aabb, Boxes, Frame};
-use fearless_simd::prelude::*;
 use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
 use tickwind_math::Vec3;
 
 /// A vertex within this many metres of the lowest may be the next to bear the hull.
@@ -133,4 +133,3 @@ impl Extents {
         Aabb { min: bounds.min + frame.origin, max: bounds.max + frame.origin }
     }
 }
-

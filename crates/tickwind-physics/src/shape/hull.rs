@@ -82,17 +82,8 @@ impl Hull {
         let extents = Extents::new(&vertices, &polygons);
         let planes: Vec<_> = polygons.iter().map(|it| (it.normal, it.offset)).collect();
         let planes = planes.chunks(4).map(Planes::of).collect();
-        let mut hull = Self {
-            vertices,
-            extents,
-            polygons,
-            planes,
-            centre,
-            inner: 0.0,
-            outer,
-            source,
-            digest,
-        };
+        let mut hull =
+            Self { vertices, extents, polygons, planes, centre, inner: 0.0, outer, source, digest };
         hull.centre = MassProperties::of_surface(hull.triangles(Vec3::ONE)).centre;
         let depths = hull.polygons.iter().map(|p| p.offset - p.normal.dot(hull.centre));
         hull.inner = max(depths.fold(f32::MAX, min), 0.0);

@@ -141,7 +141,17 @@ impl Mesh {
         let mut digest = Digest::new(if grid.is_some() { 4 } else { 1 });
         digest.list(vertices.iter().copied(), Sink::vec3);
         triangles.as_flattened().iter().for_each(|&index| digest.u32(index));
-        Ok(Self { vertices, triangles, solid, tiles, tops, tree, wings, grid, digest: digest.finish() })
+        Ok(Self {
+            vertices,
+            triangles,
+            solid,
+            tiles,
+            tops,
+            tree,
+            wings,
+            grid,
+            digest: digest.finish(),
+        })
     }
 
     #[inline(always)]

@@ -33,7 +33,13 @@ pub(super) struct BallBundle<S: Simd> {
 impl<S: Simd> BallBundle<S> {
     pub fn empty(simd: S) -> Self {
         let (v, m) = (Vector::zero(simd), Symmetric([splat(simd, 0.0); 6]));
-        Self { members: Members::empty(simd), ends: Ends::empty(simd), impulse: v, mass: m, error: v }
+        Self {
+            members: Members::empty(simd),
+            ends: Ends::empty(simd),
+            impulse: v,
+            mass: m,
+            error: v,
+        }
     }
 
     #[inline(always)]

@@ -189,7 +189,6 @@ impl BatchSolver {
             joints: Disjoint::new(&mut loaded.joints),
             trees: Disjoint::new(&mut loaded.trees),
             legs: loaded.legs.as_mut_slice().into(),
-            definitions: &step.store.joints,
             colours: &loaded.colours,
             timing,
         };
@@ -375,7 +374,8 @@ impl Loaded {
                 0
             } else if !is_in_tree && LaneJoint::suits(joint, &anchors, bodies) {
                 let is_short = tiers.trees.is_short(store, joint);
-                self.lane_joints.push(LaneJoint { slot, anchors, is_short, state: joint.state });
+                let (pattern, rows, state) = (joint.pattern, joint.rows.clone(), joint.state);
+                self.lane_joints.push(LaneJoint { pattern, rows, anchors, is_short, state });
                 link.class = u32::from_le_bytes([
                     joint.pattern.locked,
                     joint.pattern.loose,

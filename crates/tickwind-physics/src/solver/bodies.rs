@@ -58,10 +58,8 @@ impl<'a> Tables<'a> {
             spin *= traits.turns;
             damping = [def.linear_damping, def.angular_damping].map(|rate| 1.0 / (1.0 + h * rate));
         }
-        let (inertia, inverse_inertia) = (traits.mass.inertia, body.inverse_inertia());
-        let is_uneven =
-            !inertia.abs_diff_eq(Mat3::IDENTITY * inertia.x_axis.x, inertia.x_axis.x * 1e-4);
-        let gyroscopic = f32::from(is_uneven && traits.turns == Vec3::ONE);
+        let (inertia, inverse_inertia) = (&traits.mass.inertia, body.inverse_inertia());
+        let gyroscopic = f32::from(traits.is_uneven && traits.turns == Vec3::ONE);
         let (q, m) = (motion.pose.rotation, traits.inverse_mass);
         let (linear, angular) =
             (settings.acceleration_of(body) * h, inverse_inertia * motion.torque * h);
@@ -71,7 +69,7 @@ impl<'a> Tables<'a> {
         set(Table::Rotation, Row([q.x, q.y, q.z, q.w, m.x, m.y, m.z, traits.reach]));
         set(Table::InverseInertia, symmetric(&inverse_inertia, 0.0));
         set(Table::Push, pair(linear, damping[0], angular, damping[1]));
-        set(Table::LocalInertia, symmetric(&inertia, gyroscopic));
+        set(Table::LocalInertia, symmetric(inertia, gyroscopic));
         set(Table::LocalInverseInertia, symmetric(&traits.inverse_inertia, 0.0));
         set(Table::Borne, Row::default());
     }
@@ -137,7 +135,8 @@ pub(super) fn add<S: Simd>(
 ) {
     let rows = blocks.start * Float::<S>::LEN..blocks.end * Float::<S>::LEN;
     for (to, from) in tables.of(to)[rows.clone()].iter().zip(&tables.of(from)[rows]) {
-        let (old, more) = (f32x8::simd_from(simd, to.get().0), f32x8::simd_from(simd, from.get().0));
+        let (old, more) =
+            (f32x8::simd_from(simd, to.get().0), f32x8::simd_from(simd, from.get().0));
         to.set(Row((old + more * sign).into()));
     }
 }

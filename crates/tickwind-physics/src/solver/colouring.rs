@@ -25,7 +25,7 @@ pub(super) struct Link {
     /// Whether each body is dynamic.
     pub moves: [bool; 2],
     pub colour: u8,
-    /// Below [`CLASSES`], unless the colouring is strict.
+    /// Below [`CLASSES`], or below 2²⁴ if the colouring is strict.
     pub class: u32,
 }
 
@@ -38,6 +38,8 @@ pub(super) struct Colouring {
     taken: Vec<u64>,
     /// Indices of links, by colour and class.
     order: Vec<u32>,
+    /// The same after their colours and classes, if it is strict.
+    keys: Vec<u64>,
     /// Runs of `order` that fill at most one bundle each.
     bundles: Vec<Range<u32>>,
     /// Runs of `bundles` that share no body, in solving order.
@@ -131,14 +133,16 @@ impl Colouring {
     }
 
     fn pack_strictly(&mut self, lanes: usize) {
-        let key =
-            |index: &u32| (self.links[*index as usize].colour, self.links[*index as usize].class);
+        self.keys.clear();
+        self.keys.extend((0..).zip(&self.links).map(|(index, link): (u64, _)| {
+            u64::from(link.colour) << 56 | u64::from(link.class) << 32 | index
+        }));
+        self.keys.sort_unstable();
         self.order.clear();
-        self.order.extend(0..self.links.len() as u32);
-        self.order.sort_unstable_by_key(|index| (key(index), *index));
+        self.order.extend(self.keys.iter().map(|&key| key as u32));
         let (mut start, mut last) = (0, OVERFLOW);
-        for run in self.order.chunk_by(|a, b| key(a) == key(b)) {
-            let colour = key(&run[0]).0;
+        for run in self.keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            let colour = (run[0] >> 56) as u8;
             for bundle in run.chunks(if colour == OVERFLOW { 1 } else { lanes }) {
                 if std::mem::replace(&mut last, colour) != colour || colour == OVERFLOW {
                     self.stages.push(self.bundles.len()..self.bundles.len());

@@ -7,18 +7,18 @@
 use super::bodies::Tables;
 use super::colouring::Members;
 use super::ends::Ends;
+use super::joint_rows::{JointRows, lines};
 use super::joints::{Anchors, TWIST};
-use super::lanes::{Float, Rotation, Twist, Vector};
+use super::lanes::{Float, MAX_LANES, Rotation, Twist, Vector};
 use super::lanes::{atan2, inverse, max, min, splat, tidied};
 use super::pins::Pin;
 use super::rows::{to_lanes, to_rows};
 use super::{Softness, Timing};
 use crate::body::Body;
-use crate::joint::{AXES, Axis, Joint, JointState};
-use crate::store::{Joints, Slot};
+use crate::joint::{AXES, Joint, JointState, Pattern};
 use fearless_simd::prelude::*;
 use std::f32::consts::TAU;
-use tickwind_math::{Pose, Vec3};
+use tickwind_math::Vec3;
 
 /// The share of each line's own response that is added to it, since locked bodies can make the matrix
 /// singular.
@@ -30,7 +30,8 @@ const DISTANCE: usize = 7;
 
 /// A joint, going into the solver and coming out.
 pub(super) struct LaneJoint {
-    pub slot: Slot,
+    pub pattern: Pattern,
+    pub rows: JointRows,
     pub anchors: Anchors,
     pub is_short: bool,
     pub state: JointState,
@@ -62,7 +63,7 @@ struct Line<S: Simd> {
     response: Float<S>,
     /// How much was taken out for each of the pin's lines.
     pin_couplings: Vector<S>,
-    /// Its limits; 1 if it has them; its spring's target, stiffness and damping; and its motor's speed and force.
+    /// As in [`JointRows::settings`].
     settings: [Float<S>; 8],
     /// How much was taken out for each other locked line. For each loose line before it, what a unit impulse on
     /// either adds to the other's speed.
@@ -87,13 +88,6 @@ pub(super) struct JointBundle<S: Simd> {
 
 fn is_linear(axis: usize) -> bool {
     axis < TWIST || axis == DISTANCE
-}
-
-fn settings_of(axis: &Axis) -> [f32; 8] {
-    let [low, high] = axis.limits.unwrap_or([-1e30, 1e30]);
-    let spring = axis.spring.map_or([0.0; 3], |it| [it.target, it.stiffness, it.damping]);
-    let motor = axis.motor.map_or([0.0; 2], |it| [it.speed, it.max_force]);
-    [low, high, axis.limits.is_some().into(), spring[0], spring[1], spring[2], motor[0], motor[1]]
 }
 
 impl<S: Simd> JointBundle<S> {
@@ -132,23 +126,25 @@ impl<S: Simd> JointBundle<S> {
         simd: S,
         tables: Tables,
         joint_at: impl Fn(usize) -> &'j LaneJoint,
-        definitions: &Joints,
         timing: &Timing,
     ) {
-        let items = &self.members.items;
-        let joint = |lane: usize| joint_at(items[lane] as usize);
-        let def = |lane: usize| &*definitions[joint(lane).slot].def;
-        let (first, pattern, h) = (joint(0), definitions[joint(0).slot].pattern, timing.h);
+        let mut joints = [joint_at(self.members.items[0] as usize); MAX_LANES];
+        for (joint, &item) in joints.iter_mut().zip(self.members.items.as_slice()) {
+            *joint = joint_at(item as usize);
+        }
+        let joint = |lane: usize| joints[lane];
+        let (first, pattern, h) = (joint(0), joint(0).pattern, timing.h);
         let arms = to_lanes(
             simd,
             #[inline(always)]
             |lane| joint(lane).anchors.arms_in_a_row(),
         );
         self.ends.local_arms = [Vector::of(&arms), Vector::of(&arms[3..])];
-        let frames = to_lanes(simd, |lane| {
-            let [Pose { rotation: p, .. }, Pose { rotation: q, .. }] = def(lane).poses();
-            [p.x, p.y, p.z, p.w, q.x, q.y, q.z, q.w]
-        });
+        let frames = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| joint(lane).rows.frames(),
+        );
         (self.local_frames[0], self.local_frames[1]) =
             (Rotation::of(&frames), Rotation::of(&frames[4..]));
         let rest = to_lanes(
@@ -156,36 +152,45 @@ impl<S: Simd> JointBundle<S> {
             #[inline(always)]
             |lane| {
                 let LaneJoint { anchors: Anchors { offset: o, .. }, state, .. } = joint(lane);
-                [o.x, o.y, o.z, state.twist, 0.0, 0.0, 0.0, 0.0]
+                let [[x, ..], [y, ..], [z, ..], ..] = state.efforts;
+                [o.x, o.y, o.z, state.twist, x, y, z, 0.0]
             },
         );
         (self.ends.offset, self.twist) = (Vector::of(&rest), rest[3]);
-        let pin = to_lanes(simd, |lane| {
-            let ([x, y, z], efforts) = (&def(lane).linear, &joint(lane).state.efforts);
-            let held = |axis: &Axis| axis.limits.map_or(0.0, |it| it[0]);
-            [held(x), held(y), held(z), 0.0, efforts[0][0], efforts[1][0], efforts[2][0], 0.0]
-        });
+        let held = to_lanes(
+            simd,
+            #[inline(always)]
+            |lane| joint(lane).rows.held(),
+        );
         (self.pin.held, self.pin.efforts) =
-            (Vector::of(&pin), Vector::of(&pin[4..]) * splat(simd, h));
+            (Vector::of(&held), Vector::of(&rest[4..]) * splat(simd, h));
         self.softness = if first.is_short { timing.short_joint } else { timing.joint };
         let in_pin = if pattern.is_pinned() { TWIST } else { 0 };
         (self.is_pinned, self.count) = (pattern.is_pinned(), 0);
         self.locked = pattern.locked.count_ones() as usize - in_pin;
 
-        for (line, index) in self.lines.iter_mut().zip(pattern.axes().skip(in_pin)) {
-            let efforts = to_lanes(simd, |lane| {
-                let (axis, [held, sprung, driven]) =
-                    (def(lane).axis(index), joint(lane).state.efforts[index]);
-                let uses = [axis.limits.is_some(), axis.spring.is_some(), axis.motor.is_some()];
-                [held, sprung, driven, 0.0, uses[0].into(), uses[1].into(), uses[2].into(), 0.0]
-            });
-            let is_loose = self.count >= self.locked;
+        for (line, index) in self.lines.iter_mut().zip(lines(pattern)) {
+            let efforts = to_lanes(
+                simd,
+                #[inline(always)]
+                |lane| {
+                    let [held, sprung, driven] = joint(lane).state.efforts[index];
+                    [held, sprung, driven, 0.0, 0.0, 0.0, 0.0, 0.0]
+                },
+            );
+            line.settings = to_lanes(
+                simd,
+                #[inline(always)]
+                |lane| joint(lane).rows.settings(self.count),
+            );
+            let [_, _, is_limited, _, stiffness, damping, _, force] = line.settings;
+            let is_loose = f32::from(self.count >= self.locked);
+            let strengths = [is_limited, (stiffness + damping) * is_loose, force * is_loose];
             for i in 0..3 {
-                let is_used = efforts[4 + i].simd_gt(if i == 0 || is_loose { 0.0 } else { 1.0 });
+                let is_used = strengths[i].simd_gt(0.0);
                 line.efforts[i] = is_used.select(efforts[i] * h, splat(simd, 0.0));
                 line.uses[i] = is_used.any_true();
             }
-            line.settings = to_lanes(simd, |lane| settings_of(def(lane).axis(index)));
             (line.axis, self.count) = (index, self.count + 1);
         }
         self.measure(simd, tables);
@@ -362,8 +367,7 @@ impl<S: Simd> JointBundle<S> {
         joints: &super::disjoint::Disjoint<LaneJoint>,
         timing: &Timing,
     ) {
-        let (rate, items) =
-            (splat(simd, timing.inverse_h), self.members.present());
+        let (rate, items) = (splat(simd, timing.inverse_h), self.members.present());
         let state = |lane: usize| {
             // SAFETY: the caller says that nothing else uses them, and each borrow ends before the next.
             items.get(lane).map(|&it| unsafe { &mut joints.get_mut(it as usize).state })

@@ -19,7 +19,6 @@ use super::schedule::{Op, Pass, Schedule, Task};
 use super::trees::Tree;
 use super::{Softness, Timing};
 use crate::Lanes;
-use crate::store::Joints;
 use fearless_simd::Level;
 use fearless_simd::prelude::*;
 use std::cell::Cell;
@@ -35,7 +34,6 @@ pub(super) struct Job<'a, 'c> {
     pub joints: Disjoint<'a, JointWork>,
     pub trees: Disjoint<'a, Tree>,
     pub legs: Mutex<&'a mut [Legs]>,
-    pub definitions: &'a Joints,
     pub colours: &'a Colours,
     pub timing: Timing,
 }
@@ -145,13 +143,7 @@ impl<S: Simd> Kernel for Bundles<S> {
 /// # Safety
 /// Nothing else may be using the task's bundles, or writing their contacts. To finish, nothing may
 /// be reading those either.
-unsafe fn on_contacts<S: Simd>(
-    simd: S,
-    job: &Job,
-    task: &Task,
-    op: Op,
-    all: &Lent<S>,
-) {
+unsafe fn on_contacts<S: Simd>(simd: S, job: &Job, task: &Task, op: Op, all: &Lent<S>) {
     let (tables, timing) = (job.tables, &job.timing);
     // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
     let bundle = |index| unsafe { all.get_mut(index) };
@@ -214,7 +206,7 @@ unsafe fn on_joint_lanes<S: Simd>(
     match op {
         Op::Prepare => each!(simd, task, |i| {
             job.colours.lane_joints.fill(&mut bundle(i).members, i);
-            bundle(i).prepare(simd, tables, joint, job.definitions, timing);
+            bundle(i).prepare(simd, tables, joint, timing);
         }),
         Op::WarmStart => each!(simd, task, |i| bundle(i).warm_start(simd, tables)),
         Op::Push | Op::Relax { .. } => {

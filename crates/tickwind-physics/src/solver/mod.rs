@@ -11,6 +11,7 @@ mod contacts;
 mod disjoint;
 mod ends;
 mod joint_lanes;
+mod joint_rows;
 mod joints;
 mod kernel;
 mod lanes;
@@ -21,6 +22,8 @@ mod schedule;
 mod tiers;
 mod trees;
 mod twelve;
+
+pub(crate) use joint_rows::JointRows;
 
 use crate::joint::JointState;
 use crate::store::{Slot, Store};

@@ -199,22 +199,24 @@ impl Batch {
         let is_uniform = !bodies.iter().any(|body| body.shape().has_materials());
         for index in 0..self.patches.len() {
             let (patch, later) = self.patches[index..].split_first_mut().expect("in range");
-            if patch.manifold.points.is_empty() {
+            if patch.touch.manifold.points.is_empty() {
                 continue;
             }
-            let (normal, material) = (patch.manifold.normal, surfaces::material(bodies, patch));
+            let (normal, material) =
+                (patch.touch.manifold.normal, surfaces::material(bodies, patch));
             self.points.clear();
             for other in later.iter_mut().filter(|other| {
-                other.manifold.normal.dot(normal) > SHARED_NORMAL
+                other.touch.manifold.normal.dot(normal) > SHARED_NORMAL
                     && (is_uniform || surfaces::material(bodies, other) == material)
             }) {
-                self.points.extend(other.manifold.points.drain(..));
+                self.points.extend(other.touch.manifold.points.drain(..));
             }
             if !self.points.is_empty() {
-                self.points.extend_from_slice(&patch.manifold.points);
-                patch.manifold.points = reduce(&self.points, normal);
+                self.points.extend_from_slice(&patch.touch.manifold.points);
+                reduce(&self.points, normal, &mut patch.touch.manifold.points);
             }
-            let mut contact = measure(store, pair, patch, &material);
+            let contact = self.contacts.push_mut(Contact::default());
+            measure(contact, store, pair, patch, &material);
             let unclaimed =
                 old.iter().take(64).enumerate().filter(|(i, _)| inherited >> i & 1 == 0);
             let unclaimed =
@@ -226,11 +228,10 @@ impl Batch {
                 let [a, b] = bodies;
                 if !(a.motion.cold || b.motion.cold) {
                     let radius = RELATED_POINT * min(a.traits.reach, b.traits.reach);
-                    inherit(&mut contact, &old[i], radius);
+                    inherit(contact, &old[i], radius);
                 }
             }
             contact.touching = old.iter().any(|old| old.touching);
-            self.contacts.push(contact);
         }
     }
 }
@@ -246,32 +247,24 @@ fn seed(old: &[Contact]) -> Vec3 {
     old.first().map_or(Vec3::ZERO, |contact| contact.normal)
 }
 
-fn measure(store: &Store, pair: &Pair, patch: &Patch, material: &Material) -> Contact {
+/// Fills in a blank contact.
+fn measure(contact: &mut Contact, store: &Store, pair: &Pair, patch: &Patch, material: &Material) {
     let [a, b] = pair.slots.map(|slot| &store.bodies[slot]);
     let (centre, resistance) = (a.centre_offset(), material.rolling_resistance);
     let size = min(a.shape().inner_radius(), b.shape().inner_radius());
-    let mut contact = Contact {
-        pair: *pair,
-        normal: patch.manifold.normal,
-        offset: (a.centre() - b.centre()).as_vec3() + patch.advance,
-        friction: material.friction,
-        restitution: material.restitution,
-        rolling: if resistance > 0.0 {
-            resistance * surfaces::rolling_radius([a, b], patch)
-        } else {
-            0.0
-        },
-        belt: material.surface_velocity,
-        slack: min(MAX_SLACK, SLACK_PER_SIZE * size),
-        count: patch.manifold.points.len() as u8,
-        colour: UNCOLOURED,
-        ..Contact::default()
-    };
-    for (point, found) in contact.points.iter_mut().zip(&patch.manifold.points) {
+    (contact.pair, contact.normal) = (*pair, patch.touch.manifold.normal);
+    contact.offset = (a.centre() - b.centre()).as_vec3() + patch.touch.advance;
+    (contact.friction, contact.restitution) = (material.friction, material.restitution);
+    if resistance > 0.0 {
+        contact.rolling = resistance * surfaces::rolling_radius([a, b], patch);
+    }
+    (contact.belt, contact.slack) =
+        (material.surface_velocity, min(MAX_SLACK, SLACK_PER_SIZE * size));
+    (contact.count, contact.colour) = (patch.touch.manifold.points.len() as u8, UNCOLOURED);
+    for (point, found) in contact.points.iter_mut().zip(&patch.touch.manifold.points) {
         *point =
             ContactPoint { arm: found.position - centre, separation: found.separation, force: 0.0 };
     }
-    contact
 }
 
 /// Carries forces over by position. What finds no heir is shared among the new points that

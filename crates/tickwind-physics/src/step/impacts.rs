@@ -64,7 +64,8 @@ impl Approaches {
             let (gain, mut unfinished) = (pull.dot(contact.normal), None);
             let closing = closing_speeds(bodies, contact);
             for (i, point) in contact.points().iter().enumerate() {
-                let (now, gap) = (closing(point.arm), 0.5 * (point.separation + point.separation.abs()));
+                let (now, gap) =
+                    (closing(point.arm), 0.5 * (point.separation + point.separation.abs()));
                 let speed_squared = now * now + 2.0 * gain * gap;
                 if speed_squared <= MIN_SPEED * MIN_SPEED {
                     continue;
@@ -204,10 +205,8 @@ impl Approach {
             (bodies_of(store, contact), contact.points(), contact.normal);
         let speed_at = closing_speeds(bodies, contact);
         let closing = (0..points.len()).filter(|&i| self.speeds[i] > 0.0);
-        let is_stopped = |&i: &usize| {
-            points[i].force > 0.0
-                || speed_at(points[i].arm) < 0.5 * self.speeds[i]
-        };
+        let is_stopped =
+            |&i: &usize| points[i].force > 0.0 || speed_at(points[i].arm) < 0.5 * self.speeds[i];
         let by_speed = |&a: &usize, &b: &usize| self.speeds[a].total_cmp(&self.speeds[b]);
         let fastest = closing.clone().filter(is_stopped).max_by(by_speed)?;
         let together = closing.filter(|&i| (self.times[i] - self.times[fastest]).abs() < TOGETHER);
@@ -217,7 +216,8 @@ impl Approach {
         let left = max(speed_at(arm), 0.0);
         let (before, after) = store.contacts().split_at(self.contact);
         let is_of_pair = |other: &&Contact| other.pair.ids == contact.pair.ids;
-        let of_pair = before.iter().rev().take_while(is_of_pair).chain(after.iter().take_while(is_of_pair));
+        let of_pair =
+            before.iter().rev().take_while(is_of_pair).chain(after.iter().take_while(is_of_pair));
         let applied: f32 = of_pair.map(|contact| contact.total_impulse).sum();
         Some(Impact {
             bodies: contact.pair.ids.into(),
@@ -237,7 +237,8 @@ fn bodies_of<'a>(store: &'a Store, contact: &Contact) -> [&'a Body; 2] {
 #[inline]
 fn closing_speeds([a, b]: [&Body; 2], contact: &Contact) -> impl Fn(Vec3) -> f32 {
     let (a, b, normal) = (&a.motion, &b.motion, contact.normal);
-    let at_centre = (b.velocity + b.angular_velocity.cross(contact.offset) - a.velocity).dot(normal);
+    let at_centre =
+        (b.velocity + b.angular_velocity.cross(contact.offset) - a.velocity).dot(normal);
     let slope = normal.cross(b.angular_velocity - a.angular_velocity);
     move |arm| at_centre + slope.dot(arm)
 }

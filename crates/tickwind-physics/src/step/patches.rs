@@ -19,15 +19,12 @@ const SPARE: f32 = 0.002;
 const ROUNDING: f32 = 1e-5;
 
 /// Where one piece of the owner touches one piece of another body.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Patch {
     pub other: Slot,
     pub parts: [PartId; 2],
     /// Along the world's axes, from the owner's origin.
-    pub manifold: Manifold,
-    /// How far the owner will have moved relative to the other when they touch.
-    pub advance: Vec3,
-    pub shields: bool,
+    pub touch: Touch,
     /// Whether it lies on the faces of gentle triangles, where there is no seam to catch on.
     pub is_gentle: bool,
 }
@@ -45,21 +42,20 @@ pub(super) fn find(store: &Store, pair: &Pair, seed: Vec3, patches: &mut Vec<Pat
     }
     let approach = Approach { travel, swing: from_a.swing + from_b.swing, seed };
     let first = patches.len();
-    let is_one_way = a.def().one_way || b.def().one_way;
-    let gap = touching_parts(a, b, pair.slots[1], &approach, &mut |patch| {
-        if !is_one_way || surfaces::is_solid([a, b], &patch, seed != Vec3::ZERO) {
-            patches.push(patch);
-        }
-    });
+    let gap = touching_parts(a, b, pair.slots[1], &approach, patches);
+    if a.def().one_way || b.def().one_way {
+        let passes = |patch: &mut Patch| !surfaces::is_solid([a, b], patch, seed != Vec3::ZERO);
+        patches.extract_if(first.., passes).for_each(drop);
+    }
     patches[first..].sort_unstable_by_key(|patch| patch.parts);
     gap - SPARE - ROUNDING * (a.traits.reach + b.traits.reach)
 }
 
 /// Whether a dynamic body and another would have a contact if both stood still.
 pub(crate) fn are_near(store: &Store, dynamic: Slot, other: Slot) -> bool {
-    let (a, b, mut near) = (&store.bodies[dynamic], &store.bodies[other], false);
-    touching_parts(a, b, other, &Approach::default(), &mut |_| near = true);
-    near
+    let (a, b, mut patches) = (&store.bodies[dynamic], &store.bodies[other], Vec::new());
+    touching_parts(a, b, other, &Approach::default(), &mut patches);
+    !patches.is_empty()
 }
 
 /// Returns no more than the gap between the bodies, which is zero unless that is learnt on the way.
@@ -69,7 +65,7 @@ fn touching_parts(
     b: &Body,
     other: Slot,
     approach: &Approach,
-    found: &mut impl FnMut(Patch),
+    found: &mut Vec<Patch>,
 ) -> f32 {
     let frames = || {
         let own = Frame::new(Vec3::ZERO, a.motion.pose.rotation);
@@ -77,19 +73,13 @@ fn touching_parts(
     };
     if let (Some(convex), Some(piece)) = (a.shape().convex(), b.shape().convex()) {
         let apart = (a.motion.pose.position - b.motion.pose.position).as_vec3();
-        if are_out_of_reach([&convex, &piece], apart, approach) {
+        if approach.seed == Vec3::ZERO && are_out_of_reach([&convex, &piece], apart, approach) {
             return apart.length() - convex.outer_radius() - piece.outer_radius();
         }
         let (frame_a, frame_b) = frames();
         let own = Part { id: PartId::default(), convex, frame: frame_a };
         let meeting = Meeting::new(&own, 0, frame_b, approach);
-        return meeting.patch(b, other, PartId::default(), &piece).map_or_else(
-            |gap| gap,
-            |patch| {
-                found(patch);
-                0.0
-            },
-        );
+        return meeting.patch(b, other, PartId::default(), &piece, found);
     }
     let (frame_a, frame_b) = frames();
     let margin = CONTACT_MARGIN + approach.swing;
@@ -105,7 +95,7 @@ fn touching_parts(
         if let Some(patch) =
             b.shape().has_ground().then(|| buried(&own, b, other, &frame_b)).flatten()
         {
-            return found(patch);
+            return found.push(patch);
         }
         let reach = own.convex.outer_radius() + margin + 0.5 * approach.travel.length();
         let is_clear = |Meeting { local, approach, .. }: &Meeting, piece: &Convex| match piece {
@@ -120,13 +110,14 @@ fn touching_parts(
             mesh.tiles_near(&unscaled, |tile, near| {
                 for lane in lanes(sheet.take(tile, near)) {
                     let (triangle, piece) = (tile.triangle(lane), tile.piece(lane, scale));
-                    let patch = meeting.patch(b, other, PartId { child: 0, triangle }, &piece);
-                    patch.into_iter().for_each(&mut *found);
+                    meeting.patch(b, other, PartId { child: 0, triangle }, &piece, found);
                 }
             });
             for (triangle, touch) in sheet.touches() {
-                let patch = meeting.placed(other, PartId { child: 0, triangle }, touch);
-                found(Patch { is_gentle: true, ..patch });
+                let parts = [own.id, PartId { child: 0, triangle }];
+                meeting.place(
+                    &mut found.push_mut(Patch { other, parts, touch, is_gentle: true }).touch,
+                );
             }
             return;
         }
@@ -135,7 +126,7 @@ fn touching_parts(
                 meeting = Meeting::new(&own, id.child, frame, approach);
             }
             if !is_clear(&meeting, &piece) {
-                meeting.patch(b, other, id, &piece).into_iter().for_each(&mut *found);
+                meeting.patch(b, other, id, &piece, found);
             }
         });
     };
@@ -171,14 +162,8 @@ fn buried(own: &Part, body: &Body, other: Slot, frame: &Frame) -> Option<Patch> 
     let points =
         [ManifoldPoint { position: centre, separation: -depth - below }].into_iter().collect();
     let manifold = Manifold { normal, points, on_surface: true, curved: false };
-    (above > depth).then_some(Patch {
-        other,
-        parts: [own.id, id],
-        manifold,
-        advance: Vec3::ZERO,
-        shields: false,
-        is_gentle: false,
-    })
+    let touch = Touch { manifold, ..Touch::default() };
+    (above > depth).then_some(Patch { other, parts: [own.id, id], touch, is_gentle: false })
 }
 
 /// One piece of the owner, as seen from one child of the other body. A mesh's triangles share this.
@@ -202,24 +187,38 @@ impl<'a> Meeting<'a> {
         Self { own, child, frame, local, approach }
     }
 
+    /// Adds the patch with one of the other body's pieces, if they touch. Returns no more than their gap.
     #[inline]
-    fn patch(&self, body: &Body, other: Slot, id: PartId, piece: &Convex) -> Result<Patch, f32> {
-        let wings = || body.shape().wings(id);
-        let touch = narrow::touch(&self.own.convex, &self.local, piece, &self.approach, wings)?;
-        Ok(self.placed(other, id, touch))
+    fn patch(
+        &self,
+        body: &Body,
+        other: Slot,
+        id: PartId,
+        piece: &Convex,
+        found: &mut Vec<Patch>,
+    ) -> f32 {
+        let (Self { own, local, approach, .. }, wings) = (self, || body.shape().wings(id));
+        let patch = found.push_mut(Patch { other, parts: [own.id, id], ..Patch::default() });
+        if let Err(gap) =
+            narrow::touch(&own.convex, local, piece, approach, wings, &mut patch.touch)
+        {
+            found.pop();
+            return gap;
+        }
+        self.place(&mut patch.touch);
+        0.0
     }
 
+    /// Turns a touch from the child's frame to the owner's origin and the world's axes.
     #[inline]
-    fn placed(&self, other: Slot, id: PartId, touch: Touch) -> Patch {
-        let (Self { own, frame, local, .. }, Touch { mut manifold, advance, shields }) =
-            (self, touch);
+    fn place(&self, Touch { manifold, advance, .. }: &mut Touch) {
+        let Self { own, frame, local, .. } = self;
         manifold.normal = frame.basis * manifold.normal;
         for point in &mut manifold.points {
             point.position =
-                frame.basis * (point.position - advance - local.origin) + own.frame.origin;
+                frame.basis * (point.position - *advance - local.origin) + own.frame.origin;
         }
-        let advance = frame.basis * advance;
-        Patch { other, parts: [own.id, id], manifold, advance, shields, is_gentle: false }
+        *advance = frame.basis * *advance;
     }
 }
 

@@ -27,24 +27,25 @@ struct Plane {
 
 /// Empties the hidden ones among one owner's patches against static and kinematic bodies.
 pub(super) fn hide(store: &Store, owner: DVec3, patches: &mut [Patch], order: &mut Vec<usize>) {
-    let is_like_first =
-        |patch: &Patch| patch.manifold.normal.dot(patches[0].manifold.normal) > SAME_NORMAL;
+    let is_like_first = |patch: &Patch| {
+        patch.touch.manifold.normal.dot(patches[0].touch.manifold.normal) > SAME_NORMAL
+    };
     if patches.iter().all(|patch| patch.is_gentle) || patches.iter().all(is_like_first) {
         return;
     }
     order.clear();
     order.extend(0..patches.len());
-    let separation = |index: usize| patches[index].manifold.separation();
+    let separation = |index: usize| patches[index].touch.manifold.separation();
     order.sort_unstable_by(|&i, &j| separation(i).total_cmp(&separation(j)).then(i.cmp(&j)));
 
     // Where two patches would hide each other, as on a ridge, the nearer one gives the plane.
     let mut planes = ArrayVec::<(usize, Plane), MAX_PLANES>::new();
     for &index in order.iter() {
         let patch = &mut patches[index];
-        let (child, normal) = (patch.parts[0].child, patch.manifold.normal);
+        let (child, normal) = (patch.parts[0].child, patch.touch.manifold.normal);
         if planes.iter().any(|(_, plane)| is_hidden(store, owner, patch, plane)) {
-            patch.manifold.points.clear();
-        } else if patch.shields && !planes.is_full() {
+            patch.touch.manifold.points.clear();
+        } else if patch.touch.shields && !planes.is_full() {
             let offset = height_along(store, owner, patch, normal);
             let repeats = |old: &Plane| {
                 old.child == child && old.normal.dot(normal) > SAME_NORMAL && old.offset >= offset
@@ -58,19 +59,19 @@ pub(super) fn hide(store: &Store, owner: DVec3, patches: &mut [Patch], order: &m
     for &index in order.iter() {
         let patch = &mut patches[index];
         if planes.iter().any(|(_, plane)| is_hidden(store, owner, patch, plane)) {
-            patch.manifold.points.clear();
+            patch.touch.manifold.points.clear();
             planes.retain(|(source, _)| *source != index);
         }
     }
 }
 
 fn is_hidden(store: &Store, owner: DVec3, patch: &Patch, plane: &Plane) -> bool {
-    let bridges = !patch.manifold.curved && patch.manifold.separation() < 2.0 * FLUSH;
+    let bridges = !patch.touch.manifold.curved && patch.touch.manifold.separation() < 2.0 * FLUSH;
     let alike = if bridges { BRIDGING } else { SAME_NORMAL };
     !patch.is_gentle
-        && !patch.manifold.points.is_empty()
+        && !patch.touch.manifold.points.is_empty()
         && patch.parts[0].child == plane.child
-        && patch.manifold.normal.dot(plane.normal) <= alike
+        && patch.touch.manifold.normal.dot(plane.normal) <= alike
         && height_along(store, owner, patch, plane.normal) <= plane.offset + FLUSH
 }
 

@@ -51,7 +51,7 @@ pub(super) fn is_solid([a, b]: [&Body; 2], patch: &Patch, were: bool) -> bool {
     let holds = |body: &Body, outwards: Vec3| {
         !body.def().one_way || outwards.dot(body.motion.pose.rotation * Vec3::Y) > ONE_WAY_SLOPE
     };
-    (were || patch.manifold.separation() > -ONE_WAY_DEPTH)
-        && holds(a, -patch.manifold.normal)
-        && holds(b, patch.manifold.normal)
+    (were || patch.touch.manifold.separation() > -ONE_WAY_DEPTH)
+        && holds(a, -patch.touch.manifold.normal)
+        && holds(b, patch.touch.manifold.normal)
 }

@@ -36,7 +36,8 @@ impl Directory {
     #[inline]
     pub fn find(&self, id: BodyId, holds_it: impl FnOnce(Slot) -> bool) -> Option<Slot> {
         // Fibonacci hashing (Knuth), which spreads ids that are evenly spaced.
-        let place = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - self.hints.len().trailing_zeros());
+        let place = id.0.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            >> (u64::BITS - self.hints.len().trailing_zeros());
         let hint = &self.hints[place as usize];
         let hinted = Some(Slot(hint.load(Ordering::Relaxed))).filter(|&slot| holds_it(slot));
         hinted.or_else(|| {

@@ -207,7 +207,8 @@ impl<S: Simd> ContactBundle<S> {
             lowest = present.select(min::<S>(lowest, columns[3]), lowest);
         }
 
-        self.twists = self.points.len() > 1 || !is_plain || carried[3].abs().simd_gt(0.0).any_true();
+        self.twists =
+            self.points.len() > 1 || !is_plain || carried[3].abs().simd_gt(0.0).any_true();
         self.is_idle = is_plain && !load.simd_gt(0.0).any_true();
         let centre = self.find_centre(simd, &arms, &exists, lowest);
         self.prepare_friction(simd, centre, offset, &inertia);
