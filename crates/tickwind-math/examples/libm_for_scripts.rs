@@ -34,25 +34,33 @@ const ANGLES: [f64; 17] = [
 ];
 
 /// Where the angle of each octant is measured from, and which way.
-const OCTANTS: [(f64, f64); 4] = [(0.0, 1.0), (FRAC_PI_2, -1.0), (PI, -1.0), (FRAC_PI_2, 1.0)];
+#[rustfmt::skip]
+const OCTANTS: [(f64, f64); 8] = [
+    (0.0, 1.0), (FRAC_PI_2, -1.0), (PI, -1.0), (FRAC_PI_2, 1.0),
+    (-0.0, -1.0), (-FRAC_PI_2, 1.0), (-PI, 1.0), (-FRAC_PI_2, -1.0),
+];
 
 /// In place of libm's, which branches on the direction. Games ask it of things that point every way, so
 /// those branches cannot be guessed, and cost more than the arithmetic.
 fn atan2(y: f64, x: f64) -> f64 {
     // The bits of magnitudes are in the same order as they are, with NaN last.
     let (up, across) = (y.abs().to_bits(), x.abs().to_bits());
-    let slope = f64::from_bits(up.min(across)) / f64::from_bits(up.max(across));
+    // Not `min` and `max`, which become a choice between floats, and V8 makes that a branch.
+    let is_steep = up > across;
+    let swap = (up ^ across) * u64::from(is_steep);
+    let slope = f64::from_bits(up ^ swap) / f64::from_bits(across ^ swap);
     if slope.is_nan() {
         return libm::atan2(y, x);
     }
     // What is left after turning back by the angle in the table is small enough for Taylor's series.
-    let step = (slope * 16.0) as u32;
-    let known = f64::from(step) / 16.0;
+    let sixteenths = (slope * 16.0).floor();
+    let known = sixteenths / 16.0;
     let rest = (slope - known) / (1.0 + slope * known);
     let square = rest * rest;
     let terms = [1.0 / 13.0, -1.0 / 11.0, 1.0 / 9.0, -1.0 / 7.0, 1.0 / 5.0, -1.0 / 3.0];
     let series = terms.into_iter().fold(0.0, |sum, term| (sum + term) * square);
-    let angle = ANGLES[step as usize] + (rest + rest * series);
-    let (from, way) = OCTANTS[usize::from(x.is_sign_negative()) * 2 + usize::from(up > across)];
-    (from + way * angle).copysign(y)
+    let angle = ANGLES[sixteenths as usize] + (rest + rest * series);
+    let quadrant = usize::from(y.is_sign_negative()) * 2 + usize::from(x.is_sign_negative());
+    let (from, way) = OCTANTS[quadrant * 2 + usize::from(is_steep)];
+    from + way * angle
 }
