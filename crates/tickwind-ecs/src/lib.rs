@@ -42,6 +42,7 @@ mod linked;
 mod query;
 mod row_set;
 mod schedule;
+mod selected;
 mod tick;
 mod world;
 
@@ -53,6 +54,7 @@ pub use inventory;
 pub use linked::Linked;
 pub use query::{Fetch, Iter, Mut, Query, ReadOnly, Slices, View};
 pub use schedule::Schedule;
+pub use selected::Selected;
 pub use tick::Tick;
 pub use tickwind_macros::Component;
 pub use tickwind_wire as wire;

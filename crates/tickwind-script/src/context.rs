@@ -7,9 +7,9 @@
 
 use crate::Outcome;
 use std::cell::Cell;
-use std::ops::Range;
 use std::ptr::NonNull;
 use tickwind::prelude::*;
+use tickwind_ecs::Selected;
 
 pub(crate) enum Access<'a, 'f> {
     Nothing,
@@ -28,7 +28,7 @@ pub(crate) struct Context<'a, 'f> {
     pub streams: Handles<Rng>,
     /// Each with whether it can hold others.
     pub widgets: Handles<(Widget<'f>, bool)>,
-    pub selections: Handles<Vec<Range<u32>>>,
+    pub selections: Handles<Selected>,
 }
 
 /// Things that a script knows by number, until it returns. No number is soon given again, so one that it has kept finds nothing.

@@ -1,17 +1,15 @@
 //! Columns of declared components that hold only `f32`s. Their rows are bare numbers, so a script
-//! can be handed a run of them as one array.
+//! can be handed many of them as one array.
 
 use super::{AnyColumn, Column, ColumnImage};
 use crate::row_set::Rows;
-use crate::{Component, Descriptor, Tick};
+use crate::{Component, Descriptor, Selected, Tick};
 use std::any::Any;
-use std::ops::Range;
+use std::hint::select_unpredictable;
 use tickwind_wire::{
     BitReader, Data, DecodeError, LostFields, Migration, MigrationError, Schema, Sink, Source,
 };
 
-/// Unbroken runs of rows, in rising order.
-type Runs = [Range<u32>];
 type Loaded = Result<Box<dyn AnyColumn>, MigrationError>;
 
 #[derive(Clone)]
@@ -45,8 +43,8 @@ pub(crate) struct FloatStorage {
     pub width: usize,
     pub new: fn(&Descriptor, bool) -> Box<dyn AnyColumn>,
     pub load: fn(&ColumnImage, Tick, &Descriptor, LostFields) -> Loaded,
-    pub read: fn(&dyn AnyColumn, &Runs, &mut [f32]),
-    pub write: fn(&mut dyn AnyColumn, &Runs, &[f32]) -> bool,
+    pub read: fn(&dyn AnyColumn, &Selected, &mut [f32]),
+    pub write: fn(&mut dyn AnyColumn, &Selected, &[f32]) -> bool,
 }
 
 impl FloatStorage {
@@ -103,45 +101,56 @@ fn load<const N: usize>(
 
 const OTHER_TYPE: &str = "the world declared this component with another descriptor";
 
-fn read<const N: usize>(column: &dyn AnyColumn, runs: &Runs, out: &mut [f32]) {
+fn read<const N: usize>(column: &dyn AnyColumn, selected: &Selected, out: &mut [f32]) {
     let column: &Column<Floats<N>> = (column as &dyn Any).downcast_ref().expect(OTHER_TYPE);
-    let (values, mut rest) = (column.values(), out.as_chunks_mut::<N>().0);
-    for run in runs {
-        let part = rest.split_off_mut(..run.len()).expect("there is room for every row");
-        part.iter_mut().zip(values.run(run.start, run.len())).for_each(|(to, row)| *to = row.0);
+    let (values, out) = (column.values(), out.as_chunks_mut::<N>().0);
+    for (Rows { word, mut bits }, places) in selected.words() {
+        let (held, out) = (values.word(word), &mut out[places]);
+        if bits == u64::MAX {
+            out.iter_mut().zip(held).for_each(|(to, row)| *to = row.0);
+        } else {
+            // Row by row, since the lengths of runs cannot be guessed, and most are short.
+            out.iter_mut().for_each(|to| *to = held[take_lowest(&mut bits)].0);
+        }
     }
 }
 
 /// Marks only the rows that differ. It passes over those that hold a NaN, and is false if any did.
-fn write<const N: usize>(column: &mut dyn AnyColumn, runs: &Runs, new: &[f32]) -> bool {
+fn write<const N: usize>(column: &mut dyn AnyColumn, selected: &Selected, new: &[f32]) -> bool {
     let column: &mut Column<Floats<N>> = (column as &mut dyn Any).downcast_mut().expect(OTHER_TYPE);
-    let (mut walk, mut rest, mut is_sound) =
+    let (mut walk, new, mut is_sound) =
         (column.values.get_mut().walk_mut(), new.as_chunks::<N>().0, true);
-    for run in runs {
-        let mut first = run.start;
-        while first < run.end {
-            let count = (run.end - first).min(64 - first % 64) as usize;
-            let new = rest.split_off(..count).expect("there is a value for every row");
-            let (held, mut changed) = (walk.run(first, count), 0);
-            let is_number = |row: &[f32]| row.iter().fold(true, |all, it| all & !it.is_nan());
-            // Asked of all at once, which is much the quicker.
-            let all_are_numbers = is_number(new.as_flattened());
-            for (at, (held, new)) in held.iter_mut().zip(new).enumerate() {
-                if all_are_numbers || is_number(new) {
-                    let pairs = held.0.iter().zip(new);
-                    let difference =
-                        pairs.fold(0, |bits, (old, new)| bits | old.to_bits() ^ new.to_bits());
-                    (held.0, changed) = (*new, changed | u64::from(difference != 0) << at);
-                }
+    for (Rows { word, mut bits }, places) in selected.words() {
+        let (held, new, mut changed) = (&mut walk.run(word * 64, 64)[..64], &new[places], 0);
+        // Asked of all at once, which is much the quicker.
+        let all_are_numbers = are_numbers(new.as_flattened());
+        for new in new {
+            let before = bits;
+            let held = &mut held[take_lowest(&mut bits)].0;
+            if all_are_numbers || are_numbers(new) {
+                let differs = held.map(f32::to_bits) != new.map(f32::to_bits);
+                changed |= select_unpredictable(differs, before ^ bits, 0);
+                *held = *new;
             }
-            is_sound &= all_are_numbers;
-            let word = first / 64;
-            let bits = changed << (first % 64) & column.present.word(word);
-            if bits != 0 {
-                column.fresh.mark(Rows { word, bits });
-            }
-            first += count as u32;
+        }
+        is_sound &= all_are_numbers;
+        changed &= column.present.word(word);
+        if changed != 0 {
+            column.fresh.mark(Rows { word, bits: changed });
         }
     }
     is_sound
+}
+
+/// Clears the lowest set bit, which there must be, and gives its place.
+#[inline]
+fn take_lowest(bits: &mut u64) -> usize {
+    let place = bits.trailing_zeros() as usize % 64;
+    *bits &= bits.wrapping_sub(1);
+    place
+}
+
+#[inline]
+fn are_numbers(floats: &[f32]) -> bool {
+    floats.iter().fold(true, |all, it| all & !it.is_nan())
 }

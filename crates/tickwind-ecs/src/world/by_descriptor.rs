@@ -2,11 +2,10 @@
 
 use crate::column::{Column, Untyped};
 use crate::query::Selection;
-use crate::row_set::RowSet;
+use crate::row_set::{RowSet, Rows};
 use crate::tick::Stamp;
-use crate::{Descriptor, Entity, Tick, World};
+use crate::{Descriptor, Entity, Selected, Tick, World};
 use std::any::Any;
-use std::ops::Range;
 use tickwind_wire::{BitReader, Bytes, DecodeError};
 
 /// What a [selection](World::select) asks of one component.
@@ -92,12 +91,9 @@ impl World {
         rows.into_iter().flatten().filter_map(|row| self.entity_at(row)).collect()
     }
 
-    /// The indices of the entities that meet every term, as unbroken runs in rising order.
-    pub fn select<'a>(
-        &self,
-        terms: impl IntoIterator<Item = (Term, &'a Descriptor)>,
-    ) -> Vec<Range<u32>> {
-        let (mut selection, mut runs) = (Selection::default(), Vec::new());
+    /// The indices of the entities that meet every term.
+    pub fn select<'a>(&self, terms: impl IntoIterator<Item = (Term, &'a Descriptor)>) -> Selected {
+        let (mut selection, mut words) = (Selection::default(), Vec::new());
         selection.with.push(&self.generations.present);
         for (term, component) in terms {
             let column = self.components.with_key(component.key);
@@ -112,9 +108,10 @@ impl World {
             }
         }
         selection.for_each_block(|block| {
-            runs.extend(block.runs().map(|(first, count)| first..first + count as u32))
+            let all = block.words.map(|word| Rows { word, bits: block.rows[word as usize % 64] });
+            words.extend(all.filter(|rows| rows.bits != 0));
         });
-        runs
+        Selected::new(words)
     }
 
     /// As [`encoded`](Self::encoded), by index, for many entities.
@@ -126,10 +123,12 @@ impl World {
     /// Copies the numbers of a component that is [kept as floats](Descriptor::in_floats), row after row.
     ///
     /// # Panics
-    /// Unless it is so kept, `runs` are a [selection](Self::select) of those that have it, and `out` has room.
-    pub fn read_floats(&self, component: &Descriptor, runs: &[Range<u32>], out: &mut [f32]) {
+    /// Unless it is so kept, all that are [`selected`](Self::select) have it, and `out` has room.
+    pub fn read_floats(&self, component: &Descriptor, selected: &Selected, out: &mut [f32]) {
         let floats = component.floats.expect("the component is kept as floats");
-        self.components.with_key(component.key).inspect(|column| (floats.read)(*column, runs, out));
+        self.components
+            .with_key(component.key)
+            .inspect(|column| (floats.read)(*column, selected, out));
     }
 
     /// Writes those back, and marks the rows that differ. False if any held a NaN, and so was left as it was.
@@ -139,13 +138,13 @@ impl World {
     pub fn write_floats(
         &mut self,
         component: &Descriptor,
-        runs: &[Range<u32>],
+        selected: &Selected,
         new: &[f32],
     ) -> bool {
         let floats = component.floats.expect("the component is kept as floats");
         self.components
             .with_key_mut(component.key)
-            .is_none_or(|column| (floats.write)(column, runs, new))
+            .is_none_or(|column| (floats.write)(column, selected, new))
     }
 
     /// As [`changes_since`](Self::changes_since).

@@ -1,5 +1,6 @@
 //! The ECS, through its public API.
 
+mod floats;
 mod history;
 mod queries;
 mod systems;

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::sync::{Arc, LazyLock};
 use tickwind::prelude::*;
 use tickwind_ecs::wire::Bytes;
-use tickwind_ecs::{Descriptor, Term};
+use tickwind_ecs::{Descriptor, Selected, Term};
 use tickwind_sim::{Rules, intern};
 
 /// A component that a script has declared or asked for. It knows it by its place among this thread's.
@@ -134,10 +134,7 @@ enum Use {
 type Terms = Vec<(Use, Arc<Slot>)>;
 
 /// Takes pairs of a use and a component. One that writes leaves out what is not simulated here.
-fn terms_of(
-    context: &mut Context<'_, '_>,
-    cells: &mut Cells<'_>,
-) -> Outcome<(Terms, Vec<std::ops::Range<u32>>)> {
+fn terms_of(context: &mut Context<'_, '_>, cells: &mut Cells<'_>) -> Outcome<(Terms, Selected)> {
     let mut terms = Vec::new();
     while !cells.0.is_empty() {
         let uses = [Use::Read, Use::Write, Use::With, Use::Without, Use::Changed];
@@ -153,35 +150,37 @@ fn terms_of(
         Use::Changed => (Term::Changed, &slot.descriptor),
         _ => (Term::With, &slot.descriptor),
     });
-    let runs = context.observer()?.select(asked.chain(writes.then(|| (Term::Without, *REMOTE))));
-    Ok((terms, runs))
+    let rows = context.observer()?.select(asked.chain(writes.then(|| (Term::Without, *REMOTE))));
+    Ok((terms, rows))
 }
 
 /// Gives the count, the entities, and then all the values of each component that is read or written.
 fn query(context: &mut Context<'_, '_>, cells: &mut Cells<'_>, out: &mut Vec<f64>) -> Outcome {
-    let (terms, runs) = terms_of(context, cells)?;
-    let (game, rows) = (context.observer()?, || runs.iter().cloned().flatten());
-    out.push(runs.iter().map(ExactSizeIterator::len).sum::<usize>() as f64);
-    out.extend(rows().filter_map(|index| game.entity_at(index)).map(cell_of));
+    let (terms, rows) = terms_of(context, cells)?;
+    let game = context.observer()?;
+    out.push(rows.count() as f64);
+    out.extend(rows.iter().filter_map(|index| game.entity_at(index)).map(cell_of));
     for (_, slot) in terms.iter().filter(|term| matches!(term.0, Use::Read | Use::Write)) {
         let encoding_at = game.encodings_of(&slot.descriptor);
-        rows().filter_map(encoding_at).try_for_each(|bytes| slot.decode(&bytes, out))?;
+        rows.iter().filter_map(encoding_at).try_for_each(|bytes| slot.decode(&bytes, out))?;
     }
     Ok(())
 }
 
 /// Gives the count, and a handle for [`copy_column`] and [`selected`].
 fn select(context: &mut Context<'_, '_>, cells: &mut Cells<'_>, out: &mut Vec<f64>) -> Outcome {
-    let (_, runs) = terms_of(context, cells)?;
-    out.push(runs.iter().map(ExactSizeIterator::len).sum::<usize>() as f64);
-    out.push(context.selections.add(runs).into());
+    let (_, rows) = terms_of(context, cells)?;
+    out.push(rows.count() as f64);
+    out.push(context.selections.add(rows).into());
     Ok(())
 }
 
-/// Takes a selection. Gives the first index and the length of each of its runs.
+/// Takes a selection and a place in it. Gives the entity there.
 fn selected(context: &mut Context<'_, '_>, cells: &mut Cells<'_>, out: &mut Vec<f64>) -> Outcome {
-    let runs = context.selections.get(cells.next() as u32)?;
-    out.extend(runs.iter().flat_map(|run| [f64::from(run.start), run.len() as f64]));
+    let index = context.selections.get(cells.next() as u32)?.get(cells.next() as usize);
+    let game = context.observer()?;
+    let entity = index.and_then(|index| game.entity_at(index)).ok_or("expected a selected row")?;
+    out.push(cell_of(entity));
     Ok(())
 }
 
@@ -193,18 +192,17 @@ pub(crate) fn copy_column(
     floats: &mut [f32],
     is_back: bool,
 ) -> Outcome {
-    let (slot, runs) = (Slot::numbered(slot)?, std::mem::take(context.selections.get(selection)?));
-    let (component, rows) =
-        (&slot.descriptor, runs.iter().map(ExactSizeIterator::len).sum::<usize>());
-    let copied = match component.float_count().map(|count| count * rows) {
+    let (slot, rows) = (Slot::numbered(slot)?, std::mem::take(context.selections.get(selection)?));
+    let component = &slot.descriptor;
+    let copied = match component.float_count().map(|count| count * rows.count()) {
         length if length != Some(floats.len()) => {
             Err("the array does not fit the selection".into())
         }
-        _ if !is_back => context.observer().map(|game| game.read_floats(component, &runs, floats)),
-        _ if context.predicted()?.write_floats(component, &runs, floats) => Ok(()),
+        _ if !is_back => context.observer().map(|game| game.read_floats(component, &rows, floats)),
+        _ if context.predicted()?.write_floats(component, &rows, floats) => Ok(()),
         _ => Err(format!("a `{}` must hold numbers, and not NaN", component.name())),
     };
-    *context.selections.get(selection)? = runs;
+    *context.selections.get(selection)? = rows;
     copied
 }
 

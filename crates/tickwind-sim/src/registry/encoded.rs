@@ -2,16 +2,12 @@
 //! [`World`](tickwind_ecs::World), within what the context may do.
 
 use crate::{Observer, Predicted};
-use std::ops::Range;
-use tickwind_ecs::{Descriptor, Entity, Term};
+use tickwind_ecs::{Descriptor, Entity, Selected, Term};
 use tickwind_wire::{Bytes, DecodeError};
 
 impl Observer {
-    /// The indices of the entities that meet every term, as unbroken runs in rising order.
-    pub fn select<'a>(
-        &self,
-        terms: impl IntoIterator<Item = (Term, &'a Descriptor)>,
-    ) -> Vec<Range<u32>> {
+    /// The indices of the entities that meet every term.
+    pub fn select<'a>(&self, terms: impl IntoIterator<Item = (Term, &'a Descriptor)>) -> Selected {
         self.world.select(terms)
     }
 
@@ -36,8 +32,8 @@ impl Observer {
     }
 
     /// Copies the numbers of a [selection](Self::select).
-    pub fn read_floats(&self, component: &Descriptor, runs: &[Range<u32>], out: &mut [f32]) {
-        self.world.read_floats(component, runs, out);
+    pub fn read_floats(&self, component: &Descriptor, selected: &Selected, out: &mut [f32]) {
+        self.world.read_floats(component, selected, out);
     }
 }
 
@@ -74,9 +70,9 @@ impl Predicted {
     pub fn write_floats(
         &mut self,
         component: &Descriptor,
-        runs: &[Range<u32>],
+        selected: &Selected,
         new: &[f32],
     ) -> bool {
-        self.0.world.write_floats(component, runs, new)
+        self.0.world.write_floats(component, selected, new)
     }
 }

@@ -2,7 +2,7 @@
 
 import { platform } from "#platform";
 import { call, io, next, push } from "../engine/cells.ts";
-import { engineFunction, numberOf } from "../engine/functions.ts";
+import { numberOf } from "../engine/functions.ts";
 import { type Slot, slotOf } from "./component.ts";
 import { inColumns, inStep, lendNext, loansOf, readOnly, refuseIfInColumns } from "./loans.ts";
 import { type AnyComponent, Entity, type Frozen, type ValueOf } from "./types.ts";
@@ -32,7 +32,6 @@ export interface Rows {
 /** `components.rs` in `crates/tickwind-script` has the same numbers. */
 const [READ, WRITE, WITH, WITHOUT, CHANGED] = [0, 1, 2, 3, 4];
 const [QUERY, SELECT, SELECTED] = ["query", "select", "selected"].map((name) => numberOf("raw", name));
-const entityAt = engineFunction<(index: number) => Entity>("Observer", "entityAt");
 
 /** The arrays of earlier calls to `columns`, for later ones. */
 const spareFloats: ArrayBuffer[] = [];
@@ -153,31 +152,15 @@ export class Query<Terms extends readonly Term[]> implements Iterable<Row<Terms>
 }
 
 function rowsOf(selection: number, count: number): Rows {
-  /** The first row and the first index of each unbroken run. */
-  let runs: [number[], number[]] | undefined;
-  const fetchRuns = (): [number[], number[]] => {
-    io.at = 0;
-    push(selection);
-    call(SELECTED);
-    const [rows, indices]: number[][] = [[], []];
-    for (let row = 0; io.at < io.end; row += next()) {
-      rows.push(row);
-      indices.push(next());
-    }
-    return [rows, indices];
-  };
   return {
     count,
     entity(row) {
       if (!(Number.isInteger(row) && row >= 0 && row < count)) throw new RangeError(`there is no row ${row} among ${count}`);
-      const [rows, indices] = (runs ??= fetchRuns());
-      let [low, high] = [0, rows.length];
-      while (high - low > 1) {
-        const middle = (low + high) >> 1;
-        if (rows[middle] <= row) low = middle;
-        else high = middle;
-      }
-      return entityAt(indices[low] + row - rows[low]);
+      io.at = 0;
+      push(selection);
+      push(row);
+      call(SELECTED);
+      return next() as Entity;
     },
   };
 }
