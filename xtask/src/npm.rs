@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use std::env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command};
-use tickwind_build::{Profile, web};
+use tickwind_build::{Profile, roots, web};
 
 /// Folders of `packages`.
 const PACKAGES: [&str; 3] = ["tickwind", "physics", "create-tickwind"];
@@ -20,6 +20,16 @@ const MODULES: [(&str, &str); 4] = [
     ("bare", ""),
     ("full", "webgl,window"),
     ("webgpu", "window"),
+];
+
+/// V8 calls out of the module to copy or fill memory, so small blocks are moved in line. Loops that are
+/// unrolled in part only add to the download.
+const PHYSICS_TUNING: [&str; 5] = [
+    "--max-store-memcpy=24",
+    "--max-store-memmove=16",
+    "--max-store-memset=24",
+    "--unroll-runtime=false",
+    "--unroll-allow-partial=false",
 ];
 
 /// What is copied from the crates, since Rust's games have it too.
@@ -59,21 +69,19 @@ pub fn build_for_node(workspace: &Workspace, profile: Profile) -> Result<()> {
     let (native, physics) = match profile {
         Profile::Quick => {
             crate::test::build_natively(workspace)?;
-            ("debug", web::compile_library(workspace, "--package tickwind-physics-wasm", profile)?)
+            let folder = web::compile_library(workspace, "--package tickwind-physics-wasm", profile)?;
+            ("debug", folder.join("tickwind_physics_wasm.wasm"))
         }
         Profile::Release => {
             // The renderer is for the pictures that tools ask for.
             workspace.cargo("build --release --package tickwind-script --no-default-features --features fleet,window").run()?;
-            Target::wasm()?
-                .cargo(workspace, "build --package tickwind-physics-wasm --profile physics-wasm")
-                .run()?;
-            ("release", workspace.target.join(WASM).join("physics-wasm"))
+            ("release", build_physics(workspace)?)
         }
     };
     let addon =
         workspace.target.join(native).join(format!("{DLL_PREFIX}tickwind_script{DLL_SUFFIX}"));
     place(workspace, &addon, "tickwind", &format!("{}.node", system_as_node_names_it()))?;
-    place(workspace, &physics.join("tickwind_physics_wasm.wasm"), "physics", "physics.wasm")?;
+    place(workspace, &physics, "physics", "physics.wasm")?;
     let libm = web::compile_library(
         workspace,
         "--package tickwind-math --example libm_for_scripts",
@@ -82,6 +90,17 @@ pub fn build_for_node(workspace: &Workspace, profile: Profile) -> Result<()> {
     place(workspace, &libm.join("examples/libm_for_scripts.wasm"), "tickwind", "libm.wasm")?;
     let pages = workspace.root.join("crates/tickwind-build/src/page");
     LOADER.iter().try_for_each(|name| place(workspace, &pages.join(name), "tickwind", name))
+}
+
+/// The module of `@tickwind/physics`, for players.
+fn build_physics(workspace: &Workspace) -> Result<PathBuf> {
+    let mut target = Target::wasm()?;
+    target.flags.extend(PHYSICS_TUNING.map(|option| format!("-Cllvm-args={option}")));
+    target.cargo(workspace, "build --package tickwind-physics-wasm --profile physics-wasm").run()?;
+    let folder = workspace.target.join(WASM).join("physics-wasm");
+    let module = folder.join("physics.wasm");
+    fs::write(&module, roots::quicken_file(&folder.join("tickwind_physics_wasm.wasm"))?)?;
+    Ok(module)
 }
 
 fn system_as_node_names_it() -> String {

@@ -14,6 +14,7 @@ mod files;
 mod page;
 mod profile;
 mod project;
+pub mod roots;
 pub mod target;
 mod watch;
 pub mod web;

@@ -22,7 +22,7 @@ const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
 /// A target that is ready to use.
 pub struct Target {
     pub(crate) triple: String,
-    pub(crate) flags: Vec<String>,
+    pub flags: Vec<String>,
 }
 
 impl Target {

@@ -20,7 +20,15 @@ use std::{fs, path::Path, process::Command};
 
 /// Has `program` write `NAME.js` and `NAME_bg.wasm` into `folder`, without the code that is never called.
 pub(crate) fn bind(program: &Path, wasm: &Path, folder: &Path) -> Result<()> {
-    Command::new(program).arg(wasm).arg(folder).run()
+    let name = wasm.file_stem().unwrap_or_default().to_string_lossy();
+    show(program, &crate::roots::quicken_file(wasm)?, &name, folder)
+}
+
+fn show(program: &Path, module: &[u8], name: &str, folder: &Path) -> Result<()> {
+    let shown = folder.join(format!("{name}.shown"));
+    fs::write(&shown, module).with_context(|| format!("cannot write {}", shown.display()))?;
+    Command::new(program).arg(&shown).arg(folder).run()?;
+    Ok(fs::remove_file(shown)?)
 }
 
 /// The same in a fraction of the time, for a module whose size does not matter.
@@ -29,10 +37,8 @@ pub(crate) fn bind_quickly(program: &Path, wasm: &Path, folder: &Path) -> Result
     let module = Module::parse(&bytes).with_context(|| format!("{} is damaged", wasm.display()))?;
     let hollow = Hollow::of(module)?;
     let name = wasm.file_stem().unwrap_or_default().to_string_lossy();
-    let [shown, bound] = [".hollow", "_bg.wasm"].map(|end| folder.join(format!("{name}{end}")));
-    fs::write(&shown, hollow.encode()?)?;
-    bind(program, &shown, folder)?;
-    fs::remove_file(shown)?;
+    show(program, &hollow.encode()?, &name, folder)?;
+    let bound = folder.join(format!("{name}_bg.wasm"));
     let whole = graft::graft(&hollow, &Module::parse(&fs::read(&bound)?)?)?;
     Ok(fs::write(bound, whole)?)
 }
