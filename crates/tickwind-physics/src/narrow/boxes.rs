@@ -1,9 +1,12 @@
 //! Boxes against boxes and triangles, by the separating axis test.
 
 use super::Gap;
+use crate::geometry::quad::{BASELINE, Quad, first_greatest, greatest, higher};
 use crate::geometry::{Frame, nearest};
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, f32x4};
 use tickwind_math::portable::{max, min};
-use tickwind_math::{Vec3, vec3};
+use tickwind_math::{Mat3, Vec3};
 
 /// How much better a later axis must be to replace an earlier one, in metres. Faces come first, so
 /// that rounding never makes a resting box stand on an edge.
@@ -27,25 +30,40 @@ pub(super) fn box_box(half_a: Vec3, frame: &Frame, half_b: Vec3, limit: f32) -> 
         return best;
     }
 
-    let (mut edges, mut to_beat) = (None, best.distance + PREFERENCE);
-    for i in 0..3 {
-        let e = frame.basis.col(i);
-        let crosses = [vec3(0.0, e.z, -e.y), vec3(-e.z, 0.0, e.x), vec3(e.y, -e.x, 0.0)];
-        for (j, axis) in crosses.into_iter().enumerate() {
-            let radii = axis.abs().dot(half_b) + frame.local_vector(axis).abs().dot(half_a);
-            let (apart, length_squared) = (axis.dot(centre).abs() - radii, axis.length_squared());
-            let length = length_squared.sqrt();
-            if length_squared > PARALLEL && apart > to_beat * length {
-                to_beat = apart / length;
-                edges = Some((i, j, axis / length));
-            }
-        }
+    let (i, j, distance) = dispatch!(BASELINE, simd => best_edges(simd, half_a, frame, half_b));
+    if distance <= best.distance + PREFERENCE {
+        return best;
     }
-    let Some((i, j, axis)) = edges else { return best };
+    let axis = frame.basis.col(i).cross(Vec3::AXES[j]).normalize();
     let normal = facing(axis);
     let edge_a = edge_towards(half_a, i, frame.local_vector(-normal)).map(|end| frame.point(end));
     let [_, point] = nearest::between_segments(edge_a, edge_towards(half_b, j, normal));
-    Gap { normal, distance: to_beat, point: Some(point) }
+    Gap { normal, distance: distance, point: Some(point) }
+}
+
+/// Of the nine pairs of an edge of `a` and an edge of `b`, the one whose axis parts them most, and by how much.
+#[inline(always)]
+fn best_edges<S: Simd>(simd: S, half_a: Vec3, frame: &Frame, half_b: Vec3) -> (usize, usize, f32) {
+    // Each lane has an axis of `a`. The axes after it and before it give the reach of `a` along a cross product.
+    let Mat3 { x_axis, y_axis, z_axis } = frame.basis;
+    let [own, next, last] = [[x_axis, y_axis, z_axis], [y_axis, z_axis, x_axis], [z_axis, x_axis, y_axis]]
+        .map(|axes| Quad::of(&axes).load(simd));
+    let Vec3 { x, y, z } = half_a;
+    let (of_next, of_last) = (f32x4::simd_from(simd, [y, z, x, x]), f32x4::simd_from(simd, [z, x, y, y]));
+    let apart = |[p, q]: [f32x4<S>; 2], [next, last]: [f32x4<S>; 2], centre: [f32; 2], half: [f32; 2]| {
+        let radii = p.abs() * half[1] + q.abs() * half[0] + next.abs() * of_last + last.abs() * of_next;
+        let (along, length_squared) = ((q * centre[0] - p * centre[1]).abs(), p * p + q * q);
+        let distance = (along - radii) / length_squared.sqrt();
+        length_squared.simd_gt(PARALLEL).select(distance, f32x4::splat(simd, f32::MIN))
+    };
+    let (c, h) = (frame.origin, half_b);
+    let distances = [
+        apart([own.y, own.z], [next.x, last.x], [c.y, c.z], [h.y, h.z]),
+        apart([own.z, own.x], [next.y, last.y], [c.z, c.x], [h.z, h.x]),
+        apart([own.x, own.y], [next.z, last.z], [c.x, c.y], [h.x, h.y]),
+    ];
+    let best = first_greatest(simd, distances.into_iter());
+    (best % 4, best / 4, greatest(higher(distances[0], higher(distances[1], distances[2])))[0])
 }
 
 pub(super) fn box_triangle(half: Vec3, frame: &Frame, corners: &[Vec3; 3], limit: f32) -> Gap {

@@ -3,6 +3,7 @@
 //! Lever arms are fixed for the step, and separations follow the bodies to first order. Unlike
 //! turning the anchors with the bodies, that is exact for anything that rolls.
 
+mod carrying;
 mod friction;
 mod rolling;
 mod shelves;
@@ -110,6 +111,9 @@ pub(super) struct ContactBundle<S: Simd, Points: ?Sized = [Point<S>]> {
     /// 1 where the other body is not dynamic.
     grounded: Float<S>,
     total_impulse: Float<S>,
+    /// As in [`Contact::offset`], and how far the first body reaches from its centre.
+    offset: Vector<S>,
+    reach: Float<S>,
     friction: Friction<S>,
     points: Points,
 }
@@ -137,6 +141,8 @@ impl<S: Simd, const N: usize> ContactBundle<S, [Point<S>; N]> {
             linear_response: o,
             grounded: o,
             total_impulse: o,
+            offset: v,
+            reach: o,
             friction: Friction::none(simd),
             points: [point; N],
         }
@@ -178,6 +184,7 @@ impl<S: Simd> ContactBundle<S> {
         let (normal, offset) = (Vector::<S>::of(&shape), Vector::<S>::of(&shape[3..]));
         let [a, b] = self.members.gather(simd, tables, Table::Rotation);
         self.inverse_mass = [Vector::of(&a[4..]), Vector::of(&b[4..])];
+        (self.offset, self.reach) = (offset, a[7]);
         let [a, b] = self.members.gather(simd, tables, Table::InverseInertia);
         let inertia = [Symmetric::of(&a), Symmetric::of(&b)];
         self.linear_response =
@@ -376,15 +383,16 @@ impl<S: Simd> ContactBundle<S> {
     #[inline(always)]
     #[allow(unsafe_code, reason = "bundles write their own contacts side by side")]
     pub unsafe fn finish(
-        &self,
+        &mut self,
         simd: S,
         tables: Tables,
         contacts: &Disjoint<ContactRef>,
         timing: &Timing,
     ) {
-        let f = &self.friction;
         let [a, b] = self.members.gather(simd, tables, Table::Shift);
         let drift = (Vector::<S>::of(&a) - Vector::of(&b)).length() + a[3] + b[3];
+        let (drift, carried) = self.carry(simd, [Twist::of(&a), Twist::of(&b)], drift);
+        let f = &self.friction;
         let rate = splat(simd, timing.inverse_h);
         let drag = (f.tangents[0] * f.impulse[0] + f.tangents[1] * f.impulse[1]) * rate;
         let (twist, total) = (f.twist_impulse * rate, self.total_impulse);
@@ -418,6 +426,10 @@ impl<S: Simd> ContactBundle<S> {
             to_rows(simd, tidied(simd, [x, y, z, z, z, z, z, z]), |lane, roll| {
                 contact(lane).into_iter().for_each(|it| it.roll = Vec3::from_slice(&roll));
             });
+        }
+        for lane in (0..items.len()).filter(|lane| carried >> lane & 1 != 0) {
+            let turn = Vec3::new(b[4][lane], b[5][lane], b[6][lane]);
+            contact(lane).into_iter().for_each(|it| carrying::turn(it, turn));
         }
     }
 
