@@ -46,16 +46,20 @@ pub(super) fn box_box(half_a: Vec3, frame: &Frame, half_b: Vec3, limit: f32) -> 
 fn best_edges<S: Simd>(simd: S, half_a: Vec3, frame: &Frame, half_b: Vec3) -> (usize, usize, f32) {
     // Each lane has an axis of `a`. The axes after it and before it give the reach of `a` along a cross product.
     let Mat3 { x_axis, y_axis, z_axis } = frame.basis;
-    let [own, next, last] = [[x_axis, y_axis, z_axis], [y_axis, z_axis, x_axis], [z_axis, x_axis, y_axis]]
-        .map(|axes| Quad::of(&axes).load(simd));
+    let [own, next, last] =
+        [[x_axis, y_axis, z_axis], [y_axis, z_axis, x_axis], [z_axis, x_axis, y_axis]]
+            .map(|axes| Quad::of(&axes).load(simd));
     let Vec3 { x, y, z } = half_a;
-    let (of_next, of_last) = (f32x4::simd_from(simd, [y, z, x, x]), f32x4::simd_from(simd, [z, x, y, y]));
-    let apart = |[p, q]: [f32x4<S>; 2], [next, last]: [f32x4<S>; 2], centre: [f32; 2], half: [f32; 2]| {
-        let radii = p.abs() * half[1] + q.abs() * half[0] + next.abs() * of_last + last.abs() * of_next;
-        let (along, length_squared) = ((q * centre[0] - p * centre[1]).abs(), p * p + q * q);
-        let distance = (along - radii) / length_squared.sqrt();
-        length_squared.simd_gt(PARALLEL).select(distance, f32x4::splat(simd, f32::MIN))
-    };
+    let (of_next, of_last) =
+        (f32x4::simd_from(simd, [y, z, x, x]), f32x4::simd_from(simd, [z, x, y, y]));
+    let apart =
+        |[p, q]: [f32x4<S>; 2], [next, last]: [f32x4<S>; 2], centre: [f32; 2], half: [f32; 2]| {
+            let radii =
+                p.abs() * half[1] + q.abs() * half[0] + next.abs() * of_last + last.abs() * of_next;
+            let (along, length_squared) = ((q * centre[0] - p * centre[1]).abs(), p * p + q * q);
+            let distance = (along - radii) / length_squared.sqrt();
+            length_squared.simd_gt(PARALLEL).select(distance, f32x4::splat(simd, f32::MIN))
+        };
     let (c, h) = (frame.origin, half_b);
     let distances = [
         apart([own.y, own.z], [next.x, last.x], [c.y, c.z], [h.y, h.z]),

@@ -19,18 +19,20 @@ const THICKENING: f64 = 1e-3;
 /// The least such half thickness, in metres.
 const MIN_THICKENING: f64 = 5e-4;
 
+/// What every contact reads comes first.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Hull {
-    pub vertices: Vec<Vec3>,
-    pub(super) extents: Extents,
-    pub polygons: Vec<Polygon>,
-    /// Theirs, four at a time.
-    pub(super) planes: Vec<Planes>,
+    /// The distance from the origin to the farthest vertex.
+    pub outer: f32,
     pub centre: Vec3,
     /// The distance from `centre` to the nearest face.
     pub inner: f32,
-    /// The distance from the origin to the farthest vertex.
-    pub outer: f32,
+    pub(super) extents: Extents,
+    pub vertices: Vec<Vec3>,
+    pub polygons: Vec<Polygon>,
+    /// Theirs, four at a time.
+    pub(super) planes: Vec<Planes>,
     /// The points that it was built from, which are what is saved.
     pub source: Vec<Vec3>,
     pub digest: u64,

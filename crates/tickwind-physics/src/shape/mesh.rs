@@ -160,15 +160,17 @@ impl Mesh {
         [vertices[a as usize] * scale, vertices[b as usize] * scale, vertices[c as usize] * scale]
     }
 
-    /// The triangle of a heightfield that is over or under a point, and its corners, before scaling.
+    /// The triangle of a heightfield that may be over a point, and its corners, before scaling.
     #[inline]
-    pub fn triangle_at(&self, point: Vec3) -> Option<(u32, [Vec3; 3])> {
+    pub fn triangle_above(&self, point: Vec3) -> Option<(u32, [Vec3; 3])> {
         let Grid { columns, cell } = self.grid?;
         let place = (point - self.vertices[0]).xz() / cell;
         let (cell, within) = (place.as_uvec2(), place - place.as_uvec2().as_vec2());
         let is_inside = place.cmpge(Vec2::ZERO).all() && (cell.x as usize) < columns - 1;
         let index = u64::from(cell.y) * (columns as u64 / 2) + u64::from(cell.x / 2);
-        let tile = self.tiles.get(usize::try_from(index).ok()?).filter(|_| is_inside)?;
+        let index = usize::try_from(index).ok().filter(|_| is_inside)?;
+        let tile =
+            self.tops.get(index).filter(|&&top| top >= point.y).map(|_| &self.tiles[index])?;
         let half = u32::from(within.x + within.y > 1.0);
         let lane = (cell.x % 2 * 2 + half) as usize;
         let triangle = 2 * (cell.y * (columns as u32 - 1) + cell.x) + half;

@@ -36,18 +36,20 @@ const MAX_CHILDREN: usize = 1 << 16;
 #[derive(Clone)]
 pub struct Shape(Arc<Data>);
 
+/// What every contact reads comes first.
+#[repr(C)]
 struct Data {
     geometry: Geometry,
-    /// At a density of 1 kg/m³.
-    mass: MassProperties,
-    bounds: Aabb,
     /// The radius of a ball that fits inside even the thinnest piece.
     inner: f32,
     has_mesh: bool,
     has_ground: bool,
+    has_materials: bool,
+    bounds: Aabb,
+    /// At a density of 1 kg/m³.
+    mass: MassProperties,
     /// A compound's are its children's.
     materials: Option<Box<Materials>>,
-    has_materials: bool,
     digest: u64,
 }
 
@@ -64,6 +66,9 @@ pub(crate) struct Child {
     pub shape: Shape,
     pub rotation: Quat,
     pub frame: Frame,
+    /// In the compound's frame. This and the next spare a search the wait for `shape`.
+    bounds: Aabb,
+    primitive: Option<Convex<'static>>,
 }
 
 impl Shape {
@@ -324,7 +329,7 @@ impl Shape {
             digest.vec3(child.frame.origin);
             digest.floats(child.rotation.to_array());
         }
-        let boxes = children.iter().map(|child| child.shape.bounds(&child.frame));
+        let boxes = children.iter().map(|child| child.bounds);
         let tree = Box::new(Tree::of(boxes.clone()));
         Ok(Self(Arc::new(Data {
             mass: MassProperties::of_parts(children.iter().map(|c| (c.shape.0.mass, &c.frame))),
@@ -343,7 +348,17 @@ impl Shape {
 impl Child {
     fn new(shape: Shape, position: Vec3, rotation: Quat) -> Result<Self> {
         check_within("a part's position", position, MAX_SIZE)?;
-        Ok(Self { shape, rotation, frame: Frame::new(position, rotation) })
+        let frame = Frame::new(position, rotation);
+        let primitive = match shape.geometry() {
+            Geometry::Primitive(convex) => Some(*convex),
+            _ => None,
+        };
+        Ok(Self { bounds: shape.bounds(&frame), shape, rotation, frame, primitive })
+    }
+
+    #[inline]
+    fn convex(&self) -> Option<Convex<'_>> {
+        self.primitive.or_else(|| self.shape.convex())
     }
 }
 

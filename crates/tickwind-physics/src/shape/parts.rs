@@ -6,6 +6,9 @@ use crate::geometry::quad::lanes;
 use crate::geometry::{Aabb, Beam, Frame};
 use tickwind_math::Vec3;
 
+/// Up to this many children of a compound are tested sooner than its tree is fetched.
+const FEW_CHILDREN: usize = 8;
+
 /// Names a convex piece within its shape. Each field is 0 where it does not apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct PartId {
@@ -93,7 +96,7 @@ impl Shape {
     pub(crate) fn ground_above(&self, point: Vec3) -> Option<(PartId, Vec3, f32)> {
         match self.geometry() {
             Geometry::Mesh(mesh, scale) => {
-                let (triangle, [a, b, c]) = mesh.triangle_at(point / scale)?;
+                let (triangle, [a, b, c]) = mesh.triangle_above(point / scale)?;
                 let (a, b, c) = (a * scale, b * scale, c * scale);
                 let up = Some((b - a).cross(c - a))
                     .filter(|up| up.dot(a - point) > 0.0)?
@@ -131,15 +134,27 @@ impl Shape {
                     lanes(near).for_each(|lane| visit(Part::of_tile(tile, lane, *scale, frame)));
                 });
             }
-            Geometry::Compound(children, tree) => tree.overlapping(bounds, |index| {
-                let (child, id) = (&children[index as usize], PartId { child: index, triangle: 0 });
-                let frame = frame * &child.frame;
-                if let Some(convex) = child.shape.convex() {
-                    return visit(Part { id, convex, frame });
+            Geometry::Compound(children, tree) => {
+                let mut visit_child = |index: u32| {
+                    let (child, id) =
+                        (&children[index as usize], PartId { child: index, triangle: 0 });
+                    let frame = frame * &child.frame;
+                    if let Some(convex) = child.convex() {
+                        return visit(Part { id, convex, frame });
+                    }
+                    let local = bounds.transformed(&child.frame.inverse());
+                    child.shape.parts_near(&local, &frame, &mut |part| visit(part.of_child(index)));
+                };
+                if children.len() > FEW_CHILDREN {
+                    return tree.overlapping(bounds, visit_child);
                 }
-                let local = bounds.transformed(&child.frame.inverse());
-                child.shape.parts_near(&local, &frame, &mut |part| visit(part.of_child(index)));
-            }),
+                let overlaps = children.iter().map(|child| child.bounds.overlaps(bounds));
+                let mut near = overlaps.rfold(0_u32, |bits, it| bits << 1 | u32::from(it));
+                while near != 0 {
+                    visit_child(near.trailing_zeros());
+                    near &= near - 1;
+                }
+            }
             _ => visit(self.part(PartId::default(), frame)),
         }
     }

@@ -225,10 +225,7 @@ pub(super) fn turn_inertia<S: Simd>(simd: S, tables: Tables, block: usize) {
     }
     let back = Rotation::<S>::of(&read_block(simd, tables.of(Table::Rotation), block)).inverse();
     let local = Symmetric::<S>::of(&read_block(simd, tables.of(Table::LocalInverseInertia), block));
-    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
-    let x = back.apply(Vector { x: one, y: zero, z: zero });
-    let y = back.apply(Vector { x: zero, y: one, z: zero });
-    let z = x.cross(y);
+    let (zero, [x, y, z]) = (splat(simd, 0.0), back.axes(simd));
     let (of_x, of_y, of_z) = (local.times(x), local.times(y), local.times(z));
     let turned =
         [x.dot(of_x), y.dot(of_y), z.dot(of_z), x.dot(of_y), x.dot(of_z), y.dot(of_z), zero, zero];

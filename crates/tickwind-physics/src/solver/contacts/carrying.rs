@@ -22,7 +22,12 @@ impl<S: Simd> ContactBundle<S> {
     /// Takes how far the bodies have drifted as seen from the world. Returns the drift that counts, and a bit
     /// for each lane whose contact must then be [turned](turn). Their separations are made exact.
     #[inline(always)]
-    pub(super) fn carry(&mut self, simd: S, [a, b]: [Twist<S>; 2], drift: Float<S>) -> (Float<S>, u64) {
+    pub(super) fn carry(
+        &mut self,
+        simd: S,
+        [a, b]: [Twist<S>; 2],
+        drift: Float<S>,
+    ) -> (Float<S>, u64) {
         let across = b.angular.cross(self.offset);
         let swung = across + b.angular.cross(across) * splat(simd, 0.5);
         let (slid, turned) = (a.linear - b.linear - swung, a.angular - b.angular);
@@ -47,7 +52,8 @@ impl<S: Simd> ContactBundle<S> {
 pub(super) fn turn(contact: &mut Contact, by: Vec3) {
     let turned = |it: Vec3| it + by.cross(it + by.cross(it) * 0.5) + 0.0;
     (contact.normal, contact.offset) = (turned(contact.normal).normalize(), turned(contact.offset));
-    (contact.drag, contact.roll, contact.belt) = (turned(contact.drag), turned(contact.roll), turned(contact.belt));
+    (contact.drag, contact.roll, contact.belt) =
+        (turned(contact.drag), turned(contact.roll), turned(contact.belt));
     for point in &mut contact.points[..contact.count.into()] {
         point.arm = turned(point.arm);
     }
