@@ -263,6 +263,11 @@ impl Solver {
         &self.results[self.place_of(row)]
     }
 
+    /// For each active body, the first row of its island.
+    pub fn islands(&self) -> &[u32] {
+        &self.tiers.islands
+    }
+
     /// How deep the body was in anything static or kinematic when the step began.
     pub fn depth_in_fixed(&self, row: u32) -> f32 {
         self.depths[self.place_of(row)]

@@ -28,7 +28,10 @@ impl World {
         restless.extend(
             store.broad.active.iter().map(|&slot| store.bodies[slot].motion.rest < SLEEP_DELAY),
         );
-        if !restless.contains(&false) {
+        // The solver's islands are these, or unions of them if a joint has just broken.
+        let islands = self.scratch.solver.islands();
+        (0..restless.len()).for_each(|row| restless[islands[row] as usize] |= restless[row]);
+        if (0..restless.len()).all(|row| restless[islands[row] as usize]) {
             return false;
         }
         groups.reset(restless.len());

@@ -17,6 +17,8 @@ pub(crate) struct Joints {
     /// During a step, the joints that have an awake dynamic body, in id order.
     pub awake: Vec<Slot>,
     changed: bool,
+    /// Grows with each change to that list, to a joint's definition or to a jointed body's.
+    pub revision: u64,
 }
 
 impl std::ops::Index<Slot> for Joints {
@@ -114,7 +116,7 @@ impl Store {
             }
         }
         awake.sort_unstable_by_key(|&slot| self.joints[slot].id);
-        self.joints.awake = awake;
+        (self.joints.awake, self.joints.revision) = (awake, self.joints.revision + 1);
         sleepers.iter().for_each(|&slot| self.wake(slot));
         !sleepers.is_empty()
     }
@@ -141,6 +143,7 @@ impl Store {
         let old = std::mem::replace(&mut joints.all[slot.index()], joint);
         let new = joints.all[slot.index()].as_ref();
         self.hashes.joints.changed(slot);
+        joints.revision += 1;
         let links = |joint: &Joint| (joint.id, joint.slots, joint.def.collide);
         let new = new.map(links);
         if old.as_ref().map(links) == new {

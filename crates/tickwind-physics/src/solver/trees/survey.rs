@@ -39,6 +39,8 @@ pub(crate) struct Survey {
     members: Vec<bool>,
     /// For each in a short tree, whether that hangs from something that is not dynamic.
     short: Vec<Option<bool>>,
+    /// The joints' revision when it was taken.
+    revision: Option<u64>,
     census: Vec<Census>,
     groups: Groups,
 }
@@ -69,6 +71,9 @@ impl Survey {
     }
 
     pub fn take(&mut self, store: &Store) {
+        if self.revision.replace(store.joints.revision) == Some(store.joints.revision) {
+            return;
+        }
         self.order.clear();
         self.members.clear();
         self.short.clear();
