@@ -69,7 +69,8 @@ pub fn build_for_node(workspace: &Workspace, profile: Profile) -> Result<()> {
     let (native, physics) = match profile {
         Profile::Quick => {
             crate::test::build_natively(workspace)?;
-            let folder = web::compile_library(workspace, "--package tickwind-physics-wasm", profile)?;
+            let folder =
+                web::compile_library(workspace, "--package tickwind-physics-wasm", profile)?;
             ("debug", folder.join("tickwind_physics_wasm.wasm"))
         }
         Profile::Release => {
@@ -96,7 +97,9 @@ pub fn build_for_node(workspace: &Workspace, profile: Profile) -> Result<()> {
 fn build_physics(workspace: &Workspace) -> Result<PathBuf> {
     let mut target = Target::wasm()?;
     target.flags.extend(PHYSICS_TUNING.map(|option| format!("-Cllvm-args={option}")));
-    target.cargo(workspace, "build --package tickwind-physics-wasm --profile physics-wasm").run()?;
+    target
+        .cargo(workspace, "build --package tickwind-physics-wasm --profile physics-wasm")
+        .run()?;
     let folder = workspace.target.join(WASM).join("physics-wasm");
     let module = folder.join("physics.wasm");
     fs::write(&module, roots::quicken_file(&folder.join("tickwind_physics_wasm.wasm"))?)?;

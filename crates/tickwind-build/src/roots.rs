@@ -65,9 +65,7 @@ fn overwrite_calls(body: &FunctionBody<'_>, roots: &[(u32, u8)], bytes: &mut [u8
 #[cfg(test)]
 mod tests {
     use super::*;
-    use wasm_encoder::{
-        CodeSection, Function, FunctionSection, NameMap, NameSection, TypeSection,
-    };
+    use wasm_encoder::{CodeSection, Function, FunctionSection, NameMap, NameSection, TypeSection};
 
     /// Each function has the one body.
     fn module(body: &Function, names: &[&str]) -> Vec<u8> {
@@ -75,7 +73,8 @@ mod tests {
             (TypeSection::new(), FunctionSection::new(), CodeSection::new());
         types.ty().function([], []);
         (0..3).for_each(|_| _ = (functions.function(0), code.function(body)));
-        let (mut module, mut map, mut section) = (Module::new(), NameMap::new(), NameSection::new());
+        let (mut module, mut map, mut section) =
+            (Module::new(), NameMap::new(), NameSection::new());
         module.section(&types).section(&functions).section(&code);
         if !names.is_empty() {
             (0..).zip(names).for_each(|(index, name)| map.append(index, name));

@@ -63,6 +63,7 @@ impl Broad {
     }
 
     /// Brings `pairs` up to date, at a cost set by the bodies that have left their padded boxes.
+    #[inline(never)]
     pub fn find_pairs(&mut self, workers: &Workers, allowed: &(dyn Fn(&Pair) -> bool + Sync)) {
         if self.changes.boxes.is_empty() {
             return;
@@ -140,6 +141,7 @@ impl Broad {
     /// here once in each step, and [`Self::end_sifting`] follows.
     ///
     /// Which ones do cannot be guessed, so no branch depends on it.
+    #[inline(never)]
     pub fn sift(&self, pairs: &mut [Neighbours], close: &mut Vec<u32>) {
         close.resize(pairs.len(), 0);
         let mut count = 0;

@@ -44,6 +44,7 @@ impl Facet {
 }
 
 /// The normal, the depth and the deepest point of `b`, given a simplex that holds the origin.
+#[inline(never)]
 pub(super) fn penetration(difference: &Difference, simplex: Simplex) -> (DVec3, f64, DVec3) {
     let mut vertices: Vertices = simplex.into_iter().collect();
     let grazing = vertices[0].on_b.as_dvec3();

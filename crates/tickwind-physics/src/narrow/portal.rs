@@ -28,7 +28,7 @@ const TOUCHING: f64 = 0.002;
 const RELATED: f64 = 0.9;
 
 /// The normal, the distance, and the nearest point of `b`. `first` is the corner that is lowest along `up`.
-#[inline]
+#[inline(never)]
 pub(super) fn resting_gap(
     difference: &Difference,
     up: DVec3,

@@ -327,6 +327,7 @@ impl Loaded {
         Link { item: item as u32, rows, moves, colour: OVERFLOW, class: 0 }
     }
 
+    #[inline(never)]
     fn load_contacts(
         &mut self,
         step: &Step,
@@ -355,6 +356,7 @@ impl Loaded {
     }
 
     /// Joints seldom come and go, so they are coloured afresh and have no colour to remember.
+    #[inline(never)]
     fn load_joints(&mut self, step: &Step, joints: &[(Slot, JointState)], lanes: usize) {
         self.balls.clear();
         self.lane_joints.clear();

@@ -106,6 +106,7 @@ impl<S: Simd> Members<S> {
 impl Colouring {
     /// Colours `links`, keeping each old colour that is still free, and packs them in bundles.
     /// Those whose colour may have changed are passed to `recoloured`.
+    #[inline(never)]
     pub fn arrange(&mut self, rows: usize, lanes: usize, mut recoloured: impl FnMut(&Link)) {
         self.bundles.clear();
         self.stages.clear();

@@ -142,7 +142,7 @@ impl<S: Simd> Kernel for Bundles<S> {
 
 /// # Safety
 /// Nothing else may be using the task's bundles, or writing their contacts. To finish, nothing may
-/// be reading those either.
+/// be reading those either. Except to finish, the stage must be of one colour.
 unsafe fn on_contacts<S: Simd>(simd: S, job: &Job, task: &Task, op: Op, all: &Lent<S>) {
     let (tables, timing) = (job.tables, &job.timing);
     // SAFETY: each of the task's bundles is asked for once, and the caller says that it is free.
@@ -150,6 +150,7 @@ unsafe fn on_contacts<S: Simd>(simd: S, job: &Job, task: &Task, op: Op, all: &Le
     // SAFETY: the caller says that nothing writes the contacts of the task's bundles.
     let contact = |index| unsafe { &**job.contacts.get(index) };
     match op {
+        // Preparing them is their warm start.
         Op::Prepare | Op::WarmStart => each!(simd, task, |i| {
             job.colours.contacts.fill(&mut bundle(i).members, i);
             bundle(i).prepare(simd, tables, contact, timing.h);

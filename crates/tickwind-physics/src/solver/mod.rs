@@ -214,6 +214,7 @@ impl Solver {
     }
 
     /// A batch that is too large to be one thread's share is solved by all together. They then take the rest whole.
+    #[inline(never)]
     fn solve_batches(
         &mut self,
         store: &Store,

@@ -142,6 +142,7 @@ pub(super) struct Tiers {
 
 impl Tiers {
     /// Sorts the islands into batches. A kinematic body is an island at tier 0, whose substeps are of `h` seconds.
+    #[inline(never)]
     pub fn assign(&mut self, store: &Store, settings: &Settings, h: f32, lanes: usize) {
         self.trees.take(store);
         self.survey(store, -settings.gravity.normalize_or_zero(), h);

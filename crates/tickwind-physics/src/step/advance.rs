@@ -28,6 +28,7 @@ pub(super) struct Outcome {
 
 impl World {
     /// All outcomes are found before any is written, so a sweep sees every body where it started.
+    #[inline(never)]
     pub(super) fn advance(&mut self, dt: f32) {
         let mut outcomes = std::mem::take(&mut self.scratch.outcomes);
         let (store, solver) = (&self.store, &self.scratch.solver);

@@ -154,6 +154,7 @@ impl Batch {
     /// Seams are judged among all of an owner's fixed patches, so its contacts with static and
     /// kinematic bodies are reused together or not at all. Returns whether they are. The first
     /// of those pairs is the first of `close`.
+    #[inline(never)]
     fn find_fixed_patches(
         &mut self,
         store: &Store,
@@ -194,6 +195,7 @@ impl Batch {
     }
 
     /// Makes one contact for each normal and material among `self.patches`.
+    #[inline(never)]
     fn make_contacts(&mut self, store: &Store, pair: &Pair, old: &[Contact]) {
         let (bodies, mut inherited) = (pair.slots.map(|slot| &store.bodies[slot]), 0_u64);
         let is_uniform = !bodies.iter().any(|body| body.shape().has_materials());

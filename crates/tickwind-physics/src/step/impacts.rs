@@ -48,6 +48,7 @@ impl Approaches {
     }
 
     /// Looks at one pair's `new` contacts, which start at `first` in the thread's list.
+    #[inline(never)]
     pub fn note(
         &mut self,
         store: &Store,

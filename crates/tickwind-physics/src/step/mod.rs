@@ -1,4 +1,6 @@
 //! One step of the simulation.
+//!
+//! Its larger parts are never inlined. V8 compiles one huge function worse than many small ones.
 
 mod advance;
 mod collide;
@@ -125,6 +127,7 @@ impl World {
     }
 
     /// A woken island may touch another sleeper, so this repeats until nothing more wakes.
+    #[inline(never)]
     fn find_pairs(&mut self, dt: f32) {
         loop {
             let bodies_changed = self.store.broad.list_active();
@@ -157,6 +160,7 @@ impl World {
     }
 
     /// Tells the broad phase how far each active body would go if nothing were in its way.
+    #[inline(never)]
     fn expect_motion(&mut self, dt: f32) {
         let (bodies, broad) = (&self.store.bodies, &mut self.store.broad);
         for row in 0..broad.active.len() {

@@ -22,6 +22,7 @@ impl World {
         touching.dedup();
     }
 
+    #[inline(never)]
     pub(super) fn report(&mut self) {
         self.events.clear();
         self.store.take_pending_events(&mut self.events);

@@ -26,6 +26,7 @@ struct Plane {
 }
 
 /// Empties the hidden ones among one owner's patches against static and kinematic bodies.
+#[inline(never)]
 pub(super) fn hide(store: &Store, owner: DVec3, patches: &mut [Patch], order: &mut Vec<usize>) {
     let is_like_first = |patch: &Patch| {
         patch.touch.manifold.normal.dot(patches[0].touch.manifold.normal) > SAME_NORMAL

@@ -15,6 +15,7 @@ pub(super) struct Scratch {
 }
 
 impl World {
+    #[inline(never)]
     pub(super) fn sleep(&mut self) {
         if self.settings.sleep && self.find_restless_islands() {
             self.retire_islands();

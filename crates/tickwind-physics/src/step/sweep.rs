@@ -55,6 +55,7 @@ pub(super) fn hold_back(
     }
 }
 
+#[inline(never)]
 fn first_block(
     store: &Store,
     solver: &Solver,

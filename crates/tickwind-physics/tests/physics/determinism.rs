@@ -131,6 +131,29 @@ fn every_scene_continues_exactly_from_its_islands_and_from_a_save() {
     }
 }
 
+/// The broad phase remembers which pairs there are and how far apart they stay. A loaded world knows neither.
+#[test]
+fn what_is_remembered_of_pairs_changes_no_bit() {
+    let busy = ["busy", "ragdolls150"].map(|name| catalogue::find(name).unwrap());
+    for scene in small_scenes().chain(busy) {
+        let (mut world, mut rng) = (scene.build(Settings::default()).unwrap(), Rng::new(1));
+        let ids: Vec<_> = world.bodies().filter(|it| it.mass() > 0.0).map(|it| it.id()).collect();
+        world.set_history(4);
+        for tick in 0..120 {
+            let id = ids[rng.below(ids.len() as u32) as usize];
+            let Pose { position, rotation } = world.body(id).unwrap().pose();
+            match rng.below(8) {
+                0 => world.set_pose(id, Pose::new(position - DVec3::Y * 0.03, rotation)).unwrap(),
+                1 => world.rewind(world.history_len().min(3)).unwrap(),
+                _ => {}
+            }
+            let mut fresh = World::load(&world.save(), Settings::default()).unwrap();
+            world.run(DT).commit();
+            assert_eq!(world.hash(), fresh.run(DT).hash(), "{} at tick {tick}", scene.name);
+        }
+    }
+}
+
 #[test]
 fn an_islands_bodies_are_listed_alike_awake_and_asleep() {
     let mut world =

@@ -1,4 +1,4 @@
-//! Contacts between bodies that turn together, as a crate does with the lorry that it is on.
+//! Contacts between bodies that turn together, as a crate does with the truck that it is on.
 //!
 //! As seen from the world such a contact is out of date after a step, but as seen from the second body it has
 //! hardly changed. So it is turned with that body, and need not be measured again.
