@@ -9,7 +9,7 @@ use wasm_encoder::{Module, RawSection};
 use wasmparser::{FunctionBody, KnownCustom, Name, Operator, Parser, Payload};
 
 const NOP: u8 = 0x01;
-/// What a function's name holds, however Rust mangles it, and the instruction that does the same.
+/// How each function's path is mangled, and the instruction that does the same.
 const ROOTS: [(&str, u8); 2] = [("4libm4math4sqrt5sqrtf", 0x91), ("4libm4math4sqrt4sqrt", 0x9f)];
 
 /// The module with quick square roots, and without its functions' names. It needs those to find the slow ones.
@@ -29,7 +29,7 @@ fn quicken(wasm: &[u8]) -> Result<Vec<u8>> {
                 let Name::Function(functions) = names? else { continue };
                 for function in functions {
                     let function = function?;
-                    let root = ROOTS.iter().find(|root| function.name.contains(root.0));
+                    let root = ROOTS.iter().find(|root| is_named(function.name, root.0));
                     roots.extend(root.map(|root| (function.index, root.1)));
                 }
             }
@@ -47,6 +47,12 @@ fn quicken(wasm: &[u8]) -> Result<Vec<u8>> {
         module.section(&RawSection { id, data: &bytes[range] });
     }
     Ok(module.finish())
+}
+
+/// In either of Rust's manglings. A generic function that is given a root has that path in its name too.
+fn is_named(symbol: &str, path: &str) -> bool {
+    symbol.starts_with(&format!("_ZN{path}17h"))
+        || (symbol.starts_with("_RNvNtNtC") && symbol.ends_with(path))
 }
 
 fn overwrite_calls(body: &FunctionBody<'_>, roots: &[(u32, u8)], bytes: &mut [u8]) -> Result<()> {
@@ -93,7 +99,7 @@ mod tests {
         quick.instructions().f32_sqrt().nop().nop().nop().nop().nop();
         quick.instructions().f64_sqrt().nop().call(0).i32_const(0x10).nop().end();
         let names = [
-            "_ZN4libm4math4cbrt5cbrtf17h0123456789abcdefE",
+            "_RINvCs3c_4game5twiceNvNtNtCs1a2b_4libm4math4sqrt5sqrtfEB2_",
             "_ZN4libm4math4sqrt5sqrtf17h0123456789abcdefE",
             "_RNvNtNtCs1a2b_4libm4math4sqrt4sqrt",
         ];

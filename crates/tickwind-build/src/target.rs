@@ -22,6 +22,7 @@ const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
 /// A target that is ready to use.
 pub struct Target {
     pub(crate) triple: String,
+    /// For `rustc`.
     pub flags: Vec<String>,
 }
 

@@ -30,37 +30,37 @@ pub static SCENES: [Scene; 6] = [
     Scene {
         name: "carrying",
         about: "One lifts a crate, one drags a chest, and two lift its like",
-        hash: 0x6850_a0fe_6deb_be28,
+        hash: 0x5fca_cc06_0324_881b,
         add: scenes::carrying,
     },
     Scene {
         name: "vehicles",
         about: "Cars at full lock, one of them with cargo",
-        hash: 0x965a_1fb5_ff23_bfce,
+        hash: 0x69ed_e3e2_1f47_88ce,
         add: scenes::vehicles,
     },
     Scene {
         name: "limbs",
         about: "Walkers who wobble, reel or go limp, and get up",
-        hash: 0x5cce_2fa1_5262_f745,
+        hash: 0x6983_1b8a_4e60_41a7,
         add: scenes::ragdolls,
     },
     Scene {
         name: "water",
         about: "Shapes of several densities, and a boat, on waves",
-        hash: 0x3256_4f30_1616_b56d,
+        hash: 0x9ea9_767c_5476_1fb3,
         add: scenes::water,
     },
     Scene {
         name: "breaking",
         about: "A ball through a wall, and a blast under a glued arch",
-        hash: 0x4a75_aa11_3986_2678,
+        hash: 0x41c4_7835_f76c_3e2c,
         add: scenes::breaking,
     },
     Scene {
         name: "soft",
         about: "A weight on a rope, a cloth over a ball, and a crate on jelly",
-        hash: 0x0261_1f33_5a8f_e7ea,
+        hash: 0xc28d_0588_bad4_dd1f,
         add: scenes::soft,
     },
 ];

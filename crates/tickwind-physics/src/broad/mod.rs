@@ -1,8 +1,9 @@
 //! The broad phase: which bodies are active, and which pairs are near enough to look at.
 //!
 //! All of this is a cache. It is outside the hash and the journal, and follows the bodies through
-//! [`Broad::sync`]. Its padded boxes have a history, so they only propose pairs; whether a pair is
-//! looked at is decided by [`Proxy::swept`], which follows from the present state alone.
+//! [`Broad::sync`]. Its padded boxes and [clearances](Neighbours::clearance) have a history, so they
+//! rule out only pairs that would have no contact. The rest are decided by [`Proxy::swept`], which follows
+//! from the present state alone.
 
 mod pairs;
 

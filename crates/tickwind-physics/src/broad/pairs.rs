@@ -9,6 +9,8 @@ use tickwind_workers::{Workers, outputs};
 
 /// The fewest tree queries that are worth a thread.
 const QUERIES_PER_BATCH: usize = 128;
+/// At a steady speed a clearance is rounded the same way in every step. This makes that way down.
+const ROUNDED_DOWN: f32 = 1.0 - 4.0 * f32::EPSILON;
 
 /// A pair with a dynamic and an active body, whose padded boxes overlap.
 #[derive(Clone, Copy, Debug, Default)]
@@ -148,7 +150,8 @@ impl Broad {
         for (place, near) in (0..).zip(pairs) {
             let (a, b) = (&self[near.pair.slots[0]], &self[near.pair.slots[1]]);
             let is_edited = (a.edited_in == self.step) | (b.edited_in == self.step);
-            let left = near.clearance - (a.shifted.distance(b.shifted) + a.turned + b.turned);
+            let left = near.clearance * ROUNDED_DOWN
+                - (a.shifted.distance(b.shifted) + a.turned + b.turned);
             near.clearance = f32::from_bits(left.to_bits() * u32::from(!is_edited));
             let is_clear = near.clearance > Proxy::reach(a, b);
             close[count] = place;

@@ -38,7 +38,7 @@ pub(super) fn box_box(half_a: Vec3, frame: &Frame, half_b: Vec3, limit: f32) -> 
     let normal = facing(axis);
     let edge_a = edge_towards(half_a, i, frame.local_vector(-normal)).map(|end| frame.point(end));
     let [_, point] = nearest::between_segments(edge_a, edge_towards(half_b, j, normal));
-    Gap { normal, distance: distance, point: Some(point) }
+    Gap { normal, distance, point: Some(point) }
 }
 
 /// Of the nine pairs of an edge of `a` and an edge of `b`, the one whose axis parts them most, and by how much.

@@ -50,7 +50,7 @@ impl Extents {
         let (mut corners, mut around) = (Vec::new(), vec![Vec::new(); vertices.len()]);
         for polygon in polygons {
             let (start, all) = (corners.len() as u16, &polygon.corners);
-            corners.extend(all.iter().step_by(all.len().div_ceil(MAX_FACE_CORNERS)));
+            corners.extend(all);
             let entry = (polygon.normal, [start, corners.len() as u16]);
             all.iter().for_each(|&corner| around[usize::from(corner)].push(entry));
         }
@@ -104,10 +104,10 @@ impl Extents {
         face.normal = normals(&fans[best / 4]).store().get(best % 4);
         let [start, end] = fans[best / 4].corners[best % 4].map(usize::from);
         let mut taken = [0_u8; MAX_HULL_VERTICES / 4];
-        for corner in self.corners[start..end].iter().map(|&it| usize::from(it)) {
-            face.corners.push(self.vertex(corner) * scale);
-            taken[corner / 4] |= 1 << (corner % 4);
-        }
+        let corners = self.corners[start..end].iter().map(|&it| usize::from(it));
+        corners.clone().for_each(|corner| taken[corner / 4] |= 1 << (corner % 4));
+        let kept = corners.step_by((end - start).div_ceil(MAX_FACE_CORNERS));
+        face.corners.extend(kept.map(|corner| self.vertex(corner) * scale));
         let level = self.vertex(farthest).dot(unscaled) - NEARLY_LOWEST;
         for ((first, four), &taken) in (0..).step_by(4).zip(&self.vertices).zip(&taken) {
             let low = four.at.dot(simd, unscaled).simd_gt(level).to_bitmask();

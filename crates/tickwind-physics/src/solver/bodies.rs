@@ -29,7 +29,7 @@ pub(super) enum Table {
     LocalInertia,
     /// The inverse of that.
     LocalInverseInertia,
-    /// What the contacts' present impulses add to the velocity in a substep.
+    /// What the contacts' present impulses add to the velocity in a substep. The last has no use for it.
     Borne,
 }
 

@@ -150,8 +150,8 @@ unsafe fn on_contacts<S: Simd>(simd: S, job: &Job, task: &Task, op: Op, all: &Le
     // SAFETY: the caller says that nothing writes the contacts of the task's bundles.
     let contact = |index| unsafe { &**job.contacts.get(index) };
     match op {
-        // Preparing them is their warm start.
-        Op::Prepare | Op::WarmStart => each!(simd, task, |i| {
+        Op::WarmStart => unreachable!("preparing contacts is their warm start"),
+        Op::Prepare => each!(simd, task, |i| {
             job.colours.contacts.fill(&mut bundle(i).members, i);
             bundle(i).prepare(simd, tables, contact, timing.h);
         }),

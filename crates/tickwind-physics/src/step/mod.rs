@@ -48,7 +48,7 @@ pub enum Phase {
     Sleep,
 }
 
-/// Memory that is reused from step to step. Nothing in it outlives a step.
+/// Memory that is reused from step to step. No result depends on what it held before.
 pub(crate) struct Scratch {
     batches: Vec<collide::Batch>,
     contacts: Vec<Contact>,

@@ -17,6 +17,8 @@ use tickwind_math::portable::min;
 /// A clearance is less than the gap by this many metres, and by this share of the bodies' sizes.
 const SPARE: f32 = 0.002;
 const ROUNDING: f32 = 1e-5;
+/// No longer gap is trusted, in metres, since errors that are relative to it would outgrow those.
+const MAX_CLEARANCE: f32 = 1.0;
 
 /// Where one piece of the owner touches one piece of another body.
 #[derive(Clone, Debug, Default)]
@@ -48,7 +50,7 @@ pub(super) fn find(store: &Store, pair: &Pair, seed: Vec3, patches: &mut Vec<Pat
         patches.extract_if(first.., passes).for_each(drop);
     }
     patches[first..].sort_unstable_by_key(|patch| patch.parts);
-    gap - SPARE - ROUNDING * (a.traits.reach + b.traits.reach)
+    min(gap, MAX_CLEARANCE) - SPARE - ROUNDING * (a.traits.reach + b.traits.reach)
 }
 
 /// Whether a dynamic body and another would have a contact if both stood still.

@@ -29,7 +29,7 @@ impl World {
         restless.extend(
             store.broad.active.iter().map(|&slot| store.bodies[slot].motion.rest < SLEEP_DELAY),
         );
-        // The solver's islands are these, or unions of them if a joint has just broken.
+        // The solver's islands are these, but for any whose joint has just broken, and both halves of that are roused.
         let islands = self.scratch.solver.islands();
         (0..restless.len()).for_each(|row| restless[islands[row] as usize] |= restless[row]);
         if (0..restless.len()).all(|row| restless[islands[row] as usize]) {

@@ -155,6 +155,23 @@ fn what_is_remembered_of_pairs_changes_no_bit() {
 }
 
 #[test]
+fn a_slow_approach_from_afar_ends_as_it_does_for_a_world_that_missed_it() {
+    for speed in [0.17, 0.19, 0.23, 0.29, 0.31, 0.37] {
+        let ball = dynamic(sphere(0.1), 95.0, 95.0, 95.0)
+            .with(|def| (def.velocity, def.gravity_scale) = (Vec3::splat(-speed), 0.0));
+        let mut world = world_of([BodyDef::new(BodyKind::Static, sphere(100.0)), ball]);
+        while world.at(1).length() > 100.2 {
+            world.run(DT);
+        }
+        let mut fresh = World::load(&world.save(), Settings::default()).unwrap();
+        for _ in 0..30 {
+            assert_eq!(world.run(DT).hash(), fresh.run(DT).hash(), "at {speed} m/s");
+        }
+        assert_eq!(world.contacts().count(), 1);
+    }
+}
+
+#[test]
 fn an_islands_bodies_are_listed_alike_awake_and_asleep() {
     let mut world =
         world_of([floor()].into_iter().chain(tower(3)).chain([dynamic(cube(0.5), 5.0, 0.5, 0.0)]));

@@ -16,7 +16,7 @@ use tickwind::sim::files::Replay;
 use tickwind_mechanics::catalogue::SCENES as MECHANICS;
 
 /// The state at the end of [`recorded_match`]. It changes with the arena's rules or the solver.
-const MATCH_HASH: u64 = 0xfe3b_0566_3c17_5c1a;
+const MATCH_HASH: u64 = 0x1cc5_c67e_f6d9_1b7f;
 
 /// A check's name, the hash that it gave, and the one that it is pinned to, if any.
 pub type Outcome = (&'static str, u64, Option<u64>);

@@ -20,7 +20,10 @@ pub(in crate::solver) fn class_of(contact: &Contact) -> u32 {
 pub(in crate::solver) struct Shelves<S: Simd> {
     /// For each bundle, its list and its place there.
     places: Vec<[u32; 2]>,
-    lists: (Vec<Bundle<S, 1>>, Vec<Bundle<S, 2>>, Vec<Bundle<S, 3>>, Vec<Bundle<S, 4>>),
+    ones: Vec<Bundle<S, 1>>,
+    twos: Vec<Bundle<S, 2>>,
+    threes: Vec<Bundle<S, 3>>,
+    fours: Vec<Bundle<S, 4>>,
 }
 
 /// The bundles of one batch.
@@ -34,7 +37,8 @@ pub(in crate::solver) struct Lent<'a, S: Simd> {
 
 impl<S: Simd> Shelves<S> {
     pub fn new() -> Self {
-        Self { places: Vec::new(), lists: Default::default() }
+        let (places, ones, twos, threes, fours) = Default::default();
+        Self { places, ones, twos, threes, fours }
     }
 
     pub fn lend(&mut self, simd: S, colouring: &Colouring) -> Lent<'_, S> {
@@ -48,10 +52,10 @@ impl<S: Simd> Shelves<S> {
         }));
         Lent {
             places: &self.places,
-            ones: with_room(simd, &mut self.lists.0, lengths[0]),
-            twos: with_room(simd, &mut self.lists.1, lengths[1]),
-            threes: with_room(simd, &mut self.lists.2, lengths[2]),
-            fours: with_room(simd, &mut self.lists.3, lengths[3]),
+            ones: with_room(simd, &mut self.ones, lengths[0]),
+            twos: with_room(simd, &mut self.twos, lengths[1]),
+            threes: with_room(simd, &mut self.threes, lengths[2]),
+            fours: with_room(simd, &mut self.fours, lengths[3]),
         }
     }
 }

@@ -76,7 +76,7 @@ impl<S: Simd> ContactBundle<S> {
                 * exists[i];
             (point.separation, point.first_separation, point.impulse) =
                 (columns[3], columns[3], columns[4] * h);
-            load += columns[4];
+            load += columns[4].abs();
             lowest = present.select(min::<S>(lowest, columns[3]), lowest);
         }
 
