@@ -61,7 +61,10 @@ impl Bench<'_> {
         let mut build = Target::wasm()?.cargo(self.workspace, "build --release --package pile");
         let built = self.workspace.root.join(PEERS).join("target");
         build.current_dir(self.workspace.root.join(PEERS)).arg("--target-dir").arg(&built).run()?;
-        let module = built.join(WASM).join("release/pile.wasm");
+        // As a released game's is.
+        let [linked, module] = ["pile.wasm", "pile.quick.wasm"]
+            .map(|name| built.join(WASM).join("release").join(name));
+        fs::write(&module, tickwind_build::roots::quicken_file(&linked)?)?;
 
         self.take(self.peer("physics", &["--features", "physics/parallel"])?.arg("scenes"))?;
         self.take(self.peer("physics", &[])?.arg("scenes"))?;
