@@ -1,7 +1,10 @@
 //! A small pool of threads that join in borrowed work. They start on first use, and small jobs never
 //! reach them. A physics world has one pool, and a server has another for its snapshots.
 
+mod duty;
 mod pool;
+
+pub use duty::Duty;
 
 use pool::Pool;
 use std::sync::{Mutex, OnceLock};

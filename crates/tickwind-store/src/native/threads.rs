@@ -6,6 +6,7 @@ use crate::{Database, Error, Store};
 use std::sync::{Arc, PoisonError, Weak};
 use std::thread;
 use std::time::{Duration, Instant};
+use tickwind_workers::Duty;
 use tracing::{error, info};
 
 /// What is not urgent is taken up this many times between two writes of a room.
@@ -56,7 +57,7 @@ impl Store {
 /// It ends when the last handle is dropped. All count time from when they `began`, and so gather together.
 fn work(store: &Weak<Shared>, began: Instant) {
     let (mut purged_at, mut gather_at) = (Some(Duration::ZERO), Duration::ZERO);
-    wait_for_turns();
+    Duty::Background.take_up();
     // So that no player waits for that. A failure is met again, and reported, by the first job.
     let mut connection = store.upgrade().and_then(|shared| (shared.connect)().ok());
     while let Some(shared) = store.upgrade() {
@@ -74,16 +75,6 @@ fn work(store: &Weak<Shared>, began: Instant) {
         if let Some(database) = &mut connection {
             purge_if_due(&mut **database, began.elapsed(), &mut purged_at);
         }
-    }
-}
-
-/// Keeps this thread from interrupting a tick when it wakes. Its share of the processor stays the same.
-#[allow(unsafe_code, reason = "the standard library has no call for it")]
-fn wait_for_turns() {
-    #[cfg(target_os = "linux")]
-    // SAFETY: all zeros is a valid `sched_param`, which the call only reads. If it fails, nothing changes.
-    unsafe {
-        libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_BATCH, &std::mem::zeroed());
     }
 }
 

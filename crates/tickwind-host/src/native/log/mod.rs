@@ -17,6 +17,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use tickwind_net::ServerEvent;
+use tickwind_workers::Duty;
 use tracing::span::{Attributes, Id};
 use tracing::{Event, Level, Subscriber, info, warn};
 use tracing_subscriber::filter::filter_fn;
@@ -95,6 +96,7 @@ pub(super) fn suppressed_entries() -> u64 {
 }
 
 fn write_entries(requests: &Receiver<Request>, shared: &Shared, format: Format) {
+    Duty::Background.take_up();
     // A closed pipe stops no game.
     let write = |entry: Entry| _ = std::io::stderr().write_all(entry.line(format).as_bytes());
     loop {

@@ -24,6 +24,7 @@ use std::time::Duration;
 use tickwind_net::ServerSettings;
 use tickwind_sim::Assets;
 use tickwind_transport::{Conditions, Host};
+use tickwind_workers::Duty;
 use tracing::{error, info};
 
 /// What the lobby, the rooms and the HTTP routes share.
@@ -40,8 +41,8 @@ struct Shared {
 }
 
 /// Serves `game` until a signal, Agones or an option stops it. It prints its URL on standard output
-/// once it listens, and takes over the process's signals and its panic hook. `face` is used only if
-/// the options ask for tools.
+/// once it listens, and takes over the process's signals, its panic hook and this thread's [`Duty`]. `face` is used
+/// only if the options ask for tools.
 ///
 /// # Errors
 /// If it cannot start; or at the end, if the last save was not written or a room was stuck.
@@ -70,6 +71,8 @@ pub fn serve(
     let shared =
         Arc::new(Shared { worlds, options, conditions, save, handover, reserve, status, tools });
 
+    // For the lobby, and the listeners' threads. The pool's take up their own.
+    Duty::Background.take_up();
     let (host, private) = (listeners::bind_public(&shared)?, listeners::bind_private(&shared)?);
     let mut sidecar = shared.options.agones.then(agones::Sidecar::from_environment).transpose()?;
     let is_shared = shared.options.world.store.is_given();

@@ -1,17 +1,18 @@
 //! A few threads that run many tasks, each when it is due.
 //!
-//! One idle thread, the *timekeeper*, sleeps until the next task is due, and the others until they are
-//! called. While a task runs, the timekeeper leaves those that are due to its thread for a moment, since quick
-//! tasks that share a core only interrupt each other. A thread that stays in one task for long no longer counts,
-//! and another takes its place.
+//! One idle thread, the *timekeeper*, sleeps until the next task is due, and then runs all that are due in turn,
+//! since quick tasks that share a core only interrupt each other. A second, the *deputy*, has its own alarm for a
+//! moment later and helps if some still wait, so nobody need be woken in the middle of a task. The others sleep
+//! until they are called. A thread that stays in one task for long no longer counts, and another takes its place.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+use tickwind_workers::Duty;
 
 /// How late a task may be before another thread takes it: while a core is free, and while none is.
-const PATIENCE: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(4)];
+const PATIENCE: [Duration; 2] = [Duration::from_millis(2), Duration::from_millis(4)];
 /// A thread that has been in one task for this long is held up.
 const HELD_UP: Duration = Duration::from_millis(50);
 /// As much as a first thread has, on which the game ran when it was tried alone.
@@ -48,6 +49,8 @@ struct State {
     running: BTreeMap<TaskId, Running>,
     threads: usize,
     has_timekeeper: bool,
+    /// When the deputy wakes, if there is one.
+    deputy: Option<Instant>,
     is_closed: bool,
 }
 
@@ -123,7 +126,8 @@ impl Shared {
 
     /// Sees that some thread will take the next task, if one can.
     fn find_timekeeper(self: &Arc<Self>, state: &mut State) {
-        if state.has_timekeeper || state.agenda.is_empty() {
+        let Some(&(due, _)) = state.agenda.first() else { return };
+        if state.has_timekeeper || state.deputy.is_some_and(|alarm| alarm <= due + PATIENCE[1]) {
             return;
         }
         if state.threads > state.running.len() {
@@ -148,6 +152,7 @@ impl Shared {
     }
 
     fn work(self: Arc<Self>) {
+        Duty::Ticks.take_up();
         let (mut state, mut has_slept) = (self.lock(), true);
         while !state.is_closed {
             let now = Instant::now();
@@ -164,10 +169,27 @@ impl Shared {
                     state = woken.unwrap_or_else(PoisonError::into_inner).0;
                     state.has_timekeeper = false;
                 }
-                _ => state = self.for_others.wait(state).unwrap_or_else(PoisonError::into_inner),
+                _ => state = self.stand_by(state, now),
             }
         }
         state.threads -= 1;
+    }
+
+    /// Sleeps until it is called, or as the deputy, who looks after the task that is second on the agenda.
+    fn stand_by<'a>(
+        &self,
+        mut state: MutexGuard<'a, State>,
+        now: Instant,
+    ) -> MutexGuard<'a, State> {
+        let (None, Some(&(due, _))) = (state.deputy, state.agenda.iter().nth(1)) else {
+            return self.for_others.wait(state).unwrap_or_else(PoisonError::into_inner);
+        };
+        let alarm = due.max(now) + PATIENCE[0];
+        state.deputy = Some(alarm);
+        let woken = self.for_others.wait_timeout(state, alarm - now);
+        state = woken.unwrap_or_else(PoisonError::into_inner).0;
+        state.deputy = None;
+        state
     }
 
     /// Runs the task that is first on the agenda.

@@ -11,6 +11,7 @@ use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
 use tickwind_sim::files::{FileError, Snapshot};
 use tickwind_sim::{Assets, Order, Rules, Simulation};
+use tickwind_workers::Duty;
 use tracing::{Span, error};
 
 /// A save that has not been written after this long counts as failed.
@@ -85,6 +86,7 @@ impl Checkpoints {
         let (black_box, file, span) = (self.black_box.clone(), self.file.clone(), Span::current());
         let orders = std::mem::take(&mut self.orders);
         let write = move || {
+            Duty::Background.take_up();
             let bytes = Bytes::from(snapshot.into_bytes()?);
             let mut black_box = black_box.lock().unwrap_or_else(PoisonError::into_inner);
             black_box.advance(orders, Origin::Save(bytes.clone()));

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, JoinHandle};
 use tickwind_sim::files::Replay;
+use tickwind_workers::Duty;
 use tracing::{Span, error, info};
 
 /// The most that may wait for a slow disk. Beyond it the recording stops.
@@ -55,7 +56,11 @@ impl Recording {
         let writer = Writer { file, path: path.into(), limit, reserve, queued_bytes };
         let ((queue, ticks), span) = (mpsc::channel(), Span::current());
         let thread = thread::Builder::new().name("recording".into());
-        let thread = thread.spawn(move || span.in_scope(|| writer.run(ticks))).map_err(fail)?;
+        let thread = thread.spawn(move || {
+            Duty::Background.take_up();
+            span.in_scope(|| writer.run(ticks))
+        });
+        let thread = thread.map_err(fail)?;
         (recording.queue, recording.writer) = (Some(queue), Some(thread));
         Ok(recording)
     }
