@@ -1,9 +1,13 @@
 //! A link's WebTransport session.
 
 use super::{link::Line, trust};
-use crate::{MAX_PACKET_BYTES, QUEUE_PACKETS, address::Address, protocol::Offer};
+use crate::protocol::{LastWords, Offer};
+use crate::{MAX_PACKET_BYTES, QUEUE_PACKETS, address::Address, queue::Queue};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
-use std::{pin::Pin, sync::Arc, time::Duration};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{pin::Pin, time::Duration};
+use tokio::{sync::Notify, task::JoinHandle};
 use tokio_rustls::rustls::RootCertStore;
 use wtransport::config::{DnsLookupFuture, DnsResolver, QuicTransportConfig};
 use wtransport::tls::client::{ServerHashVerification, build_default_tls_config};
@@ -30,27 +34,95 @@ pub(crate) fn quic_config() -> QuicTransportConfig {
     config
 }
 
+/// What a line sends by its session. Only the sockets' thread touches that, since QUIC holds a lock on it
+/// for as long as the system takes to send.
+#[derive(Debug, Default)]
+pub(super) struct Datagrams {
+    is_in_use: AtomicBool,
+    unsent: Queue,
+    to_send: Notify,
+    last_words: Mutex<LastWords>,
+}
+
+impl Datagrams {
+    pub fn is_in_use(&self) -> bool {
+        self.is_in_use.load(Relaxed)
+    }
+
+    /// False if there is no session.
+    pub fn take_on(&self, packet: &[u8]) -> bool {
+        let is_in_use = self.is_in_use();
+        if is_in_use {
+            self.unsent.push(Duration::ZERO, packet);
+            self.to_send.notify_one();
+        }
+        is_in_use
+    }
+
+    fn drain(&self, packet: &mut Vec<u8>, mut each: impl FnMut(&[u8])) {
+        while let Ok(Some(_)) = self.unsent.pop(Duration::ZERO, packet) {
+            each(packet);
+        }
+    }
+
+    fn last_words(&self) -> MutexGuard<'_, LastWords> {
+        self.last_words.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// A session in use. However it ends, the line goes back to its WebSocket.
-struct Attached(Arc<Line>);
+struct Attached {
+    line: Arc<Line>,
+    session: Connection,
+    sending: JoinHandle<()>,
+}
 
 impl Drop for Attached {
     fn drop(&mut self) {
-        if let Some(session) = self.0.datagrams().session.take() {
-            session.close(0u32.into(), b"");
+        self.line.datagrams.is_in_use.store(false, Relaxed);
+        self.sending.abort();
+        self.session.close(0u32.into(), b"");
+        // If the line has ended, these follow its last words.
+        if self.line.inbox.closed().is_none() {
+            self.line.divert_unsent();
         }
     }
 }
 
 impl Line {
+    /// Has the WebSocket carry the last datagrams, in order, whether or not they have left.
+    pub(super) fn repeat_last_words(&self) {
+        self.datagrams.last_words().take().iter().for_each(|it| self.send_by_socket(it));
+        self.divert_unsent();
+    }
+
+    fn divert_unsent(&self) {
+        self.datagrams.drain(&mut Vec::new(), |packet| self.send_by_socket(packet));
+    }
+
+    /// A task of its own, so that waking it polls nothing else.
+    async fn keep_sending(self: Arc<Self>, session: Connection) {
+        let mut buffer = Vec::new();
+        loop {
+            self.datagrams.to_send.notified().await;
+            // One that is too large for the path takes the WebSocket.
+            self.datagrams.drain(&mut buffer, |packet| match session.send_datagram(packet) {
+                Ok(()) => self.datagrams.last_words().note(packet),
+                Err(_) => self.send_by_socket(packet),
+            });
+        }
+    }
+
     /// Sends by `session` from now on. The task receives from it until it or the line ends.
     pub(crate) fn attach(
         self: &Arc<Self>,
         session: Connection,
     ) -> impl Future<Output = ()> + use<> {
-        self.datagrams().session = Some(session.clone());
-        let attached = Attached(self.clone());
+        self.datagrams.is_in_use.store(true, Relaxed);
+        let sending = tokio::spawn(self.clone().keep_sending(session.clone()));
+        let attached = Attached { line: self.clone(), session, sending };
         async move {
-            let line = &attached.0;
+            let Attached { line, session, .. } = &attached;
             let receiving = async {
                 while let Ok(datagram) = session.receive_datagram().await {
                     line.hear();

@@ -1,8 +1,8 @@
-use crate::protocol::LastWords;
+use super::datagrams::Datagrams;
 use crate::{Closed, Link, MAX_PACKET_BYTES, queue::Queue};
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 use tokio::sync::{Notify, watch};
 
@@ -28,16 +28,10 @@ pub(crate) struct Line {
     pub(super) to_write: Notify,
     /// Heartbeats since the peer was last heard.
     pub(super) silent_beats: AtomicU32,
-    datagrams: Mutex<Datagrams>,
+    pub(super) datagrams: Datagrams,
     ended: watch::Sender<bool>,
     /// The start of the inbox's clock.
     epoch: Instant,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Datagrams {
-    pub session: Option<wtransport::Connection>,
-    pub last_words: LastWords,
 }
 
 impl Line {
@@ -48,14 +42,15 @@ impl Line {
             owes_beat: AtomicBool::new(false),
             to_write: Notify::new(),
             silent_beats: AtomicU32::new(0),
-            datagrams: Mutex::default(),
+            datagrams: Datagrams::default(),
             ended: watch::Sender::new(false),
             epoch: Instant::now(),
         }
     }
 
-    pub(super) fn datagrams(&self) -> MutexGuard<'_, Datagrams> {
-        self.datagrams.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn send_by_socket(&self, packet: &[u8]) {
+        self.outbox.push(Duration::ZERO, packet);
+        self.to_write.notify_one();
     }
 
     pub(super) fn hear(&self) {
@@ -93,16 +88,8 @@ impl NetworkLink {
 
 impl Link for NetworkLink {
     fn send(&mut self, _now: Duration, packet: &[u8]) {
-        if packet.len() > MAX_PACKET_BYTES {
-            return;
-        }
-        let mut datagrams = self.line.datagrams();
-        // One that is too large for the path takes the WebSocket.
-        if datagrams.session.as_ref().is_some_and(|session| session.send_datagram(packet).is_ok()) {
-            datagrams.last_words.note(packet);
-        } else {
-            self.line.outbox.push(Duration::ZERO, packet);
-            self.line.to_write.notify_one();
+        if packet.len() <= MAX_PACKET_BYTES && !self.line.datagrams.take_on(packet) {
+            self.line.send_by_socket(packet);
         }
     }
 
@@ -111,7 +98,7 @@ impl Link for NetworkLink {
     }
 
     fn name(&self) -> &'static str {
-        if self.line.datagrams().session.is_some() { "webtransport" } else { "websocket" }
+        if self.line.datagrams.is_in_use() { "webtransport" } else { "websocket" }
     }
 }
 

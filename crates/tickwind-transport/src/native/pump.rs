@@ -66,9 +66,7 @@ impl Pump {
             () = sending => {}
         }
 
-        for packet in line.datagrams().last_words.take() {
-            line.outbox.push(Duration::ZERO, &packet);
-        }
+        line.repeat_last_words();
         line.outbox.close(Closed::broken());
         let deliberate = line.inbox.closed().is_some_and(|closed| closed.is_deliberate());
         let code = if deliberate { CloseCode::Normal } else { CODE_LOST.into() };
