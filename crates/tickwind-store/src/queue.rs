@@ -139,6 +139,12 @@ impl Queue {
         !self.running.contains(&job.lease)
     }
 
+    /// Whether a thread has one of this lease's jobs or has been woken for one, and so will see to the rest.
+    pub fn is_attended(&self, lease: i64) -> bool {
+        self.running.contains(&lease)
+            || self.waiting.iter().any(|job| job.lease == lease && job.is_urgent)
+    }
+
     /// Makes the waiting jobs of these leases urgent. Says whether there were any that were not.
     pub fn hurry(&mut self, is_wanted: impl Fn(i64) -> bool) -> bool {
         let slow = self.waiting.iter_mut().filter(|job| !job.is_urgent && is_wanted(job.lease));

@@ -158,13 +158,16 @@ impl Store {
     ) -> Pending {
         let pending = Pending::default();
         self.put_in_use();
-        if is_urgent {
-            self.hurry(lease);
-        }
-        lock(&self.0.queue).push(Job::new(lease, is_urgent, Box::new(draft), pending.clone()));
+        let needs_thread = {
+            let queue = &mut *lock(&self.0.queue);
+            let needs_thread = is_urgent && !queue.is_attended(lease);
+            queue.hurry(|it| is_urgent && it == lease);
+            queue.push(Job::new(lease, is_urgent, Box::new(draft), pending.clone()));
+            needs_thread
+        };
         #[cfg(not(target_arch = "wasm32"))]
         self.start_threads();
-        if is_urgent {
+        if needs_thread {
             self.0.has_work.notify_one();
         }
         self.poll();
