@@ -1,7 +1,8 @@
 //! The `store` benchmark. A server of 50 rooms has 200 players, who each change a profile of 4 kB in every
 //! tick. Ten times a second one leaves, and another of the million in the store takes their place.
 //!
-//! The same is run with no store, with SQLite, and with the PostgreSQL in `TEST_POSTGRES`.
+//! A round runs that with SQLite, with no store, and with the PostgreSQL in `TEST_POSTGRES`. Each figure is
+//! the median of several rounds, since a machine drifts from one minute to the next by more than a store costs.
 
 #![allow(clippy::disallowed_types, reason = "a benchmark reads the clock")]
 
@@ -22,6 +23,7 @@ const ROOMS: usize = 50;
 const PROFILE_BYTES: usize = 4096;
 const STORED: u32 = 1_000_000;
 const LENGTH: Duration = Duration::from_secs(60);
+const ROUNDS: usize = 5;
 const SWAP_EVERY: Duration = Duration::from_millis(100);
 const FRAME: Duration = Duration::from_micros(16_667);
 const KEY: &[u8] = b"the key of a benchmark";
@@ -75,24 +77,35 @@ fn main() -> Outcome<ExitCode> {
         std::env::var("TEST_POSTGRES").or(Err("give a PostgreSQL URL in TEST_POSTGRES"))?;
     let folder = std::env::temp_dir().join(format!("store-bench-{}", std::process::id()));
     let sqlite = folder.join("bench.sqlite").display().to_string();
-    let mut runs = Vec::new();
-    for store in [&sqlite, &postgres] {
-        fill(store)?;
-        // Each has a baseline from the minute before it, since machines drift.
-        let (baseline, kept) = (measure(None)?, measure(Some(store))?);
-        runs.push([baseline[0], kept[0], kept[0] / baseline[0], kept[1]]);
+    [&sqlite, &postgres].into_iter().try_for_each(|store| fill(store))?;
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        let round = [measure(Some(&sqlite))?, measure(None)?, measure(Some(&postgres))?];
+        eprintln!("with SQLite, no store and PostgreSQL: {round:.3?}");
+        rounds.push(round);
     }
     std::fs::remove_dir_all(folder)?;
-    let worse = |at: usize| portable::max(runs[0][at], runs[1][at]);
+    let middle = |figure: &dyn Fn(&[Percentiles; 3]) -> f64| {
+        let mut values: Vec<_> = rounds.iter().map(figure).collect();
+        *values.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+    };
+    let [sqlite, postgres] = [0, 2].map(|at| {
+        [
+            middle(&|it| it[at].tick / it[1].tick),
+            middle(&|it| it[at].tick),
+            middle(&|it| it[at].join),
+        ]
+    });
     figures::report(&[
-        ("store.tick_ratio", worse(2)),
-        ("store.join_ms", worse(3)),
-        ("store.sqlite.baseline_ms", runs[0][0]),
-        ("store.sqlite.tick_ms", runs[0][1]),
-        ("store.sqlite.join_ms", runs[0][3]),
-        ("store.postgres.baseline_ms", runs[1][0]),
-        ("store.postgres.tick_ms", runs[1][1]),
-        ("store.postgres.join_ms", runs[1][3]),
+        ("store.tick_ratio", portable::max(sqlite[0], postgres[0])),
+        ("store.join_ms", portable::max(sqlite[2], postgres[2])),
+        ("store.baseline_ms", middle(&|it| it[1].tick)),
+        ("store.sqlite.tick_ratio", sqlite[0]),
+        ("store.sqlite.tick_ms", sqlite[1]),
+        ("store.sqlite.join_ms", sqlite[2]),
+        ("store.postgres.tick_ratio", postgres[0]),
+        ("store.postgres.tick_ms", postgres[1]),
+        ("store.postgres.join_ms", postgres[2]),
     ]);
     Ok(ExitCode::SUCCESS)
 }
@@ -134,8 +147,15 @@ fn token(number: u32, room: Option<&str>) -> String {
     sign_token(KEY, "store bench", &id(number), room, Duration::from_secs(u32::MAX.into()))
 }
 
-/// The 99th percentiles of the tick and of the wait for a profile, in milliseconds.
-fn measure(store: Option<&str>) -> Outcome<[f64; 2]> {
+/// The 99th, in milliseconds.
+#[derive(Debug)]
+struct Percentiles {
+    tick: f64,
+    /// The wait for a profile.
+    join: f64,
+}
+
+fn measure(store: Option<&str>) -> Outcome<Percentiles> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args("serve --port 0 --log json --drain 0 --stop-with-stdin".split(' '));
     command
@@ -165,7 +185,7 @@ fn measure(store: Option<&str>) -> Outcome<[f64; 2]> {
             .find_map(|line| line.strip_prefix(&name)?.parse().ok())
             .map_or(f64::NAN, |it: f64| 1000.0 * it)
     };
-    Ok(["tick", "profile_wait"].map(percentile))
+    Ok(Percentiles { tick: percentile("tick"), join: percentile("profile_wait") })
 }
 
 /// Clients that simulate nothing, so that they leave the server its cores.
