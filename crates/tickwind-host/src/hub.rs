@@ -7,7 +7,7 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 use tickwind_net::{PeerId, Server, ServerEvent, Transmit, reason};
 use tickwind_sim::files::Recorder;
-use tickwind_sim::{Desync, PlayerId, Simulation};
+use tickwind_sim::{Account, Desync, PlayerId, Simulation};
 use tickwind_transport::Link;
 
 /// The most datagrams taken from one link in one poll, so that a flood cannot hold up the tick.
@@ -94,6 +94,19 @@ impl Hub {
         let peer = self.server.connect(now);
         self.links.insert(peer, link);
         peer
+    }
+
+    /// Takes on a link whose `hello` has been read, and asks for its player's profile without waiting for a tick.
+    pub fn greet(&mut self, now: Duration, link: Box<dyn Link + Send>, hello: &[u8]) {
+        let peer = self.add_link(now, link);
+        self.server.receive(peer, now, hello);
+        self.keeper.ask_for_applicants(&mut self.server, now);
+    }
+
+    /// Sends out a player who is joining another room, if they are here.
+    pub fn hand_on(&mut self, now: Duration, account: &Account) {
+        self.server.evict(account, now, reason::TAKEN_OVER);
+        self.keeper.hand_on(account);
     }
 
     /// Whether it has no link, no bot, no player who may yet come back, and no business with the store.

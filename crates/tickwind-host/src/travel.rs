@@ -103,7 +103,11 @@ impl Travellers {
             }
         }
         let mut destination = None;
-        for traveller in self.0.iter_mut().filter(|it| keeper.has_written(it.after_write)) {
+        for traveller in &mut self.0 {
+            if traveller.journey.is_none() || !keeper.has_written(traveller.after_write) {
+                continue;
+            }
+            server.account(traveller.player).inspect(|account| keeper.hand_on(account));
             let sent = traveller.journey.take_if(|it| server.send_on(traveller.player, now, it));
             destination = sent.map(|it| it.room).or(destination);
         }

@@ -17,6 +17,9 @@ const ENDED_MEMORY: Duration = Duration::from_secs(600);
 /// exchange still is.
 pub type Errand = Arc<dyn Fn(&mut Transaction<'_>) -> Result<Option<Bytes>> + Send + Sync>;
 
+/// Is called on the store's thread, so that a room need not decode what it is sent.
+pub type Reader = Box<dyn Fn(&Reply) + Send + Sync>;
+
 /// Why each of an exchange's errands has been refused, by its place among them.
 pub(crate) type Refusals = BTreeMap<usize, String>;
 
@@ -39,6 +42,8 @@ pub struct Exchange {
     pub takes: Vec<Key>,
     /// Records that it only reads.
     pub reads: Vec<Key>,
+    /// Sees the reply before the room can.
+    pub reader: Option<Reader>,
 }
 
 impl Exchange {

@@ -26,7 +26,7 @@ mod store;
 mod transaction;
 
 pub use database::{Database, Error, Key, Kind, Record, Result};
-pub use exchange::{Errand, Exchange, Reply, Taken, Write};
+pub use exchange::{Errand, Exchange, Reader, Reply, Taken, Write};
 pub use listings::Listing;
 pub use memory::{Memory, Shelf};
 #[cfg(not(target_arch = "wasm32"))]

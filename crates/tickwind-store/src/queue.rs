@@ -3,6 +3,7 @@
 use crate::exchange::Refusals;
 use crate::{Database, Exchange, Pending, Result, Settings, Transaction};
 use std::collections::{BTreeSet, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 /// How often expired records are deleted.
@@ -46,7 +47,7 @@ impl Job {
 
     fn make_exchange(&mut self) {
         let Some(draft) = self.draft.take() else { return };
-        let made = std::panic::catch_unwind(std::panic::AssertUnwindSafe(draft));
+        let made = catch_unwind(AssertUnwindSafe(draft));
         match made.unwrap_or_else(|_| Err("encoding it panicked".into())) {
             Ok(exchange) => self.exchange = Some(exchange),
             Err(cause) => {
@@ -77,7 +78,10 @@ pub(crate) fn attempt(
             .map(|(exchange, refused, _)| it.exchange(exchange, refused, settings))
             .collect()
     })?;
-    for ((.., pending), reply) in made.into_iter().zip(replies) {
+    for ((exchange, _, pending), reply) in made.into_iter().zip(replies) {
+        if let Some((reader, reply)) = exchange.reader.as_ref().zip(reply.as_ref()) {
+            _ = catch_unwind(AssertUnwindSafe(|| reader(reply)));
+        }
         pending.finish(
             reply.ok_or_else(|| "its lease has run out, and another has taken over".into()),
         );

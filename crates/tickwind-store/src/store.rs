@@ -181,6 +181,13 @@ impl Store {
         }
     }
 
+    /// The same for every lease.
+    pub fn hurry_all(&self) {
+        if lock(&self.0.queue).hurry(|_| true) {
+            self.0.has_work.notify_all();
+        }
+    }
+
     /// If it has no threads, tries once what is queued.
     pub fn poll(&self) {
         if self.has_threads() {

@@ -1,14 +1,16 @@
 //! Letting each player in once the room holds their profile.
 
 use super::profiles::Held;
-use super::{InFlight, Keeper, Purpose, Stay, stored};
+use super::stored::{self, Components};
+use super::{InFlight, Keeper, Purpose, Stay};
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 use tickwind_ecs::Component;
 use tickwind_ecs::wire::{Bytes, decode};
 use tickwind_net::{Applicant, Server, ServerEvent, reason};
 use tickwind_sim::Account;
-use tickwind_store::{Ban, Exchange, Kind, Reply, Taken};
+use tickwind_store::{Ban, Exchange, Kind, Reader, Reply, Taken};
 
 /// How often a profile that another room holds is asked for again.
 const ASK_EVERY: Duration = Duration::from_millis(50);
@@ -24,14 +26,19 @@ pub(super) struct Waiting {
     is_new: bool,
 }
 
-/// The applicants of one exchange, in the order of its takes.
-pub(super) struct Asked(Vec<Applicant>);
+/// The applicants of one exchange, in the order of its takes, and where the store's thread puts each profile
+/// as this build has it.
+pub(super) struct Asked(Vec<Applicant>, Receiver<Result<Components, String>>);
 
 impl Keeper {
-    pub(super) fn ask_for_applicants(&mut self, server: &mut Server, now: Duration) {
+    pub(crate) fn ask_for_applicants(&mut self, server: &mut Server, now: Duration) {
+        if self.end.is_some() {
+            return;
+        }
         let needs_store = self.store.is_in_use() || !self.rules.profile_parts().is_empty();
         for applicant in server.take_applicants() {
             if needs_store {
+                self.hand_on(&applicant.account);
                 self.waiting.push(Waiting { applicant, since: now, is_new: true });
             } else {
                 server.admit(&applicant, Vec::new());
@@ -66,19 +73,27 @@ impl Keeper {
         }
         let takes = asked.iter().map(|it| Kind::Profile.key(&it.account)).collect();
         let reads = asked.iter().filter_map(|it| Some(Kind::Luggage.key(it.luggage?))).collect();
-        let exchange = Exchange { takes, reads, ..self.next_exchange() };
+        let (rules, (read, profiles)) = (self.rules.clone(), mpsc::channel());
+        let reader: Reader = Box::new(move |reply| {
+            for taken in &reply.taken {
+                if let Taken::Held(profile) = taken {
+                    _ = read.send(stored::read_profile(profile, &rules));
+                }
+            }
+        });
+        let exchange = Exchange { takes, reads, reader: Some(reader), ..self.next_exchange() };
         let pending = self.store.send(self.lease, true, move || Ok(exchange));
         self.in_flight.push_back(InFlight {
             pending,
             sent_at: now,
-            purpose: Purpose::Admit(Asked(asked)),
+            purpose: Purpose::Admit(Asked(asked, profiles)),
         });
         self.asked_at = now;
     }
 
     pub(super) fn admit(
         &mut self,
-        Asked(asked): Asked,
+        Asked(asked, profiles): Asked,
         reply: &Reply,
         server: &mut Server,
         now: Duration,
@@ -88,15 +103,21 @@ impl Keeper {
         for (applicant, taken) in asked.into_iter().zip(&reply.taken) {
             let luggage = applicant.luggage.and_then(|_| luggage.next()?.as_ref());
             let profile = match taken {
-                Taken::Held(profile) => profile,
-                Taken::Busy { .. } => continue,
+                Taken::Held(_) => profiles.try_recv().unwrap_or(Err("decoding it panicked".into())),
+                Taken::Busy { server: holder } => {
+                    // The write that lets it go may be waiting for company.
+                    if *holder == Some(self.store.settings().server()) {
+                        self.store.hurry_all();
+                    }
+                    continue;
+                }
                 Taken::Banned(ban) => {
                     server.refuse(&applicant, now, &ban.reason);
                     continue;
                 }
             };
             let stay = Stay(self.store.fresh_number());
-            match stored::read_profile(profile, &self.rules) {
+            match profile {
                 Ok(profile) => {
                     let stay = (Stay::ID.into(), Bytes::encoded(&stay));
                     let components = self.unpack(luggage).into_iter().chain(profile).chain([stay]);
@@ -117,9 +138,8 @@ impl Keeper {
     }
 
     /// A carried copy of a part of the profile would be a second one.
-    fn unpack(&self, luggage: Option<&Bytes>) -> Vec<(String, Bytes)> {
-        let mut carried: Vec<(String, Bytes)> =
-            luggage.and_then(|it| decode(it).ok()).unwrap_or_default();
+    fn unpack(&self, luggage: Option<&Bytes>) -> Components {
+        let mut carried: Components = luggage.and_then(|it| decode(it).ok()).unwrap_or_default();
         carried
             .retain(|(id, _)| self.rules.profile_parts().iter().all(|it| it.component.id() != id));
         carried

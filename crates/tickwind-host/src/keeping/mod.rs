@@ -57,7 +57,8 @@ pub struct Keeper {
     writes: (u64, u64),
     /// The number of the last write that had errands.
     last_errands: u64,
-    written_at: Duration,
+    /// When the next write is made, unless something is urgent.
+    write_at: Duration,
     is_urgent: bool,
     is_late: bool,
     /// `Some` once the lease has ended, with the cause if it was lost.
@@ -97,7 +98,7 @@ impl Keeper {
             listing: None,
             writes,
             last_errands: 0,
-            written_at: Duration::ZERO,
+            write_at: store.settings().write_every,
             changed: BTreeSet::new(),
             is_urgent: false,
             is_late: false,
@@ -170,7 +171,7 @@ impl Keeper {
     pub(crate) fn after_tick(&mut self, server: &mut Server, now: Duration, is_closing: bool) {
         if self.end.is_none() {
             self.take_requests(server, now, is_closing);
-            self.follow_profiles(server);
+            self.follow_profiles(server, now);
         }
     }
 
@@ -178,7 +179,7 @@ impl Keeper {
         if self.end.is_some() {
             return;
         }
-        let is_time = now >= self.written_at + self.store.settings().write_every;
+        let is_time = now >= self.write_at;
         let is_free = self.writes.0 == self.writes.1;
         if self.is_urgent && !is_free {
             self.store.hurry(self.lease);
@@ -263,7 +264,8 @@ impl Keeper {
             }
             Ok(exchange)
         });
-        (self.written_at, self.writes.0) = (now, self.writes.0 + 1);
+        self.write_at = now + self.store.settings().write_every;
+        self.writes.0 += 1;
         self.in_flight.push_back(InFlight {
             pending,
             sent_at: now,
@@ -293,6 +295,7 @@ impl Keeper {
                 let account = Account(account.clone());
                 if self.held.contains_key(&account) {
                     server.evict(&account, now, reason);
+                    self.hand_on(&account);
                 }
             }
             match purpose {

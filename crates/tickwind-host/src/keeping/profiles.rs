@@ -1,11 +1,16 @@
 //! Following each profile that a room holds, from its admission to its last write.
 
 use super::{Keeper, stored};
+use std::time::Duration;
 use tickwind_ecs::wire::decode;
 use tickwind_ecs::{Component, Descriptor, Entity, EntityCopy, World};
 use tickwind_net::{Applicant, Server};
-use tickwind_sim::{Authority, Message, Observer, Owner, Player, Rules};
+use tickwind_sim::{Account, Authority, Message, Observer, Owner, Player, Rules};
 use tickwind_store::{Kind, Write};
+
+/// How long after a player has left their profile is written, unless another room waits for it. Those who
+/// leave together so share one write.
+const LINGER: Duration = Duration::from_millis(50);
 
 /// Marks the entity that was given a stored profile. Its number tells that from a copy in a saved world.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,6 +44,8 @@ fn is_a_players(world: &Observer, entity: Entity) -> bool {
 pub(super) struct Held {
     stay: Stay,
     stage: Stage,
+    /// Whether its player is on the way to another stay, which needs it.
+    is_awaited: bool,
 }
 
 enum Stage {
@@ -50,7 +57,7 @@ enum Stage {
 
 impl Held {
     pub fn new(stay: Stay, applicant: Applicant) -> Self {
-        Self { stay, stage: Stage::Admitted(applicant) }
+        Self { stay, stage: Stage::Admitted(applicant), is_awaited: false }
     }
 }
 
@@ -60,9 +67,13 @@ impl Keeper {
     }
 
     /// Call it after every tick, since a server's world remembers only the last one's changes.
-    pub(super) fn follow_profiles(&mut self, server: &mut Server) {
+    pub(super) fn follow_profiles(&mut self, server: &mut Server, now: Duration) {
         self.note_arrivals(server);
         self.note_departures(server);
+        for held in self.held.values().filter(|it| matches!(it.stage, Stage::Gone(_))) {
+            self.is_urgent |= held.is_awaited;
+            self.write_at = self.write_at.min(now + LINGER);
+        }
         let world = server.simulation().world();
         for part in self.rules.profile_parts() {
             self.changed.extend(world.changes_of(&part.component, world.tick() - 1));
@@ -71,6 +82,13 @@ impl Keeper {
             let roster = server.roster();
             self.unleased.retain(|account| roster.contains(account));
             self.roster_version = server.roster_version();
+        }
+    }
+
+    /// Has this player's profile let go as soon as they have gone.
+    pub(crate) fn hand_on(&mut self, account: &Account) {
+        if let Some(held) = self.held.get_mut(account) {
+            held.is_awaited = true;
         }
     }
 
@@ -84,17 +102,15 @@ impl Keeper {
                 luggage.extend(entity.and(applicant.luggage));
                 self.changed.extend(entity.map(Entity::index));
                 held.stage = entity.map_or(Stage::Gone(None), Stage::Playing);
-                self.is_urgent |= entity.is_none();
             }
         }
         luggage.into_iter().for_each(|number| self.discard_luggage(number));
     }
 
-    /// A profile is let go as soon as its player is, since another room may be waiting for it.
     fn note_departures(&mut self, server: &mut Server) {
         for (stay, copy) in server.last_tick().0.world_mut().take_remains() {
             if let Some(held) = self.held.values_mut().find(|it| decode(&stay) == Ok(it.stay)) {
-                (held.stage, self.is_urgent) = (Stage::Gone(Some(copy)), true);
+                held.stage = Stage::Gone(Some(copy));
             }
         }
         let (world, entities) = (server.simulation().observer(), server.simulation().world());
@@ -117,7 +133,6 @@ impl Keeper {
             }
         }
         if has_strays {
-            self.is_urgent = true;
             server.order(Message::new(&StripStrays));
         }
     }

@@ -9,6 +9,9 @@ use tickwind_sim::Rules;
 /// The first byte of a profile or a shared value.
 const VERSION: u8 = 1;
 
+/// Each one's id and encoding.
+pub(super) type Components = Vec<(String, Bytes)>;
+
 #[derive(Data, Clone)]
 struct Stored {
     id: String,
@@ -46,9 +49,9 @@ pub(super) fn write_profile(components: &[Descriptor], values: Vec<Option<Bytes>
     write(components.iter().zip(values).filter_map(stored).collect())
 }
 
-/// Each component's id and encoding, as this build has them. It fails rather than lose anything that the
+/// A profile's components, as this build has them. It fails rather than lose anything that the
 /// game has not said is meant to go.
-pub(super) fn read_profile(bytes: &[u8], rules: &Rules) -> Result<Vec<(String, Bytes)>, String> {
+pub(super) fn read_profile(bytes: &[u8], rules: &Rules) -> Result<Components, String> {
     let (all, mut components) = (read(bytes)?, Vec::new());
     for Stored { id, schema, value } in &all {
         let parts = || rules.profile_parts().iter().map(|part| &part.component);

@@ -45,8 +45,7 @@ impl Store {
                     self.name()
                 ));
             }
-            lock(&self.0.queue).hurry(|_| true);
-            self.0.has_work.notify_all();
+            self.hurry_all();
             self.poll();
             thread::sleep(Duration::from_millis(2));
         }

@@ -16,7 +16,7 @@ use std::time::Duration;
 use tickwind_ecs::World;
 use tickwind_host::{Hub, Keeper};
 use tickwind_math::{Rng, vec2};
-use tickwind_net::{JoinRequest, Server, ServerEvent, reason};
+use tickwind_net::{JoinRequest, Server, ServerEvent};
 use tickwind_sim::files::Recorder;
 use tickwind_sim::{Assets, Rules, Simulation};
 use tickwind_store::Store;
@@ -323,7 +323,7 @@ impl Lab {
         let bound_for = room.clone().unwrap_or_else(|| self.hubs[0].server.room().into());
         let others = self.hubs.iter_mut().filter(|hub| hub.server.room() != bound_for);
         for (hub, account) in others.zip(request.account.iter().cycle()) {
-            hub.server.evict(account, self.now, reason::TAKEN_OVER);
+            hub.hand_on(self.now, account);
         }
         room
     }

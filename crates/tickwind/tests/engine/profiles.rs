@@ -226,6 +226,31 @@ fn a_profile_that_changes_only_once_is_written_with_the_next_write_of_any_kind()
 }
 
 #[test]
+fn a_profile_is_let_go_with_a_traveller_and_a_moment_after_one_who_only_leaves() {
+    for (travels, most_ticks) in [(true, 0), (false, 4)] {
+        let mut lab = playing(game(), 2);
+        let account = lab.server().account(PlayerId(0)).unwrap().clone();
+        let lease = |lab: &Lab| {
+            lab.store().run(|it| it.get(&Kind::Profile.key(&account))).unwrap().unwrap().lease
+        };
+        lab.run(2.5);
+        let (held_by, now) = (lease(&lab), lab.now());
+        match travels {
+            true => lab.seat(0).frame(|frame| frame.send(Deed::Go("attic".into()))),
+            false => lab.server().kick(PlayerId(0), now, "left"),
+        }
+        let mut ticks_held = std::collections::BTreeSet::new();
+        lab.run_watching(0.5, |lab, _| {
+            if lab.server().players() == 1 && lease(lab) == held_by {
+                ticks_held.insert(lab.server().simulation().tick());
+            }
+        });
+        assert!(lab.server().players() == 1 && lease(&lab) != held_by);
+        assert!(ticks_held.len() <= most_ticks, "{ticks_held:?}");
+    }
+}
+
+#[test]
 fn a_body_that_is_left_behind_gives_up_its_profile() {
     let mut lab = playing(game().on_leave(|game, player| _ = game.remove::<Owner>(player)), 1);
     does(&mut lab, 0, Deed::Earn);

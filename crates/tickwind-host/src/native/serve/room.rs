@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 use tickwind_ecs::wire::Bytes;
-use tickwind_net::reason::{ROOM_FAILED, STOPPED, TAKEN_OVER};
+use tickwind_net::reason::{ROOM_FAILED, STOPPED};
 use tickwind_net::{Handover, MAIN_ROOM, PlayerStats, ServerEvent};
 use tickwind_sim::{Account, Pacer, PlayerId};
 use tickwind_transport::{Link, Simulated};
@@ -302,9 +302,7 @@ impl Room {
         match command {
             Command::Admit => self.admit_queue(),
             Command::Announce(text) => self.hub.server.announce(&text),
-            Command::Evict(player) => {
-                self.hub.server.evict(&player, self.shared.status.now(), TAKEN_OVER)
-            }
+            Command::Evict(player) => self.hub.hand_on(self.shared.status.now(), &player),
             Command::Ping(answer) => _ = answer.send(()),
         }
     }
@@ -326,8 +324,7 @@ impl Room {
                 Some(bad) => Box::new(Simulated::new(arrival.link, bad, self.links_so_far)),
                 None => Box::new(arrival.link),
             };
-            let peer = self.hub.add_link(status.now(), link);
-            self.hub.server.receive(peer, status.now(), &arrival.hello);
+            self.hub.greet(status.now(), link, &arrival.hello);
         }
     }
 
