@@ -47,6 +47,8 @@ pub(crate) trait AnyColumn: Any + Send {
     /// What [`ColumnImage::written`] holds, if the last commit was at `tick`.
     fn written(&self, tick: Tick) -> Vec<(u32, u32, u64)>;
     fn copy_rows(&self, rows: &[Rows]) -> Piece;
+    /// The same of one row, whose value is removed and so need not be cloned.
+    fn take_row(&mut self, row: u32) -> Piece;
     /// Begins to note which rows are written or rewound.
     fn note_writes(&self);
     /// Stops that, and gives them. `None` if it was not noting.
@@ -191,6 +193,11 @@ impl<T: Component> AnyColumn for Column<T> {
         Box::new(move || {
             copies.iter().map(|(row, value)| (*row, value.as_ref().map(Bytes::encoded))).collect()
         })
+    }
+
+    fn take_row(&mut self, row: u32) -> Piece {
+        let value = self.remove(row);
+        Box::new(move || vec![(row, value.as_ref().map(Bytes::encoded))])
     }
 
     fn note_writes(&self) {

@@ -1,5 +1,6 @@
 //! Copies of single components, and of those that an entity had as it was despawned.
 
+use super::store::key_of;
 use crate::column::Piece;
 use crate::row_set::Rows;
 use crate::{Descriptor, Entity, World};
@@ -31,7 +32,7 @@ impl World {
         EntityCopy(components.iter().map(copy).collect())
     }
 
-    /// From now on, copies `components` of each entity that is despawned while it has a `Marker`.
+    /// From now on, keeps `components` of each entity that is despawned while it has a `Marker`.
     pub fn keep_remains<Marker: crate::Component>(&mut self, components: Vec<Descriptor>) {
         self.remains.wanted = Some((Marker::ID, components));
     }
@@ -44,7 +45,10 @@ impl World {
     pub(super) fn note_remains(&mut self, entity: Entity) {
         let Some((marker, components)) = &self.remains.wanted else { return };
         let marker = self.components.with_id(marker).and_then(|it| it.encoded(entity.index()));
-        let copy = marker.map(|marker| (marker, self.copy_of(entity, components)));
-        self.remains.copies.extend(copy);
+        let Some(marker) = marker else { return };
+        let take = |it: &Descriptor| {
+            Some(self.components.with_key_mut(key_of(it.id()))?.take_row(entity.index()))
+        };
+        self.remains.copies.push((marker, EntityCopy(components.iter().map(take).collect())));
     }
 }

@@ -248,6 +248,25 @@ mod tests {
         }
     }
 
+    /// Does nothing the first time, and is due again then.
+    struct Later(Option<Instant>, Probe);
+
+    impl Task for Later {
+        fn run(&mut self) -> Next {
+            self.0.take().map_or_else(|| self.1.run(), Next::At)
+        }
+    }
+
+    #[test]
+    fn a_task_that_is_due_with_one_that_sticks_runs_with_nobody_called() {
+        let (pool, (ran, runs), (_open, gate)) = (Pool::new(), channel(), channel());
+        let due = Some(Instant::now() + Duration::from_millis(100));
+        for (id, gate) in [(0, Some(gate)), (1, None)] {
+            pool.add(id, Box::new(Later(due, Probe { gate, ran: ran.clone() })));
+        }
+        assert!(runs.recv_timeout(Duration::from_secs(20)).is_ok());
+    }
+
     #[test]
     fn tasks_run_when_woken_though_more_are_stuck_than_there_are_threads() {
         let (pool, (ran, runs)) = (Pool::new(), channel());
