@@ -57,6 +57,8 @@ function market(t, store) {
     },
     /** A player who comes back by themselves. */
     player: (name, server, room = "market") => server.bots("-n", "1", "--token", tokens[name], "--room", room, "--churn", "9999"),
+    /** One who does not. */
+    visitor: (name, server, room) => server.bots("-n", "1", "--token", tokens[name], "--room", room),
     /** Waits for the gem to be moved, on any of these. */
     async trading(...on) {
       const seen = on.map((it) => it.lines.length);
@@ -182,6 +184,23 @@ describe("the store", { concurrency: true }, () => {
       await until("the gem to go on", async () => (await game.census()).moves > FIXTURES[kind].moves);
     });
   }
+
+  test("a player who tries another room, and then one that is slow to open, is let into that", async (t) => {
+    const game = market(t, join(scratch(t), "market.sqlite"));
+    const [dead, server] = [await game.server({}, "--lease", "1"), await game.server({}, "--lease", "1")];
+    const hasJoined = (on, name, room) => until(() => `${name} in ${room}, after\n${logs(on)}`, () => on.events("joined").some((it) => it.name === name && it.room === room));
+    const first = game.visitor("Cy", dead, "market");
+    await hasJoined(dead, "Cy", "market");
+    await kill(dead, first);
+    // Its lease runs out, and the room then takes a second to open.
+    await sleep(1200);
+    game.visitor("Ann", server, "market");
+    await sleep(100);
+    game.visitor("Bo", server, "depot");
+    await hasJoined(server, "Bo", "depot");
+    game.visitor("Bo", server, "market");
+    await hasJoined(server, "Bo", "market");
+  });
 
   test("a store that is bad stops the server with the cause, and no password", async (t) => {
     const notes = join(scratch(t), "notes.txt");

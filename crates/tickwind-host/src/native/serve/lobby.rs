@@ -50,14 +50,17 @@ pub(super) struct Lobby {
     swept_at: Duration,
     /// When `main` was last seen open, or last failed to open.
     main_seen_at: Duration,
+    /// How often it has sent a link to a room.
+    turns: u64,
 }
 
 impl Lobby {
     /// Opens the main room, and waits to see that it can run.
     pub fn open(shared: Arc<Shared>) -> Outcome<Self> {
-        let (waiting, rooms, swept_at, main_seen_at) = Default::default();
+        let (waiting, rooms, swept_at, main_seen_at, turns) = Default::default();
         let (pool, endings) = (Pool::new(), mpsc::channel());
-        let mut lobby = Self { shared, waiting, rooms, pool, endings, swept_at, main_seen_at };
+        let mut lobby =
+            Self { shared, waiting, rooms, pool, endings, swept_at, main_seen_at, turns };
         let (ready, readied) = mpsc::channel();
         lobby.open_room(MAIN_ROOM)?;
         lobby.tell(&lobby.rooms[MAIN_ROOM], Command::Ping(ready));
@@ -108,7 +111,7 @@ impl Lobby {
                 let date = shared.status.started_at + now;
                 match JoinRequest::read(&hello, &game.rules, &game.settings, date) {
                     Some(Ok(request)) => {
-                        self.route(Arrival { link, hello, request, is_returning: false })
+                        self.route(Arrival { link, hello, request, is_returning: false, turn: 0 })
                     }
                     Some(Err(refusal)) => refuse(&shared, link, &refusal.0),
                     None => continue,
@@ -139,7 +142,8 @@ impl Lobby {
 
     fn route(&mut self, mut arrival: Arrival) {
         let (shared, seat) = (self.shared.clone(), self.room_of_seat(&arrival.request));
-        arrival.is_returning = seat.is_some();
+        self.turns += 1;
+        (arrival.is_returning, arrival.turn) = (seat.is_some(), self.turns);
         let id = match self.choose_room(&arrival.request, seat) {
             Ok(handle) => {
                 handle.used_at = shared.status.now();
@@ -162,7 +166,7 @@ impl Lobby {
                             .is_some_and(|it| it.roster.contains(account) || it.entering() > 0)
                     };
                     if handle.id == id {
-                        self.tell(handle, Command::Admit);
+                        self.tell(handle, Command::Admit(self.turns));
                     } else if let Some(account) = account.clone().filter(may_have) {
                         self.tell(handle, Command::Evict(account));
                     }

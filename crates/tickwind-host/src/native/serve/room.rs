@@ -40,8 +40,9 @@ const GROUPS: u32 = 4;
 
 /// From the lobby to a room.
 pub(super) enum Command {
-    /// There are links in the room's queue.
-    Admit,
+    /// Admits the links in the room's queue up to this turn. One that came later must not be let in ahead of
+    /// an `Evict` that was meant for an earlier visit.
+    Admit(u64),
     Announce(String),
     /// This player is joining another room.
     Evict(Account),
@@ -300,18 +301,19 @@ impl Room {
 
     pub fn handle(&mut self, command: Command) {
         match command {
-            Command::Admit => self.admit_queue(),
+            Command::Admit(turn) => self.admit_queue(turn),
             Command::Announce(text) => self.hub.server.announce(&text),
             Command::Evict(player) => self.hub.hand_on(self.shared.status.now(), &player),
             Command::Ping(answer) => _ = answer.send(()),
         }
     }
 
-    fn admit_queue(&mut self) {
+    fn admit_queue(&mut self, turn: u64) {
         let status = &self.shared.status;
         let queue = status.rooms().get_mut(&self.id).map(|room| {
-            room.unreported += room.queue.len();
-            std::mem::take(&mut room.queue)
+            let due: Vec<_> = room.queue.extract_if(.., |it| it.turn <= turn).collect();
+            room.unreported += due.len();
+            due
         });
         for arrival in queue.into_iter().flatten() {
             // Its seat has gone meanwhile, and that was its only right to this room.

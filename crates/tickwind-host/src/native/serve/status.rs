@@ -22,6 +22,8 @@ pub(super) struct Arrival {
     pub request: JoinRequest,
     /// Whether it is sent to this room only because its player has a seat there.
     pub is_returning: bool,
+    /// Its place among all that the lobby has sent to rooms.
+    pub turn: u64,
 }
 
 /// What a room last reported, and who has been sent to it since.
