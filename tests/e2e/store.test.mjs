@@ -165,6 +165,9 @@ describe("the store", { concurrency: true }, () => {
     await kill(ann);
     assert.equal(await erasing.exit, 0);
     assert.match(command("export", "Ann").stderr, /nothing of "Ann"/);
+    const traces = (file) => readFileSync(file, "latin1").match(/profileAnn|movesAnn/g) ?? [];
+    assert.deepEqual([store, `${store}-wal`].flatMap(traces), []);
+    assert.ok(traces(backup).includes("profileAnn"));
     assert.equal(JSON.parse(command("export", "Ann", "--store", backup).stdout).id, "Ann");
   });
 

@@ -76,12 +76,20 @@ pub struct Record {
     pub until: Option<i64>,
 }
 
+/// What is known of a transaction before it begins.
+#[derive(Default)]
+pub struct Plan {
+    /// Records that it is likely to read, which a back end that is far away fetches in the same round trip.
+    pub likely: Vec<Key>,
+    /// Whether it changes only who holds what. That need not outlast a power cut which ends every holder too.
+    pub is_only_leases: bool,
+}
+
 /// A connection to a back end. All calls but [`begin`](Self::begin) are made inside a transaction, which
 /// must run as if no other did.
 pub trait Database: Send {
-    /// Starts a transaction, and gives the time since 1970 by a clock that all servers share. It is likely to read
-    /// these records, which a back end that is far away fetches in the same round trip.
-    fn begin(&mut self, likely: &[Key]) -> Result<Duration>;
+    /// Starts a transaction, and gives the time since 1970 by a clock that all servers share.
+    fn begin(&mut self, plan: &Plan) -> Result<Duration>;
     /// One record.
     fn read(&mut self, key: &Key) -> Result<Option<Record>>;
     /// All of one kind, by name.

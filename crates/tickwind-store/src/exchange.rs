@@ -47,6 +47,11 @@ pub struct Exchange {
 }
 
 impl Exchange {
+    /// Whether it does no more than take, renew and let go.
+    pub(crate) fn is_only_leases(&self) -> bool {
+        self.errands.is_empty() && self.writes.iter().all(|it| it.data.is_none())
+    }
+
     /// What it reads, apart from its errands, unless another lease is in its way.
     pub(crate) fn likely_reads(&self) -> Vec<Key> {
         let kept = self.writes.iter().filter(|it| it.data.is_none()).map(|it| &it.key);

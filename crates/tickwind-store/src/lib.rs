@@ -25,7 +25,7 @@ mod scores;
 mod store;
 mod transaction;
 
-pub use database::{Database, Error, Key, Kind, Record, Result};
+pub use database::{Database, Error, Key, Kind, Plan, Record, Result};
 pub use exchange::{Errand, Exchange, Reader, Reply, Taken, Write};
 pub use listings::Listing;
 pub use memory::{Memory, Shelf};

@@ -1,6 +1,6 @@
 //! A back end for tests, and for a page that plays alone.
 
-use crate::{Database, Error, Key, Kind, Record, Result, Score, ScoreQuery};
+use crate::{Database, Error, Key, Kind, Plan, Record, Result, Score, ScoreQuery};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -75,7 +75,7 @@ impl Memory {
 }
 
 impl Database for Memory {
-    fn begin(&mut self, _: &[Key]) -> Result<Duration> {
+    fn begin(&mut self, _: &Plan) -> Result<Duration> {
         self.shelf.load()?.map_or(Ok(()), |bytes| self.load(&bytes))?;
         self.shelf.now()
     }

@@ -1,7 +1,7 @@
 //! The exchanges that wait, and the order in which they may be tried.
 
 use crate::exchange::Refusals;
-use crate::{Database, Exchange, Pending, Result, Settings, Transaction};
+use crate::{Database, Exchange, Pending, Plan, Result, Settings, Transaction};
 use std::collections::{BTreeSet, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
@@ -72,8 +72,11 @@ pub(crate) fn attempt(
     if made.is_empty() {
         return Ok(());
     }
-    let likely = made.iter().flat_map(|(exchange, ..)| exchange.likely_reads()).collect();
-    let replies: Vec<_> = Transaction::run_reading(database, likely, |it| {
+    let plan = Plan {
+        likely: made.iter().flat_map(|(exchange, ..)| exchange.likely_reads()).collect(),
+        is_only_leases: made.iter().all(|(exchange, ..)| exchange.is_only_leases()),
+    };
+    let replies: Vec<_> = Transaction::run_planned(database, plan, |it| {
         made.iter_mut()
             .map(|(exchange, refused, _)| it.exchange(exchange, refused, settings))
             .collect()

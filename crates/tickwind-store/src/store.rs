@@ -1,7 +1,7 @@
 //! The handle that a host's rooms share.
 
 use crate::queue::{Job, Queue, attempt, purge_if_due};
-use crate::{Database, Error, Exchange, Reply, Result, Transaction};
+use crate::{Database, Error, Exchange, Plan, Reply, Result, Transaction};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
@@ -201,7 +201,7 @@ impl Store {
             queue.settle(job, outcome.is_ok());
             queue.failure =
                 outcome.err().filter(|it| *it != Error::Conflict).map(|it| it.to_string());
-            if let Ok(now) = database.begin(&[]) {
+            if let Ok(now) = database.begin(&Plan::default()) {
                 database.roll_back();
                 purge_if_due(&mut **database, now, purged_at);
             }

@@ -1,6 +1,6 @@
 //! Reading and writing records, all or nothing.
 
-use crate::{Database, Error, Key, Kind, Record, Result};
+use crate::{Database, Error, Key, Kind, Plan, Record, Result};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use tickwind_wire::{Bytes, Data, decode};
@@ -26,17 +26,17 @@ impl Transaction<'_> {
         database: &mut dyn Database,
         work: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
     ) -> Result<T> {
-        Self::run_reading(database, Vec::new(), work)
+        Self::run_planned(database, Plan::default(), work)
     }
 
-    /// The same for work that is `likely` to read these records.
-    pub(crate) fn run_reading<T>(
+    /// The same for work of which something is known.
+    pub(crate) fn run_planned<T>(
         database: &mut dyn Database,
-        mut likely: Vec<Key>,
+        mut plan: Plan,
         work: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
     ) -> Result<T> {
-        likely.retain(|key| check_name(&key.name).is_ok());
-        let outcome = database.begin(&likely).and_then(|now| {
+        plan.likely.retain(|key| check_name(&key.name).is_ok());
+        let outcome = database.begin(&plan).and_then(|now| {
             let mut transaction = Transaction {
                 database,
                 now,

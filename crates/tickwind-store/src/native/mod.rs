@@ -56,6 +56,15 @@ impl Location {
         !matches!(self, Self::Sqlite(path) if !path.exists())
     }
 
+    /// Leaves nothing that has been deleted in an SQLite store's files, while servers use it. PostgreSQL keeps
+    /// that until its own vacuum.
+    pub fn scrub(&self) -> Result {
+        match self {
+            Self::Sqlite(path) => sqlite::scrub(path),
+            Self::Postgres(_) => Ok(()),
+        }
+    }
+
     /// Copies an SQLite store as of one moment to a new file, while servers use it.
     pub fn back_up(&self, to: &Path) -> Result {
         match self {

@@ -2,7 +2,7 @@
 
 use super::sql::{Cell, Connection, Rows, Sql, Statement};
 use crate::store::Connect;
-use crate::{Error, Result, Settings};
+use crate::{Error, Plan, Result, Settings};
 use futures_util::future::maybe_done;
 use std::collections::BTreeMap;
 use std::net::IpAddr;
@@ -79,7 +79,8 @@ fn is_this_machine(host: &Host) -> bool {
 }
 
 impl Connection for Postgres {
-    fn begin(&mut self, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)> {
+    /// Its holders can outlive it, so every commit waits for the disk.
+    fn begin(&mut self, _: &Plan, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)> {
         let clock = format!(
             "SELECT (extract(epoch FROM clock_timestamp()) * 1000)::bigint, {}",
             self.limits

@@ -1,6 +1,6 @@
 //! The tables and statements that SQLite and PostgreSQL share.
 
-use crate::{Database, Error, Key, Kind, Record, Result, Score, ScoreQuery};
+use crate::{Database, Error, Key, Kind, Plan, Record, Result, Score, ScoreQuery};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -40,7 +40,7 @@ pub(super) type Rows = Vec<Vec<Cell>>;
 /// What differs between the two.
 pub(super) trait Connection: Send {
     /// Starts a transaction with these statements. Gives the time as [`Database::begin`] does, and their rows.
-    fn begin(&mut self, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)>;
+    fn begin(&mut self, plan: &Plan, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)>;
     /// Begins a transaction that waits for any other of its kind, and then sees what that did.
     fn begin_migration(&mut self) -> Result;
     /// Runs statements that have no parameters.
@@ -79,12 +79,12 @@ impl<C: Connection> Sql<C> {
 }
 
 impl<C: Connection> Database for Sql<C> {
-    fn begin(&mut self, likely: &[Key]) -> Result<Duration> {
+    fn begin(&mut self, plan: &Plan) -> Result<Duration> {
         self.1.clear();
-        let keys: Vec<_> = likely.iter().map(cells_of).collect();
+        let keys: Vec<_> = plan.likely.iter().map(cells_of).collect();
         let (now, found) =
-            self.0.begin(&keys.iter().map(|key| (READ, &key[..])).collect::<Vec<_>>())?;
-        for (key, rows) in likely.iter().zip(found) {
+            self.0.begin(plan, &keys.iter().map(|key| (READ, &key[..])).collect::<Vec<_>>())?;
+        for (key, rows) in plan.likely.iter().zip(found) {
             self.1.insert(key.clone(), record_in(rows)?);
         }
         Ok(now)

@@ -2,7 +2,7 @@
 
 use super::sql::{Cell, Connection, Rows, Sql, Statement};
 use crate::store::{Connect, lock};
-use crate::{Error, Result};
+use crate::{Error, Plan, Result};
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{OpenFlags, ToSql, params_from_iter};
 use std::fs::{self, File};
@@ -15,6 +15,9 @@ use std::time::{Duration, SystemTime};
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 /// Enough for each statement at each of its lengths.
 const PREPARED_STATEMENTS: usize = 64;
+/// How many pages of 4 kB the write-ahead log gathers before they are copied into the file. Rooms write the same
+/// records again and again, and each is copied once for all those times.
+const LOG_PAGES: u32 = 8000;
 
 struct Sqlite(rusqlite::Connection);
 
@@ -49,10 +52,10 @@ fn open(path: &Path) -> Result<Sqlite> {
     connection.busy_timeout(BUSY_TIMEOUT).map_err(unavailable)?;
     connection.set_prepared_statement_cache_capacity(PREPARED_STATEMENTS);
     let mut sqlite = Sqlite(connection);
-    // With FULL, what is committed outlasts a power cut too. What is deleted is overwritten.
-    sqlite.script(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",
-    )?;
+    // What is deleted is overwritten.
+    sqlite.script(&format!(
+        "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA secure_delete = ON"
+    ))?;
     Ok(sqlite)
 }
 
@@ -69,22 +72,37 @@ fn announce(path: &Path) -> Result<File> {
     file.lock_shared().map(|()| file).map_err(unavailable)
 }
 
-pub(super) fn back_up(path: &Path, to: &Path) -> Result {
+fn open_existing(path: &Path) -> Result<rusqlite::Connection> {
     let connection = rusqlite::Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
     let connection = connection.map_err(unavailable)?;
-    connection.busy_timeout(BUSY_TIMEOUT).map_err(unavailable)?;
+    connection.busy_timeout(BUSY_TIMEOUT).map(|()| connection).map_err(unavailable)
+}
+
+pub(super) fn scrub(path: &Path) -> Result {
+    let checkpoint = "PRAGMA wal_checkpoint(TRUNCATE)";
+    match open_existing(path)?.query_row(checkpoint, [], |row| row.get(0)).map_err(unavailable)? {
+        true => Err(unavailable("another program is still reading it")),
+        false => Ok(()),
+    }
+}
+
+pub(super) fn back_up(path: &Path, to: &Path) -> Result {
+    let connection = open_existing(path)?;
     create_private(to)?;
     connection.execute("VACUUM INTO $1", [to.to_string_lossy()]).map(drop).map_err(unavailable)
 }
 
 impl Connection for Sqlite {
-    fn begin(&mut self, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)> {
-        self.begin_migration()?;
+    /// All who use the file are on one machine. With `NORMAL` a commit does not wait for the disk, and a power cut
+    /// can undo it, but never a part of it, nor once a `FULL` one has followed.
+    fn begin(&mut self, plan: &Plan, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)> {
+        let safety = if plan.is_only_leases { "NORMAL" } else { "FULL" };
+        self.script(&format!("PRAGMA synchronous = {safety}; BEGIN IMMEDIATE"))?;
         Ok((SystemTime::UNIX_EPOCH.elapsed().map_err(unavailable)?, self.run(first)?))
     }
 
     fn begin_migration(&mut self) -> Result {
-        self.script("BEGIN IMMEDIATE")
+        self.begin(&Plan::default(), &[]).map(drop)
     }
 
     fn script(&mut self, sql: &str) -> Result {
@@ -124,4 +142,64 @@ fn cell_from(value: ValueRef<'_>) -> Cell {
 
 fn unavailable(cause: impl ToString) -> Error {
     Error::Unavailable(cause.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::queue::{Job, attempt};
+    use crate::{Exchange, Kind, Pending, Settings, Write};
+    use std::sync::Arc;
+
+    /// Notes for each transaction whether its commit waits for the disk.
+    struct Spy(Sqlite, Arc<Mutex<Vec<bool>>>);
+
+    impl Connection for Spy {
+        fn begin(&mut self, plan: &Plan, first: &[Statement<'_>]) -> Result<(Duration, Vec<Rows>)> {
+            let begun = self.0.begin(plan, first);
+            let safety = self.0.0.query_row("PRAGMA synchronous", [], |row| row.get(0));
+            lock(&self.1).push(safety == Ok(2));
+            begun
+        }
+
+        fn begin_migration(&mut self) -> Result {
+            self.0.begin_migration()
+        }
+
+        fn script(&mut self, sql: &str) -> Result {
+            self.0.script(sql)
+        }
+
+        fn run(&mut self, statements: &[Statement<'_>]) -> Result<Vec<Rows>> {
+            self.0.run(statements)
+        }
+    }
+
+    #[test]
+    fn a_commit_waits_for_the_disk_unless_all_of_it_is_about_leases() {
+        let waits = Arc::default();
+        let spy = Spy(open(Path::new(":memory:")).unwrap(), Arc::clone(&waits));
+        let (mut database, key) = (Sql::open(spy).unwrap(), || Kind::Profile.key("ada"));
+        let take = || Exchange { takes: vec![key()], ..Exchange::default() };
+        let write = |data| Exchange {
+            writes: vec![Write { key: key(), data, releases: true }],
+            ..Exchange::default()
+        };
+        let errand = Exchange { errands: vec![Arc::new(|_| Ok(None))], ..Exchange::default() };
+        let batches = [
+            vec![take()],
+            vec![take(), write(Some(vec![1].into()))],
+            vec![write(None), Exchange::default()],
+            vec![errand],
+        ];
+        for batch in batches {
+            let job = |it| {
+                let exchange = Exchange { sequence: 1, may_begin: true, ..it };
+                Job::new(0, true, Box::new(|| Ok(exchange)), Pending::default())
+            };
+            let mut jobs: Vec<_> = batch.into_iter().map(job).collect();
+            attempt(&mut jobs, &mut database, &Settings::default()).unwrap();
+        }
+        assert_eq!(*lock(&waits), [false, true, false, true]);
+    }
 }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tickwind_host::to_json;
 use tickwind_host::{StoreOptions, describe_profile, random};
 use tickwind_sim::{Rules, Simulation};
-use tickwind_store::{Error, Kind, PlayerData, Settings, Store};
+use tickwind_store::{Error, Kind, Location, PlayerData, Settings, Store};
 
 /// How long a server may take to let a player go. It is above the longest lease.
 const ERASE_TIMEOUT: Duration = Duration::from_secs(660);
@@ -30,7 +30,7 @@ pub(super) fn run(rules: Arc<Rules>, options: &StoreOptions, command: StoreComma
     }
     let done = match command {
         StoreCommand::Export { id } => export(&store, &id),
-        StoreCommand::Erase { id } => erase(&store, &id),
+        StoreCommand::Erase { id } => erase(&store, &location, &id),
         StoreCommand::Ban { id, reason, hours } => {
             let length = hours.map(|hours| Duration::from_secs(3600 * u64::from(hours)));
             store
@@ -77,7 +77,7 @@ fn export(store: &Store, id: &str) -> Result<String, Error> {
     ))
 }
 
-fn erase(store: &Store, id: &str) -> Result<String, Error> {
+fn erase(store: &Store, location: &Location, id: &str) -> Result<String, Error> {
     data_of(store, id)?;
     let began = Instant::now();
     while !store.run(|it| it.erase_player(id, store.settings().grace))? {
@@ -86,7 +86,13 @@ fn erase(store: &Store, id: &str) -> Result<String, Error> {
         }
         std::thread::sleep(ASK_EVERY);
     }
-    Ok(format!("the profile and scores of {id:?} are erased"))
+    let done = format!("the profile and scores of {id:?} are erased");
+    match location.scrub() {
+        Ok(()) => Ok(done),
+        Err(cause) => Err(Error::Unavailable(format!(
+            "{done}, but copies stay in its files until all programs have closed it: {cause}"
+        ))),
+    }
 }
 
 fn import(store: &Store, rules: Arc<Rules>, path: &Path) -> Result<String, Error> {
